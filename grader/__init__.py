@@ -1,0 +1,24 @@
+"""Gabarito's public names, imported on first use so that the command line starts at once."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "grader.authoring": ("task variable true_false choice written plot case hidden mistake"),
+    "grader.checks": (
+        "close same_span up_to_sign up_to_scale any_order satisfies each same_points"
+    ),
+    "grader.model": "Limits msg",
+    "grader.selfcheck": "check",
+    "grader.worker.variant": "student_seed",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name]), name)

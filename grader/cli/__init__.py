@@ -1,0 +1,40 @@
+"""The command line: arguments and exit codes. Each command imports its work only when run."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from grader import __version__
+
+# Each module has `register(commands)`, and sets `run(args) -> int` as its parsers' default.
+_COMMANDS = "new build audit grade check review export sync doctor"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="grader", description="Gabarito grades numerical homework."
+    )
+    parser.add_argument("--version", action="version", version=f"gabarito {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in _COMMANDS.split():
+        try:
+            module = import_module(f"grader.cli.{name}")
+        except ModuleNotFoundError:
+            continue
+        module.register(commands)
+    args = parser.parse_args(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # A legacy terminal cannot show every character.
+            stream.reconfigure(errors="replace")
+
+    from grader.model import GraderError
+
+    try:
+        return int(args.run(args))
+    except (GraderError, OSError) as error:
+        print(f"grader: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("grader: interrupted. Run the same command again to go on.", file=sys.stderr)
+        return 130

@@ -1,0 +1,157 @@
+"""An assignment as its author wrote it, and the suite that a build makes of it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from grader.model.verdicts import Check, Expected
+
+MIB = 1 << 20
+
+
+class Kind(StrEnum):
+    FUNCTION = "function"
+    VARIABLE = "variable"
+    TRUE_FALSE = "true-false"  # Answered as `name = {"a": True, ...}`; None is a blank.
+    CHOICE = "choice"  # Answered as `name = "b"`.
+    WRITTEN = "written"
+    PLOT = "plot"
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    """Seconds and bytes. A spec changes them with `LIMITS = Limits(...)`."""
+
+    call_cpu: float = 2
+    reference_factor: float = 50
+    statement_cpu: float = 20
+    submission_cpu: float = 120
+    wall_factor: float = 3
+    memory: int = 2048 * MIB
+    scratch: int = 256 * MIB
+    processes: int = 64
+    cell_output: int = 64 << 10
+    value: int = 64 * MIB
+    submission: int = 100 * MIB
+    archive: int = 20 << 30
+    archive_entries: int = 200_000
+
+
+class TaskOutline(Struct, frozen=True, kw_only=True):
+    """The public face of a task, as plain data."""
+
+    name: str
+    kind: Kind
+    points: float
+    statement: str  # Markdown with maths.
+    parameters: tuple[str, ...] = ()
+    items: dict[str, str] = {}  # True/false items or options, by key.
+    forbid: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()
+
+
+class Outline(Struct, frozen=True, kw_only=True):
+    """The public face of an assignment: all that pages and exports need to know of it."""
+
+    id: str
+    title: str
+    intro: str = ""
+    tasks: tuple[TaskOutline, ...] = ()
+
+    @property
+    def points(self) -> float:
+        return sum(task.points for task in self.tasks)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    label: str
+    arguments: dict[str, Any]  # In the stub's order once loaded.
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    outline: TaskOutline
+    starter: str  # Code for the student to fill in: the stub, or `name = ...`.
+    check: Check  # Unused for a written answer.
+    examples: tuple[Case, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.outline.name
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """A loaded `spec.py`."""
+
+    outline: Outline
+    tasks: tuple[Task, ...]
+    setup: str = ""  # The spec's SETUP: the starter's first code cell.
+    limits: Limits = Limits()
+    personal: bool = False  # SETUP calls `student_seed`, so variables differ by student.
+    literals: frozenset[str] = frozenset()  # The spec's string constants: public, so safe.
+
+
+@dataclass(frozen=True)
+class Generator:
+    """A function marked `@hidden`."""
+
+    task: str
+    name: str
+    description: str
+    weight: float
+    cases: Callable[[Any], Iterable[Case]]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A function marked `@mistake`. For a variable, its parameters name reference variables."""
+
+    task: str
+    name: str
+    hint: str
+    function: Callable[..., Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A case with all that is needed to judge it."""
+
+    case: Case
+    expected: Expected
+    cpu: float = 0  # The reference's seconds.
+    mistakes: Mapping[str, Expected] = field(default_factory=dict)  # Their answers, by name.
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Graded together, all or nothing. A variable, question or plot is one group of one trial."""
+
+    name: str
+    description: str
+    points: float
+    trials: tuple[Trial, ...]
+    practice: tuple[Trial, ...] = ()  # Never graded, never equal to a graded one; smallest first.
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """One task's answer key. With no groups, the examples carry the points."""
+
+    digest: str = ""  # Changes when, and only when, the task might be graded differently.
+    examples: tuple[Trial, ...] = ()
+    groups: tuple[Group, ...] = ()
+    hints: Mapping[str, str] = field(default_factory=dict)  # By the mistake's name.
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """All that grading needs. A student's suite has examples only, and no reference."""
+
+    assignment: Assignment
+    keys: Mapping[str, Key]  # One for every task.
+    data: Mapping[str, bytes] = field(default_factory=dict)  # By path in the working folder.
+    reference: str = ""  # The source of solution.py, for errors carried forward.

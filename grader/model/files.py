@@ -1,0 +1,26 @@
+"""File names and writes that every output shares."""
+
+import hashlib
+import os
+import re
+import threading
+from pathlib import Path
+
+
+def write_whole(path: Path, content: bytes | str) -> None:
+    """Write so that a kill or a full disk leaves the old file or the new, never half of one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
+    try:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def page_name(key: str) -> str:
+    """The file name of a student's feedback: their key, unless it is not safe as a name."""
+    safe = re.sub(r"[\x00-\x1f/\\]|^\.", "_", key).encode()[:200].decode(errors="ignore")
+    if safe != key:
+        safe += "-" + hashlib.sha256(key.encode()).hexdigest()[:8]
+    return f"{safe}.html"

@@ -1,0 +1,43 @@
+"""Who handed in what, and the program found in it."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.model.messages import Message
+
+
+class Student(Struct, frozen=True, kw_only=True):
+    key: str  # The LMS's id, or the file's or folder's name.
+    name: str = ""
+    ids: tuple[str, ...] = ()  # What the student knows themself by: number, login, email.
+    group: str = ""
+
+
+class Lateness(Struct, frozen=True, kw_only=True):
+    """What the course's policy makes of a hand-in time."""
+
+    submitted_at: datetime | None = None
+    seconds: float = 0
+    penalty: float = 0  # The share of the raw mark that is taken off, from 0 to 1.
+
+
+class Cell(Struct, frozen=True):
+    kind: Literal["code", "markdown"]
+    source: str
+
+
+class Program(Struct, frozen=True, kw_only=True):
+    """What is run. A module is one code cell, so its line numbers are the file's."""
+
+    filename: str
+    notebook: bool
+    cells: tuple[Cell, ...]
+    files: dict[str, bytes] = {}  # Siblings, by safe relative POSIX path from the main file.
+    notes: tuple[Message, ...] = ()
+    written: dict[str, str] = {}  # Written answers, by task; absent if blank.
+
+    @classmethod
+    def module(cls, source: str, filename: str = "solution.py") -> "Program":
+        return cls(filename=filename, notebook=False, cells=(Cell("code", source),))
