@@ -17,7 +17,7 @@ from grader.model.assignment import (
     Trial,
 )
 from grader.model.course import Course
-from grader.model.files import page_name, write_whole
+from grader.model.files import inert, page_name, write_whole
 from grader.model.messages import (
     AssignmentError,
     GraderError,
@@ -90,6 +90,7 @@ __all__ = [
     "Trial",
     "Unreadable",
     "Verdict",
+    "inert",
     "msg",
     "page_name",
     "write_whole",

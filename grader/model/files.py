@@ -24,3 +24,8 @@ def page_name(key: str) -> str:
     if safe != key:
         safe += "-" + hashlib.sha256(key.encode()).hexdigest()[:8]
     return f"{safe}.html"
+
+
+def inert(cell: str) -> str:
+    """Text that no spreadsheet runs as a formula, also one that splits cells at semicolons."""
+    return re.sub(r"(^|[;\t\r\n])(?=[ \"]{0,64}[=+\-@])|^(?=\s)", r"\1'", cell)

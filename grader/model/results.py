@@ -143,6 +143,7 @@ class Mark(Record, frozen=True, kw_only=True):
     comments: tuple[str, ...] = ()  # Own comment, rubric items, comment on the student's group.
     reason: str = ""  # Why an automatic score was overridden.
     stale: bool = False  # The answer has changed since.
+    max: float | None = None  # What the task was worth when the points were given.
 
 
 class Grade(Record, frozen=True, kw_only=True):

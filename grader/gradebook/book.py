@@ -1,0 +1,248 @@
+"""What is saved in the gradebook, and how it is read back."""
+
+import hashlib
+import sqlite3
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Self
+
+from msgspec import Raw, json, msgpack
+
+from grader.gradebook.database import Damaged, Database
+from grader.gradebook.marking import Change, Marking, Stored
+from grader.gradebook.settling import settle
+from grader.model import (
+    Grade,
+    GraderError,
+    Lateness,
+    Outline,
+    RanCell,
+    Record,
+    Result,
+    Student,
+    Transcript,
+)
+
+# A cell this large is stored on its own: a timing printed elsewhere does not repeat a plot.
+_LARGE_CELL = 4096
+_CHANGES = json.Decoder(list[Change])
+
+
+class Description(Record, frozen=True, kw_only=True):
+    """An assignment as it was last graded."""
+
+    outline: Outline
+    lang: str | None = None
+    source_kind: str = "plain"
+
+
+class Step(Record, frozen=True, kw_only=True):
+    """One thing that a person did."""
+
+    id: int
+    summary: str
+
+
+class Gradebook:
+    """Safe to share between threads, and to open from several processes at once."""
+
+    def __init__(self, path: Path) -> None:
+        self._database = Database(path)
+        self._transaction = self._database.transaction
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def together(self, *, write: bool = False) -> AbstractContextManager[object]:
+        """Make several calls one transaction."""
+        return self._transaction(write=write, precious=True)
+
+    def describe(
+        self, outline: Outline, *, lang: str | None = None, source_kind: str = "plain"
+    ) -> None:
+        description = Description(outline=outline, lang=lang, source_kind=source_kind)
+        with self._transaction(write=True) as sql:
+            sql.execute("REPLACE INTO assignments VALUES (?, ?)", (outline.id, _json(description)))
+
+    def assignments(self) -> list[str]:
+        with self._transaction() as sql:
+            return [id for (id,) in sql.execute("SELECT id FROM assignments ORDER BY id")]
+
+    def description(self, id: str) -> Description:
+        with self._transaction() as sql:
+            for (text,) in sql.execute("SELECT description FROM assignments WHERE id = ?", (id,)):
+                return json.decode(text, type=Description)
+        raise GraderError(
+            f"Nothing has been graded for {id!r} in {self._database.path} (it holds: "
+            f"{', '.join(self.assignments()) or 'nothing'}). Run `grader grade {id} SOURCE` first."
+        )
+
+    def outline(self, id: str) -> Outline:
+        return self.description(id).outline
+
+    def enrol(self, id: str, students: Iterable[tuple[Student, Lateness | None]]) -> None:
+        """Add or update. A lateness of None, or an empty name, ids or group, changes nothing."""
+        with self._transaction(write=True) as sql:
+            known = self.students(id)
+            for new, lateness in students:
+                old, before = known.get(new.key, (new, Lateness()))
+                student = Student(
+                    key=new.key,
+                    name=new.name or old.name,
+                    ids=new.ids or old.ids,
+                    group=new.group or old.group,
+                )
+                now = (student, lateness or before)
+                if known.get(new.key) != now:
+                    row = (id, new.key, *map(_json, now))
+                    sql.execute("REPLACE INTO students VALUES (?, ?, ?, ?)", row)
+
+    def students(self, id: str) -> dict[str, tuple[Student, Lateness]]:
+        """All who are enrolled, by key and in its order."""
+        query = "SELECT key, student, lateness FROM students WHERE assignment = ? ORDER BY key"
+        with self._transaction() as sql:
+            return {
+                key: (json.decode(student, type=Student), json.decode(lateness, type=Lateness))
+                for key, student, lateness in sql.execute(query, (id,))
+            }
+
+    def save(
+        self, id: str, key: str, fingerprint: str, result: Result, transcript: Transcript = ()
+    ) -> None:
+        """Add a result in one transaction. Earlier ones stay."""
+        packed = zlib.compress(msgpack.encode(result), 1)
+        cells = [msgpack.encode(cell) for cell in transcript]
+        with self._transaction(write=True) as sql:
+            parts = [_put(sql, cell) if len(cell) > _LARGE_CELL else Raw(cell) for cell in cells]
+            row = (fingerprint, _put(sql, msgpack.encode(parts)), packed)
+            if row == _newest(sql, "fingerprint, transcript, result", id, key):
+                return
+            sql.execute(
+                "INSERT INTO results (assignment, key, fingerprint, transcript, result)"
+                " VALUES (?, ?, ?, ?, ?)",
+                (id, key, *row),
+            )
+            sql.execute(
+                "INSERT OR IGNORE INTO students VALUES (?, ?, ?, '{}')",
+                (id, key, _json(Student(key=key))),
+            )
+
+    def latest(self, id: str) -> dict[str, Stored]:
+        query = """
+            SELECT key, fingerprint, result, saved_at FROM results
+            WHERE id IN (SELECT max(id) FROM results WHERE assignment = ? GROUP BY key)
+        """
+        with self._transaction() as sql:
+            return {key: _stored(*row) for key, *row in sql.execute(query, (id,))}
+
+    def history(self, id: str, key: str) -> list[Stored]:
+        """Every result of one student, newest first."""
+        query = """
+            SELECT fingerprint, result, saved_at FROM results
+            WHERE assignment = ? AND key = ? ORDER BY id DESC
+        """
+        with self._transaction() as sql:
+            return [_stored(*row) for row in sql.execute(query, (id, key))]
+
+    def transcript(self, id: str, key: str) -> Transcript:
+        with self._transaction() as sql:
+            if (row := _newest(sql, "transcript", id, key)) is None:
+                return ()
+            return tuple(
+                msgpack.decode(_get(sql, part), type=RanCell) if isinstance(part, bytes) else part
+                for part in msgpack.decode(_get(sql, row[0]), type=list[RanCell | bytes])
+            )
+
+    def grades(self, id: str) -> list[Grade]:
+        """One for each enrolled student, in the order of their keys."""
+        with self._transaction():
+            outline, students = self.outline(id), self.students(id)
+            latest, marking = self.latest(id), self.marking(id)
+        return [
+            grade_of(outline, student, latest.get(key), marking, lateness)
+            for key, (student, lateness) in students.items()
+        ]
+
+    def marking(self, id: str) -> Marking:
+        query = "SELECT changes FROM steps WHERE assignment = ? AND undone = 0 ORDER BY id"
+        with self._transaction() as sql:
+            steps = sql.execute(query, (id,))
+            return Marking(change for (text,) in steps for change in _CHANGES.decode(text))
+
+    def record(self, id: str, summary: str, changes: Sequence[Change]) -> None:
+        """Save a person's changes as one step that can be undone."""
+        with self._transaction(write=True, precious=True) as sql:
+            sql.execute(
+                "INSERT INTO steps (assignment, summary, changes) VALUES (?, ?, ?)",
+                (id, summary, _json(changes)),
+            )
+
+    def last_step(self, id: str) -> Step | None:
+        query = "SELECT max(id), summary FROM steps WHERE assignment = ? AND undone = 0"
+        with self._transaction() as sql:
+            step, summary = sql.execute(query, (id,)).fetchone()
+        return None if step is None else Step(id=step, summary=summary)
+
+    def undo(self, id: str, step: int) -> list[Change]:
+        """Take back the last step. It is named, so that another window's is never undone unseen."""
+        with self._transaction(write=True, precious=True) as sql:
+            if (last := self.last_step(id)) is None or last.id != step:
+                raise GraderError("That is no longer the last change. Reload the page to see it.")
+            sql.execute("UPDATE steps SET undone = 1 WHERE id = ?", (step,))
+            (text,) = sql.execute("SELECT changes FROM steps WHERE id = ?", (step,)).fetchone()
+            return _CHANGES.decode(text)
+
+    def remember(self, id: str, name: str, value: object) -> None:
+        """Keep anything that msgspec can write as JSON, such as what was last pushed."""
+        with self._transaction(write=True, precious=True) as sql:
+            sql.execute("REPLACE INTO store VALUES (?, ?, ?)", (id, name, _json(value)))
+
+    def recall(self, id: str, name: str, type: Any = Any) -> Any:
+        """What was remembered under `name`, as `type`; None if nothing was."""
+        query = "SELECT value FROM store WHERE assignment = ? AND name = ?"
+        with self._transaction() as sql:
+            row = sql.execute(query, (id, name)).fetchone()
+            return None if row is None else json.decode(row[0], type=type)
+
+
+def grade_of(
+    outline: Outline, student: Student, stored: Stored | None, marking: Marking, lateness: Lateness
+) -> Grade:
+    """The grade that a result gives, saved or not, with the marks that bear on it."""
+    result = stored.result if stored else None
+    return settle(outline, student, result, marking.marks(student.key, stored), lateness)
+
+
+def _json(value: object) -> str:
+    return json.encode(value).decode()
+
+
+def _stored(fingerprint: str, packed: bytes, saved_at: str) -> Stored:
+    result = msgpack.decode(zlib.decompress(packed), type=Result)
+    return Stored(fingerprint=fingerprint, result=result, saved_at=saved_at)
+
+
+def _newest(sql: sqlite3.Connection, columns: str, id: str, key: str) -> Any:
+    query = f"SELECT {columns} FROM results WHERE assignment = ? AND key = ? ORDER BY id DESC"
+    return sql.execute(f"{query} LIMIT 1", (id, key)).fetchone()
+
+
+def _put(sql: sqlite3.Connection, content: bytes) -> bytes:
+    digest = hashlib.sha256(content).digest()
+    sql.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, content))
+    return digest
+
+
+def _get(sql: sqlite3.Connection, digest: bytes) -> bytes:
+    row = sql.execute("SELECT content FROM blobs WHERE digest = ?", (digest,)).fetchone()
+    if row is None or hashlib.sha256(row[0]).digest() != digest:
+        raise Damaged("a stored transcript is broken")
+    return bytes(row[0])
