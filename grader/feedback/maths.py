@@ -1,0 +1,50 @@
+"""Turn untrusted LaTeX into MathML that holds nothing but maths."""
+
+import html
+import re
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+
+LONGEST = 3000
+# A few nested macros expand to any size.
+_DEFINES = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)")
+_ATTRIBUTES = frozenset(
+    "accent accentunder columnalign display displaystyle fence form largeop linethickness lspace "  # noqa: SIM905
+    "mathvariant maxsize minsize movablelimits rspace scriptlevel stretchy width".split()
+)
+_PLAIN_VALUE = re.compile(r"[a-z -]{1,30}|-?\d(\.\d{1,6})?[a-z]{0,2}")
+
+
+def mathml(latex: str, *, display: bool) -> str:
+    """The formula, or its source as code if it cannot be typeset."""
+    tree = _parse(latex, display)
+    if tree is None:
+        tree = Element("code")
+        tree.text = latex
+    return tostring(tree, encoding="unicode", short_empty_elements=False)
+
+
+def _parse(latex: str, display: bool) -> Element | None:
+    if len(latex) > LONGEST or _DEFINES.search(latex):
+        return None
+    try:
+        # The library's own string is not escaped: `\text{<script>}` comes out as a tag.
+        tree = convert_to_element(latex, display="block" if display else "inline")
+        for element in tree.iter():
+            element.text = element.text and html.unescape(element.text)
+            element.attrib = {
+                name: value
+                for name, value in element.attrib.items()
+                if name in _ATTRIBUTES and _PLAIN_VALUE.fullmatch(value)
+            }
+    except Exception:  # Its errors share no base class.
+        return None
+    return tree if _depth(tree) < 60 else None
+
+
+def _depth(tree: Element) -> int:
+    depth, level = 0, [tree]
+    while level := [child for element in level for child in element]:
+        depth += 1
+    return depth

@@ -1,0 +1,133 @@
+"""Find and read catalogues, and translate with them. A bad translation is passed over."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from string import Formatter
+from typing import TYPE_CHECKING
+
+from grader.model import GraderError, Message
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
+
+PACKAGE = Path(__file__).resolve().parent.parent
+ENGLISH = "en"
+
+
+@dataclass(frozen=True)
+class Language:
+    locale: str = ENGLISH  # As gettext spells it: pt_BR.
+    catalogues: tuple[dict[str, str], ...] = ()  # The first to have a translation wins.
+
+    @classmethod
+    def load(cls, lang: str | None, *folders: Path) -> Language:
+        """Our catalogue, and over it `locale/<lang>.po` of each folder; later folders win."""
+        homes = (PACKAGE, *folders)
+        locale = locale_name(lang, *folders)
+        if locale not in (known := _locales(homes)):
+            raise GraderError(
+                f"There is no translation into {lang}. Choose one of "
+                f"{', '.join(name.replace('_', '-') for name in known)}, "
+                f"or start one with `grader translate ID --lang {lang}`."
+            )
+        paths = [catalogue_path(home, locale) for home in reversed(homes)]
+        return cls(locale, tuple(_translations(p, p.read_bytes()) for p in paths if p.is_file()))
+
+    @property
+    def code(self) -> str:
+        """As HTML spells it: pt-BR."""
+        return self.locale.replace("_", "-")
+
+    def text(self, text: str) -> str:
+        """Translate a text that has no placeholders. Its braces may be LaTeX's."""
+        return next((found[text] for found in self.catalogues if text in found), text)
+
+    def template(self, text: str) -> str:
+        """Translate a text with `{placeholders}`, if the translation has the same ones."""
+        for found in self.catalogues:
+            if text in found and placeholders(found[text]) == placeholders(text):
+                return found[text]
+        return text
+
+    def __call__(self, message: Message) -> str:
+        return message.fill((self.template if message.values else self.text)(message.text))
+
+    def number(self, value: float) -> str:
+        """Points: at most two decimals, with the language's decimal mark."""
+        digits = f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
+        return digits.replace(".", self._decimal_mark) if "." in digits else digits
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        if self.locale == ENGLISH:
+            return "."
+        from babel.numbers import get_decimal_symbol
+
+        return get_decimal_symbol(self.locale)
+
+
+def catalogue_path(folder: Path, locale: str) -> Path:
+    return folder / "locale" / f"{locale}.po"
+
+
+def locale_name(lang: str | None, *folders: Path) -> str:
+    """Spell a language as its catalogue is named: pt-br, pt_BR and pt all give pt_BR."""
+    language, *rest = re.split("[-_]", (lang or ENGLISH).strip().lower())
+    name = "_".join([language, *(part.upper() if len(part) < 4 else part.title() for part in rest)])
+    known = _locales((PACKAGE, *folders))
+    if name in known:
+        return name
+    if language in known:
+        return language
+    regional = [other for other in known if other.startswith(f"{name}_")]
+    if regional:
+        return regional[0]
+    from babel.localedata import exists
+
+    if not re.fullmatch(r"\w+", name) or not exists(name):
+        raise GraderError(f"{lang!r} is not a language code. Write one like pt-BR, es or en.")
+    return name
+
+
+@lru_cache(maxsize=4096)
+def placeholders(text: str) -> frozenset[tuple[str | None, ...]] | None:
+    """Each field with its format and conversion; None if the braces do not pair."""
+    try:
+        return frozenset(part[1:] for part in Formatter().parse(text) if part[1] is not None)
+    except ValueError:
+        return None
+
+
+def read_catalogue(path: Path, content: bytes) -> Catalog:
+    from babel.messages.pofile import PoFileError, read_po
+
+    try:
+        return read_po(content.removeprefix(codecs.BOM_UTF8).splitlines(), abort_invalid=True)
+    except PoFileError as error:
+        raise GraderError(
+            f"{path}, line {error.lineno + 1}, is not part of a gettext catalogue. "
+            'Each text is msgid "..." and then msgstr "...", with the quotes.'
+        ) from None
+    except UnicodeError:
+        raise GraderError(f"{path} is not saved as UTF-8. Save it so and try again.") from None
+    except (ValueError, LookupError) as error:
+        raise GraderError(f"{path} is not a gettext catalogue ({error}).") from None
+
+
+def _locales(homes: tuple[Path, ...]) -> list[str]:
+    return sorted({ENGLISH, *(path.stem for home in homes for path in home.glob("locale/*.po"))})
+
+
+@lru_cache(maxsize=16)
+def _translations(path: Path, content: bytes) -> dict[str, str]:
+    return {
+        entry.id: entry.string
+        for entry in read_catalogue(path, content)
+        if entry.id and isinstance(entry.id, str) and isinstance(entry.string, str)
+        if entry.string.strip() and not entry.fuzzy
+    }
