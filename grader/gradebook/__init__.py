@@ -10,7 +10,6 @@ from grader.gradebook.marking import (
     RubricItem,
     Stored,
     basis_of,
-    way_of,
 )
 from grader.gradebook.settling import settle
 from grader.gradebook.table import grades_csv
@@ -30,5 +29,4 @@ __all__ = [
     "grade_of",
     "grades_csv",
     "settle",
-    "way_of",
 ]

@@ -7,9 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from grader.model import Mark, Record, Result, Status, TaskResult, Verdict
-
-_NO_VALUE = (Verdict.RAISED, Verdict.CRASHED, Verdict.LIMIT)
+from grader.model import Mark, Record, Result, Status, TaskResult, Verdict, way_of
 
 
 class Stored(Record, frozen=True, kw_only=True):
@@ -57,20 +55,6 @@ def basis_of(stored: Stored | None, name: str) -> Basis:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
-
-
-def way_of(task: TaskResult) -> str:
-    """Equal for answers that are wrong in the same way; empty if the answer is not wrong."""
-    if task.verdict in (Verdict.PASSED, Verdict.UNMARKED):
-        return ""
-    failed = [group for group in task.groups if group.verdict is not Verdict.PASSED]
-    if mistakes := sorted({group.mistake for group in failed if group.mistake}):
-        return f"mistake {' '.join(mistakes)}"
-    if task.verdict in (Verdict.MISSING, Verdict.BLANK, Verdict.FORBIDDEN):
-        return str(task.verdict)
-    if task.behaviour and not (failed and all(group.verdict in _NO_VALUE for group in failed)):
-        return f"behaviour {task.behaviour}"
-    return f"{task.verdict} {_digest([(g.name, g.verdict, g.exception) for g in failed])}"
 
 
 class Judgement(Record, frozen=True, kw_only=True, tag="judgement"):

@@ -45,6 +45,7 @@ from grader.model.results import (
 )
 from grader.model.submission import Cell, Lateness, Program, Student
 from grader.model.verdicts import Check, Comparison, Expected, Verdict
+from grader.model.ways import way_of
 
 __all__ = [
     "Assignment",
@@ -93,5 +94,6 @@ __all__ = [
     "inert",
     "msg",
     "page_name",
+    "way_of",
     "write_whole",
 ]
