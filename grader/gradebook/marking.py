@@ -32,10 +32,9 @@ class Basis(Record, frozen=True, kw_only=True):
 
     def holds_for(self, now: "Basis") -> bool:
         """A regrade of the same files changes nothing; new files matter if this answer changed."""
-        if self.written and now.written:
-            return self.answer == now.answer
-        same_answer = bool(self.answer) and self.answer == now.answer
-        return same_answer or (self.submission == now.submission and not now.written)
+        if self.answer and self.answer == now.answer:
+            return True
+        return self.submission == now.submission and not (self.written or now.written)
 
 
 def basis_of(stored: Stored | None, name: str) -> Basis:
