@@ -7,7 +7,6 @@ from grader.feedback.diagnosis import Diagnosis, diagnose
 from grader.i18n import Language
 from grader.model import (
     Grade,
-    Kind,
     Mark,
     Message,
     Outline,
@@ -35,7 +34,9 @@ class Standing:
 
     @property
     def overridden(self) -> bool:
-        return self.mark.points is not None and self.outline.kind is not Kind.WRITTEN
+        """A person's points replace automatic ones. A stale mark does not count."""
+        given = self.mark.points is not None and not self.mark.stale
+        return given and self.result.verdict is not Verdict.UNMARKED
 
 
 def standing(task: TaskOutline, result: TaskResult, points: float | None, mark: Mark) -> Standing:
@@ -54,10 +55,19 @@ def standings(outline: Outline, grade: Grade) -> list[Standing]:
         return []
     results = {result.name: result for result in grade.result.tasks}
     return [
-        standing(task, results[name], grade.points.get(name), grade.marks.get(name, Mark()))
+        standing(
+            task,
+            results.get(task.name) or _by_hand(task),
+            grade.points.get(task.name),
+            grade.marks.get(task.name, Mark()),
+        )
         for task in outline.tasks
-        if (name := task.name) in results
     ]
+
+
+def _by_hand(task: TaskOutline) -> TaskResult:
+    """Stands in where a person marked what could not be run, such as a PDF."""
+    return TaskResult(name=task.name, points=0, max=task.points, verdict=Verdict.UNMARKED)
 
 
 def first_to_fix(tasks: list[Standing]) -> Standing | None:
@@ -80,13 +90,7 @@ def remarks(grade: Grade, language: Language) -> list[Message]:
         return [msg("Grading failed for a reason that is not your doing. This is not a zero.")]
     said = []
     if grade.status is Status.NEEDS_REVIEW:
-        waiting = sum(t.max for t in grade.result.tasks if grade.points.get(t.name) is None)
-        said.append(
-            msg(
-                "This score is provisional. Points still to be marked: {points}.",
-                points=language.number(waiting),
-            )
-        )
+        said.append(msg("This score is provisional: some of your answers are still to be marked."))
     if grade.lateness.penalty > 0:
         said.append(
             msg(

@@ -1,0 +1,59 @@
+"""Find the texts that a student may read, in Python source and in templates."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def message_calls(tree: ast.AST, function: str = "msg") -> list[tuple[str, ast.Call]]:
+    """Each call of `function` whose first argument is a literal text, in the source's order."""
+    found = [
+        (text, node)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and node.args
+        if getattr(node.func, "id", getattr(node.func, "attr", "")) == function
+        for text in _literals(node.args[0])
+    ]
+    return sorted(found, key=lambda pair: (pair[1].lineno, pair[1].col_offset))
+
+
+def author_texts(source: str) -> list[str]:
+    """An author's messages and case labels, and the sentences that their checks return."""
+    tree = ast.parse(source)
+    called = [text for name in ("msg", "case") for text, _ in message_calls(tree, name)]
+    returned = [
+        text
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Return | ast.Lambda)
+        for text in _literals(node.value if isinstance(node, ast.Return) else node.body)
+        if " " in text  # A single word is more likely an answer.
+    ]
+    return called + returned
+
+
+def engine_texts(package: Path, templates: Path) -> list[str]:
+    from jinja2 import Environment
+    from jinja2.ext import extract_from_ast
+
+    texts = [
+        text
+        for path in sorted(package.rglob("*.py"))
+        for text, _ in message_calls(ast.parse(path.read_bytes()))
+    ]
+    for path in sorted(templates.rglob("*.*")):
+        if path.suffix != ".pyc" and "_(" in (source := path.read_text("utf-8")):
+            calls = extract_from_ast(Environment().parse(source), ["_"], babel_style=False)
+            texts += [strings[0] for _, _, strings in calls if strings and strings[0]]
+    return list(dict.fromkeys(texts))
+
+
+def _literals(node: ast.AST | None) -> Iterator[str]:
+    match node:
+        case ast.Constant(value=str(text)):
+            yield text
+        case ast.IfExp(body=body, orelse=otherwise):
+            yield from _literals(body)
+            yield from _literals(otherwise)
+        case ast.BoolOp(values=values):
+            for value in values:
+                yield from _literals(value)
