@@ -1,0 +1,210 @@
+"""Measure one case: the right answer, how far round-off moves it, and each mistake's answer."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader import authoring, checks
+from grader.build import values
+from grader.build.inprocess import seeded, workplace
+from grader.build.methods import Method, Running, start
+from grader.build.sources import Sources
+from grader.model import (
+    Assignment,
+    AssignmentError,
+    Case,
+    Expected,
+    Generator,
+    Kind,
+    Mistake,
+    Task,
+    Trial,
+)
+from grader.sandbox import Runner
+
+Arguments = Mapping[str, Any]
+NO_ANSWER = object()
+# Jitters laid on one another before a disagreement is called real: about eight rounding errors.
+DOUBT = 64
+# With no input to jitter, a difference this far below the answer's size can only be round-off.
+ROUND_OFF = 1e-11
+
+
+@dataclass(frozen=True)
+class Bench:
+    sources: Sources
+    assignment: Assignment
+    reference: Running
+    accepted: tuple[Running, ...]
+    generators: list[Generator]
+    mistakes: list[Mistake]
+
+    def trial(self, task: Task, case: Case, where: str) -> Trial:
+        outcome = self.reference.answer(task, case.arguments, where)
+        jitters = jittered(case, checks.JITTERS)
+        expected = self.expected(task, case, outcome.value, jitters, where)
+        mistakes = {}
+        for mistake, answer in self.exposed(task, case, expected):
+            if answer is NO_ANSWER:
+                continue
+            others = [self.mistaken(mistake, task, arguments) for arguments in jitters]
+            # A wrong answer may be of a kind that the check cannot even measure.
+            with suppress(AssignmentError):
+                mistakes[mistake.name] = _calibrate(
+                    task, case, answer, [other for other in others if other is not NO_ANSWER]
+                )
+        return Trial(case, expected, outcome.cpu, mistakes)
+
+    def expected(
+        self, task: Task, case: Case, want: Any, jitters: Sequence[Arguments], where: str
+    ) -> Expected:
+        spread = _answers(self.reference, task, jitters)
+        alone = _calibrate(task, case, want, spread)
+        own = task.check.compare(want, alone, case.arguments)
+        if not own.passed:
+            raise AssignmentError(
+                f"{self.reference.method.file}: {where}: the reference fails the task's own check: "
+                f"{own.message or own.verdict}"
+            )
+        same = []
+        for other in self.accepted:
+            if task.name in other.method.tasks:
+                same.append(other.answer(task, case.arguments, where).value)
+                self.require_agreement(other, task, case, same[-1], alone, where)
+                spread += _answers(other, task, jitters)
+        # A student's own values are measured with the reference alone, so the build's are too.
+        if not same or is_personal(self.assignment, task):
+            return alone
+        return checks.calibrate(task.check, want, case.arguments, same=same, jittered=spread)
+
+    def rough(self, task: Task, case: Case, want: Any) -> Expected:
+        """A cheap measure, from the reference and one jitter."""
+        return _calibrate(task, case, want, _answers(self.reference, task, jittered(case, 1)))
+
+    def require_agreement(
+        self, other: Running, task: Task, case: Case, got: Any, alone: Expected, where: str
+    ) -> None:
+        """Refuse a difference that neither method's own round-off explains.
+
+        Each method's noise is measured around its own answer. Measured around the reference's,
+        a wrong solution's error would count as noise and excuse itself.
+        """
+        comparison = task.check.compare(got, alone, case.arguments)
+        if comparison.passed:
+            return
+        if shaken := jittered(case, DOUBT, compound=True)[3::4]:
+            for method, centre, rival in (
+                (self.reference, alone.value, got),
+                (other, got, alone.value),
+            ):
+                around = _calibrate(task, case, centre, _answers(method, task, shaken))
+                chaotic = checks.uninformative(around) and method is other
+                if not chaotic and all(
+                    task.check.compare(answer, around, case.arguments).passed
+                    for answer in (rival, centre)
+                ):
+                    return
+        elif values.distance(got, alone.value) < ROUND_OFF and not is_personal(
+            self.assignment, task
+        ):
+            return
+        raise AssignmentError(
+            f"{other.method.file}: {where}: it disagrees with the reference by more than round-off "
+            f"explains: {comparison.message or comparison.verdict}\n"
+            "Correct one of the two. If both are right, give the task a check that allows it, "
+            "such as close(atol=...)."
+        )
+
+    def exposed(self, task: Task, case: Case, expected: Expected) -> list[tuple[Mistake, Any]]:
+        """The mistakes that fail this case, with their answers."""
+        answers = [
+            (mistake, self.mistaken(mistake, task, case.arguments))
+            for mistake in self.mistakes
+            if mistake.task == task.name
+        ]
+        return [
+            (mistake, answer)
+            for mistake, answer in answers
+            if answer is NO_ANSWER
+            or not task.check.compare(answer, expected, case.arguments).passed
+        ]
+
+    def mistaken(self, mistake: Mistake, task: Task, arguments: Arguments) -> Any:
+        with suppress(Exception, SystemExit):
+            answer = self.commit(mistake, task, arguments)
+            if not values.has_nan(answer):
+                return answer
+        return NO_ANSWER
+
+    def commit(self, mistake: Mistake, task: Task, arguments: Arguments) -> Any:
+        """The mistake's answer. Raises whatever it raises."""
+        if task.outline.kind is Kind.FUNCTION:
+            inputs = values.as_sent(list(arguments.values()))
+        else:
+            inputs = [
+                self.variable(name) for name in inspect.signature(mistake.function).parameters
+            ]
+        return values.as_sent(mistake.function(*inputs))
+
+    def variable(self, name: str) -> Any:
+        outcome = self.reference.session.read(name)
+        if outcome.verdict is not None:
+            raise NameError(f"{self.reference.method.file} has no variable `{name}`")
+        return outcome.value
+
+
+@contextmanager
+def open_bench(
+    sources: Sources, assignment: Assignment, runner: Runner, student_id: str | None = None
+) -> Iterator[Bench]:
+    """With a student's id, only the reference runs: that is done once for every submission."""
+    methods = [Method.reference(sources, assignment)]
+    if student_id is None:
+        methods += [Method.accepted(file, sources, assignment) for file in sources.accepted]
+    with ExitStack() as stack:
+        reference, *accepted = [
+            stack.enter_context(start(method, assignment, sources.data, runner, student_id))
+            for method in methods
+        ]
+        stack.enter_context(workplace(sources.data))
+        stack.enter_context(seeded(0))
+        yield Bench(
+            sources, assignment, reference, tuple(accepted), *load_hidden(sources, assignment)
+        )
+
+
+def load_hidden(sources: Sources, assignment: Assignment) -> tuple[list[Generator], list[Mistake]]:
+    with seeded(values.hashed(sources.seed)):
+        return authoring.load_hidden(assignment, sources.hidden.text, sources.hidden.name)
+
+
+def is_personal(assignment: Assignment, task: Task) -> bool:
+    return assignment.personal and task.outline.kind in (Kind.VARIABLE, Kind.PLOT)
+
+
+def jittered(
+    case: Case, count: int, *, compound: bool = False, stream: str = ""
+) -> list[Arguments]:
+    """Copies of a case's inputs, off by a rounding error. They depend on the case alone."""
+    rng = np.random.default_rng(values.hashed(case.arguments, compound, stream))
+    copies: list[Arguments] = []
+    while len(copies) < count:
+        copy = checks.jitter(copies[-1] if compound and copies else case.arguments, rng)
+        if copy is None:
+            break
+        copies.append(copy)
+    return copies
+
+
+def _answers(method: Running, task: Task, inputs: Sequence[Arguments]) -> list[Any]:
+    """Jitter may take an input out of the method's domain: such a copy tells nothing."""
+    outcomes = (method.ask(task, arguments) for arguments in inputs)
+    return [outcome.value for outcome in outcomes if method.fault(task, outcome) is None]
+
+
+def _calibrate(task: Task, case: Case, want: Any, spread: list[Any]) -> Expected:
+    return checks.calibrate(task.check, want, case.arguments, same=[], jittered=spread)

@@ -1,0 +1,57 @@
+"""The surroundings in which the author's generators and mistakes run, inside this process."""
+
+import random
+import tempfile
+import threading
+import traceback
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+# The working folder and the random state belong to the process, not to a thread.
+_TURN = threading.RLock()
+
+
+@contextmanager
+def inside(folder: Path) -> Iterator[None]:
+    with _TURN, chdir(folder):
+        yield
+
+
+@contextmanager
+def workplace(data: Mapping[str, bytes]) -> Iterator[None]:
+    """Work in a scratch folder that holds the data files where a student sees them."""
+    with tempfile.TemporaryDirectory(prefix="gabarito-build-") as scratch:
+        for name, content in data.items():
+            path = Path(scratch, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        with inside(Path(scratch)), warnings.catch_warnings(action="ignore"):
+            yield
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Make code that calls `random` or `np.random` directly repeat."""
+    with _TURN:
+        python, numpy = random.getstate(), np.random.get_state()
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)
+
+
+def describe(error: BaseException, filename: str) -> str:
+    """An exception, with the last line of the author's file that it passed through."""
+    lines = [
+        line
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename == filename
+    ]
+    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
