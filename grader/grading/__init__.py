@@ -1,0 +1,41 @@
+"""Suite + runner → result. Self-check, batch, audit and Gradescope all come through here."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from grader.grading.behaviour import fingerprint
+from grader.grading.submission import grade_session
+from grader.grading.trials import judge
+from grader.model import Program, Result, Suite, TaskResult, Transcript
+from grader.sandbox import Runner
+from grader.sandbox.live import LiveSession
+
+__all__ = ["fingerprint", "grade", "grade_live", "grade_session", "judge"]
+
+
+def grade(
+    suite: Suite,
+    program: Program,
+    runner: Runner,
+    *,
+    only: Collection[str] | None = None,
+    student_id: str | None = None,
+    earlier: Mapping[str, TaskResult] | None = None,
+) -> tuple[Result, Transcript]:
+    """Raises AssignmentError or RunnerError when the fault is not the student's."""
+    limits = suite.assignment.limits
+    with runner.start(program, suite.data, limits, student_id=student_id) as session:
+        result = grade_session(suite, session, program, runner=runner, only=only, earlier=earlier)
+        return result, session.transcript()
+
+
+def grade_live(
+    suite: Suite,
+    namespace: dict[str, Any],
+    *,
+    only: Collection[str] | None = None,
+    figures: Sequence[Any] = (),
+) -> Result:
+    """Grade a running notebook in this process, with no limits. `figures` are `drawn` ones."""
+    session = LiveSession(namespace, suite.assignment.limits, figures)
+    return grade_session(suite, session, Program(filename="", notebook=True, cells=()), only=only)

@@ -1,0 +1,191 @@
+"""Grade a function in two phases: first all that may be shown, then the hidden groups."""
+
+import builtins
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from grader.grading import notes
+from grader.grading.behaviour import fingerprint
+from grader.grading.trials import Attempt, attempt
+from grader.model import Flag, Group, GroupResult, Key, Note, Task, TaskResult, Trial, Verdict, msg
+from grader.sandbox.session import Relay, Session
+
+_SAFE_EXCEPTIONS = {np.linalg.LinAlgError.__name__} | {
+    name
+    for name, kind in vars(builtins).items()
+    if isinstance(kind, type) and issubclass(kind, BaseException)
+}
+_COSTLY = (Verdict.LIMIT, Verdict.CRASHED)
+_ABSENT = (Verdict.MISSING, Verdict.BLANK)
+
+
+class FunctionRun:
+    """Making one runs the public phase. Once a hidden input is out, nothing new may be shown."""
+
+    def __init__(self, session: Session, task: Task, key: Key, literals: frozenset[str]) -> None:
+        self._session, self._task, self._key, self._literals = session, task, key, literals
+        self.costly = False  # It hung or crashed, so it is spared the rest of the practice.
+        session.description(task.name)
+        self._examples = [self._public(trial) for trial in key.examples]
+        self._practice = {
+            group.name: [self._public(trial) for trial in group.practice if not self.costly]
+            for group in key.groups
+        }
+
+    def _public(self, trial: Trial) -> Attempt:
+        made = attempt(self._session, self._task, trial)
+        self.costly |= made.outcome.verdict in _COSTLY
+        return made
+
+    def finish(self, relayed: Sequence[str] = (), relay: Relay | None = None) -> TaskResult:
+        """Run the hidden groups; then, with a relay, those that failed once more."""
+        key, name = self._key, self._task.name
+        runs = [self._hidden(group) for group in key.groups]
+        graded = list(key.groups)
+        if not graded and key.examples:
+            share = self._task.outline.points / len(key.examples)
+            graded = [Group("", "", share, (trial,)) for trial in key.examples]
+            runs = [[example] for example in self._examples]
+        carried = False
+        for index, group in enumerate(graded):
+            if relayed and runs[index][-1].comparison.verdict not in (Verdict.PASSED, *_ABSENT):
+                again = self._hidden(group, relayed, relay)
+                if again[-1].passed:
+                    runs[index], carried = again, True
+        groups = [self._group(group, run) for group, run in zip(graded, runs, strict=True)]
+        failed = [run[-1] for run in runs if not run[-1].passed]
+        verdict = failed[0].comparison.verdict if failed else Verdict.PASSED
+        if not graded:  # A student's suite for a task with no example: there is no evidence.
+            verdict = self._presence()
+        maximum = self._task.outline.points
+        public = [*self._examples, *(made for run in self._practice.values() for made in run)]
+        seen = [*self._examples, *(made for run in runs for made in run)]
+        remarks = notes.on_definition(self._session, self._task, verdict)
+        remarks += notes.on_changes(
+            any(made.outcome.changed_arguments for made in seen),
+            any(made.outcome.changed_state for made in seen),
+        )
+        fixed = {note.text: note for made in seen for note in made.comparison.notes}
+        remarks += [Note(message=note) for note in fixed.values() if not note.values]
+        if carried:
+            message = msg(
+                "This failed only because of `{names}`. It was tried again with a right version "
+                "in place, so you do not lose points twice for one mistake.",
+                names=", ".join(relayed),
+            )
+            remarks.insert(0, Note(message=message))
+        flags = {
+            Flag.CARRIED: carried,
+            Flag.FORBIDDEN: any(made.outcome.verdict is Verdict.FORBIDDEN for made in failed),
+            Flag.HARD_CODED: len(failed) == len(runs) and self._hard_coded(failed),
+        }
+        return TaskResult(
+            name=name,
+            digest=key.digest,
+            points=maximum if graded and not failed else sum(group.points for group in groups),
+            max=maximum,
+            verdict=verdict,
+            examples=()
+            if carried and not failed
+            else tuple(made.shown(self._hint(made)) for made in self._examples),
+            groups=tuple(groups) if key.groups else (),
+            cause=None if verdict is Verdict.PASSED else self._cause(public),
+            notes=tuple(remarks),
+            code=self._session.excerpt(name),
+            flags=tuple(flag for flag, raised in flags.items() if raised),
+            behaviour=_behaviour(runs) if failed else "",
+        )
+
+    def _presence(self) -> Verdict:
+        description = self._session.description(self._task.name)
+        if not description.defined:
+            return Verdict.MISSING
+        return Verdict.BLANK if description.blank else Verdict.PASSED
+
+    def _hidden(
+        self, group: Group, relayed: Sequence[str] = (), relay: Relay | None = None
+    ) -> list[Attempt]:
+        """A group is all or nothing, so it ends at its first failure."""
+        run = []
+        for trial in group.trials:
+            run.append(attempt(self._session, self._task, trial, relayed, relay))
+            if not run[-1].passed:
+                break
+        return run
+
+    def _group(self, group: Group, run: list[Attempt]) -> GroupResult:
+        last, points = run[-1], group.points
+        about = {"name": group.name, "description": group.description, "max": points}
+        if last.passed:
+            return GroupResult(**about, points=points, verdict=Verdict.PASSED)  # type: ignore[arg-type]
+        verdict = last.comparison.verdict
+        failing = [made for made in self._practice.get(group.name, ()) if not made.passed]
+        mistake = _common_mistake(last, failing)
+        practice = failing[0] if failing and verdict not in _ABSENT else None
+        exception = last.outcome.exception if verdict is Verdict.RAISED else ""
+        return GroupResult(
+            **about,  # type: ignore[arg-type]
+            points=0,
+            verdict=verdict,
+            exception=exception if exception in _SAFE_EXCEPTIONS else "",
+            reason=last.fixed_reason(self._literals),
+            mistake=mistake,
+            hint=self._key.hints.get(mistake, ""),
+            practice=practice.shown(self._hint(practice)) if practice else None,
+        )
+
+    def _hint(self, made: Attempt) -> str:
+        return self._key.hints.get(_common_mistake(made, self._all_failing()), "")
+
+    def _all_failing(self) -> Iterable[Attempt]:
+        for run in (self._examples, *self._practice.values()):
+            yield from (made for made in run if not made.passed)
+
+    def _cause(self, public: list[Attempt]) -> Note | None:
+        missed = [made.outcome.missed for made in public if made.outcome.missed]
+        return next(filter(None, map(self._session.cause, [self._task.name, *missed])), None)
+
+    def _hard_coded(self, failed: list[Attempt]) -> bool:
+        """Right on every example, yet on new inputs it gives nothing, or an example's answer."""
+        if not (self._key.groups and self._examples and all(e.passed for e in self._examples)):
+            return False
+        known = {fingerprint(example.outcome.value) for example in self._examples}
+        return all(
+            made.outcome.exception == "KeyError"
+            or (
+                not made.outcome.verdict
+                and (made.outcome.value is None or fingerprint(made.outcome.value) in known)
+                and not made.mistakes
+            )
+            for made in failed
+        )
+
+
+def _common_mistake(made: Attempt, others: Iterable[Attempt]) -> str:
+    """A match on one case may be chance (a wrong True), so other failures must agree with it."""
+    candidates = made.mistakes
+    for other in others if candidates else ():
+        if not other.outcome.verdict:
+            candidates = [name for name in candidates if name in other.mistakes]
+    return candidates[0] if candidates else ""
+
+
+def _behaviour(runs: list[list[Attempt]]) -> str:
+    """Equal for answers that first fail at the same cases, in the same way."""
+    return fingerprint(
+        [
+            (len(run), run[-1].outcome.verdict and run[-1].outcome.exception, _answer(run[-1]))
+            if not run[-1].passed
+            else None
+            for run in runs
+        ]
+    )
+
+
+def _answer(made: Attempt) -> str:
+    verdict = made.comparison.verdict
+    # Round-off differs between equal mistakes, so only its kind is kept.
+    if made.outcome.verdict or verdict in (Verdict.IMPRECISE, Verdict.NAN):
+        return verdict
+    return fingerprint(made.outcome.value)

@@ -1,0 +1,58 @@
+"""Remarks on how an answer was written, made only from what was seen before any hidden input."""
+
+from grader.model import Note, Task, Verdict, msg
+from grader.sandbox.session import Session
+
+
+def on_definition(session: Session, task: Task, verdict: Verdict) -> list[Note]:
+    name = task.name
+    definition = session.definition(name)
+    if definition is None:
+        near = session.description(name).near
+        if not near or session.cause(name):
+            return []
+        excerpt = session.excerpt(near)
+        message = msg(
+            "There is no `{name}`, but there is `{near}`. Check the spelling.", name=name, near=near
+        )
+        return [Note(message=message, place=excerpt.place if excerpt else None)]
+    notes = []
+    if len(definition.places) > 1:
+        count = len(definition.places)
+        message = (
+            msg(
+                "The empty `{name}` here replaces your answer above it. Delete this one.", name=name
+            )
+            if verdict is Verdict.BLANK
+            else msg(
+                "`{name}` is defined {count} times. The last one counts.", name=name, count=count
+            )
+        )
+        notes.append(Note(message=message, place=definition.places[-1]))
+    if definition.reads and verdict is not Verdict.PASSED:
+        reads, unused = (", ".join(names[:5]) for names in (definition.reads, definition.unused))
+        message = (
+            msg(
+                "It reads the global `{reads}` and never its parameter `{unused}`, "
+                "so it ignores what it is given.",
+                reads=reads,
+                unused=unused,
+            )
+            if unused
+            else msg("It reads the global `{reads}`. Use only its parameters.", reads=reads)
+        )
+        notes.append(
+            Note(message=message, place=definition.places[-1] if definition.places else None)
+        )
+    return notes
+
+
+def on_changes(arguments: bool, state: bool) -> list[Note]:
+    messages = []
+    if arguments:
+        messages.append(
+            msg("It changes its arguments. That cost nothing here, but work on a copy.")
+        )
+    if state:
+        messages.append(msg("It changes a global. Each case was run from a clean start."))
+    return [Note(message=message) for message in messages]

@@ -1,0 +1,95 @@
+"""The order in which a submission's tasks are graded, and errors carried forward."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from grader.grading.functions import FunctionRun
+from grader.grading.values import grade_value, grade_written
+from grader.model import Kind, Note, Program, Result, Status, Suite, TaskResult, Verdict
+from grader.sandbox import Runner
+from grader.sandbox.session import Outcome, Session
+
+_MOST_NOTES = 60
+_MOST_RELAYS = 20_000
+
+
+def grade_session(
+    suite: Suite,
+    session: Session,
+    program: Program,
+    *,
+    runner: Runner | None = None,
+    only: Collection[str] | None = None,
+    earlier: Mapping[str, TaskResult] | None = None,
+) -> Result:
+    """`earlier` results of this same submission stand wherever their key has not changed."""
+    assignment = suite.assignment
+    tasks = [task for task in assignment.tasks if only is None or task.name in only]
+    results: dict[str, TaskResult] = {}
+    runs: dict[str, FunctionRun] = {}
+    for task in tasks:
+        name, key, kind = task.name, suite.keys[task.name], task.outline.kind
+        if earlier and name in earlier and earlier[name].digest == key.digest:
+            results[name] = earlier[name]
+        elif kind is Kind.WRITTEN:
+            results[name] = grade_written(task, key, program.written.get(name, ""))
+        elif kind is not Kind.FUNCTION:
+            results[name] = grade_value(session, task, key, assignment.personal)
+    for task in tasks:
+        if task.name not in results:
+            runs[task.name] = FunctionRun(session, task, suite.keys[task.name], assignment.literals)
+
+    # From here on, whatever comes back may carry a hidden input.
+    uses = {task.name: task.outline.uses for task in assignment.tasks}
+    with ExitStack() as stack:
+
+        def finish(name: str) -> None:
+            needed = _all_used(name, uses)
+            for other in needed:
+                if other in runs and other not in results:
+                    finish(other)
+            wrong = [n for n in needed if n in results and results[n].verdict is not Verdict.PASSED]
+            relayed = wrong if runner and suite.reference else []
+            results[name] = runs[name].finish(relayed, _Reference(suite, runner, stack))
+
+        # Those that hang go last, so that they cannot spend the others' time.
+        for name in sorted(runs, key=lambda name: runs[name].costly):
+            if name not in results:
+                finish(name)
+
+    notes = [*(Note(message=note) for note in program.notes), *session.notices, *session.failures]
+    return Result(
+        status=Status.GRADED,
+        filename=program.filename,
+        tasks=tuple(results[task.name] for task in tasks),
+        notes=tuple(notes[:_MOST_NOTES]),
+        claimed_id=session.claimed_id,
+    )
+
+
+def _all_used(name: str, uses: Mapping[str, tuple[str, ...]]) -> list[str]:
+    found = list(uses[name])
+    for other in found:
+        found += [further for further in uses[other] if further not in found]
+    return found
+
+
+class _Reference:
+    """Answers a student's calls from a runner of its own, started when the first one comes."""
+
+    def __init__(self, suite: Suite, runner: Runner | None, stack: ExitStack) -> None:
+        self._suite, self._runner, self._stack = suite, runner, stack
+        self._session: Session | None = None
+        self._left = _MOST_RELAYS
+
+    def __call__(self, name: str, arguments: Sequence[Any]) -> Outcome:
+        if not self._runner or self._left <= 0:
+            return Outcome(Verdict.LIMIT)
+        if not self._session:
+            suite, program = self._suite, Program.module(self._suite.reference)
+            session = self._runner.start(program, suite.data, suite.assignment.limits)
+            self._session = self._stack.enter_context(session)
+        outcome = self._session.call(name, arguments)
+        self._left = 0 if outcome.verdict is Verdict.LIMIT else self._left - 1
+        return outcome

@@ -1,0 +1,74 @@
+"""Grade the tasks that take no input: variables, questions, plots and written answers."""
+
+from grader.grading import notes
+from grader.grading.behaviour import fingerprint
+from grader.grading.trials import Attempt, read, small
+from grader.model import Comparison, GroupResult, Key, Kind, Note, Shown, Task, TaskResult, Verdict
+from grader.sandbox.session import Session
+
+
+def grade_written(task: Task, key: Key, text: str) -> TaskResult:
+    verdict = Verdict.UNMARKED if text else Verdict.BLANK
+    return TaskResult(
+        name=task.name,
+        digest=key.digest,
+        points=0,
+        max=task.outline.points,
+        verdict=verdict,
+        text=text,
+    )
+
+
+def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskResult:
+    """With no group, as in a student's suite, only the answer's form is judged."""
+    outcome, maximum, plot = (
+        read(session, task),
+        task.outline.points,
+        task.outline.kind is Kind.PLOT,
+    )
+    points, mistake, variant = 0.0, "", ""
+    if key.groups:
+        made = Attempt(task, key.groups[0].trials[0], outcome)
+        comparison, mistake = made.comparison, next(iter(made.mistakes), "")
+        share = float(comparison.passed) if comparison.share is None else comparison.share
+        points = maximum * share
+        if personal and task.outline.kind is Kind.VARIABLE:
+            variant = fingerprint(made.trial.expected.value)
+    elif outcome.verdict:
+        comparison = Comparison(outcome.verdict, outcome.message)
+    else:
+        comparison = task.check.form(outcome.value)
+    verdict, hint, failed = comparison.verdict, key.hints.get(mistake, ""), not comparison.passed
+    remarks = [] if plot else notes.on_definition(session, task, verdict)
+    return TaskResult(
+        name=task.name,
+        digest=key.digest,
+        points=points,
+        max=maximum,
+        verdict=verdict,
+        groups=tuple(
+            GroupResult(
+                name=group.name,
+                description=group.description,
+                points=points,
+                max=maximum,
+                verdict=verdict,
+                mistake=mistake,
+                hint=hint,
+            )
+            for group in key.groups
+        ),
+        cause=session.cause(task.name) if failed else None,
+        notes=(*remarks, *(Note(message=note) for note in comparison.notes)),
+        code=session.excerpt(task.name),
+        answer=Shown(
+            verdict=verdict,
+            message=comparison.message,
+            hint=hint,
+            got=b"" if outcome.verdict or plot else small(outcome.value),
+        ),
+        behaviour=(verdict if outcome.verdict or plot else fingerprint(outcome.value))
+        if failed
+        else "",
+        variant=variant,
+    )

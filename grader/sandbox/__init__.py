@@ -1,0 +1,47 @@
+"""Runners: where a submission's code runs, confined and watched."""
+
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.model import GraderError
+from grader.sandbox.runner import Runner
+
+if TYPE_CHECKING:
+    from grader.sandbox.session import Definition, Outcome, Session
+
+__all__ = ["Definition", "Outcome", "Runner", "Session", "open_runner"]
+
+
+def open_runner(
+    *,
+    sandbox: bool = True,
+    secrets: Iterable[Path] = (),
+    spawn: bool = False,
+    landlock_optional: bool = False,
+) -> Runner:
+    """Start warming a runner in the background. `secrets` stay unreadable even among libraries.
+
+    With `landlock_optional`, root may confine code by running it as another user instead.
+    """
+    if sys.platform == "linux" and not spawn:
+        from grader.sandbox.forked import ForkRunner
+
+        return ForkRunner(sandbox, [str(Path(p).resolve()) for p in secrets], landlock_optional)
+    if sandbox:
+        raise GraderError(
+            "Student code cannot be confined on this system. Grade under Linux (WSL2 on Windows, "
+            "or a container), or pass --no-sandbox to run it with all your access."
+        )
+    from grader.sandbox.spawned import SpawnRunner
+
+    return SpawnRunner()
+
+
+def __getattr__(name: str) -> object:
+    """Sessions need numpy, which should load while the runner is already warming."""
+    if name in __all__:
+        return getattr(import_module("grader.sandbox.session"), name)
+    raise AttributeError(name)

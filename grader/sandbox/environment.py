@@ -1,0 +1,91 @@
+"""What a worker is given of this machine: its variables, and the paths it may read."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_SYSTEM = """
+/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts
+/usr/local/share/fonts /usr/share/locale /usr/share/zoneinfo /etc/fonts /etc/ld.so.cache
+/etc/localtime /etc/mime.types /dev/random /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo
+/sys/devices/system/cpu
+"""
+# Where libraries are and which kernels they pick. None holds anything of the instructor's.
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "COMSPEC")
+
+
+def font_cache() -> str:
+    """Matplotlib's list of fonts takes seconds to make, so it is kept between runs."""
+    return os.path.join(platformdirs.user_cache_dir("gabarito"), "matplotlib")
+
+
+def library_folders() -> list[str]:
+    """`sys.path` without the current folder, a course, or the root of an editable install."""
+    prefixes = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
+    return [
+        str(path)
+        for path in (Path(entry) for entry in sys.path if os.path.isabs(entry))
+        if path.name in ("site-packages", "dist-packages", "DLLs")
+        or any(path.is_relative_to(prefix) for prefix in prefixes)
+        or (next(path.glob("numpy-*.dist-info"), None) and not (path / "solutions").exists())
+    ]
+
+
+def variables(home: str) -> dict[str, str]:
+    threads = ("OPENBLAS", "OMP", "MKL", "NUMEXPR")
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **{f"{library}_NUM_THREADS": "1" for library in threads},
+        **home_variables(home),
+        "VECLIB_MAXIMUM_THREADS": "1",
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
+        "LANG": "C.UTF-8",
+        "USER": "student",
+        "MPLBACKEND": "module://grader.worker.backend",
+        "MPLCONFIGDIR": font_cache(),
+        "PIP_NO_INDEX": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+    }
+
+
+def home_variables(home: str) -> dict[str, str]:
+    return dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home)
+
+
+def command(module: str, *arguments: str) -> list[str]:
+    """Run `module`'s `main` with this process's libraries and this very copy of the package."""
+    path = [*library_folders(), str(_PACKAGE.parent)]
+    start = (
+        f"import sys; sys.path += [p for p in {path!r} if p not in sys.path]; "
+        f"from {module} import main; main()"
+    )
+    return [sys.executable, "-P", "-c", start, *arguments]
+
+
+def readable(secrets: list[str]) -> list[str]:
+    roots = [*_SYSTEM.split(), *library_folders(), _PACKAGE, sys.executable, font_cache()]
+    for prefix in {sys.prefix, sys.base_prefix}:
+        roots += [Path(prefix, part) for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    roots += filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    paths = {Path(root).resolve() for root in roots}
+    outer = [path for path in paths if paths.isdisjoint(path.parents)]
+    hidden = [Path(secret) for secret in secrets]
+    inner = [path for path in paths if any(secret in path.parents for secret in hidden)]
+    return sorted({str(part) for path in outer + inner for part in _without(path, hidden)})
+
+
+def _without(path: Path, secrets: list[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
+    if path in secrets:
+        return
+    if not any(path in secret.parents for secret in secrets):
+        yield path
+    elif path.is_dir():
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from _without(child, secrets)

@@ -1,0 +1,198 @@
+"""Find a submission's answers by name: call its functions and read its variables."""
+
+import difflib
+import dis
+import inspect
+import random
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from grader import wire
+from grader.worker.faults import Code, OutOfTime
+from grader.worker.forbid import Forbidden
+from grader.worker.protocol import Call, Description, Fault, Reply, clip
+from grader.worker.reach import Reach, codes, operands
+
+_SMALL = 1 << 16
+_STUB_OPERATIONS = {
+    *("CALL", "LOAD_CONST", "LOAD_GLOBAL", "NOP", "POP_TOP", "PRECALL", "PUSH_NULL"),
+    *("RAISE_VARARGS", "RESUME", "RETURN_CONST", "RETURN_VALUE", "CACHE"),
+}
+_STUB_OPCODES = {dis.opmap[name] for name in _STUB_OPERATIONS if name in dis.opmap}
+
+
+def seed() -> None:
+    random.seed(0)
+    np.random.seed(0)
+
+
+class Answers:
+    def __init__(
+        self,
+        student: Code,
+        value_limit: int = wire.LIMIT,
+        relay: Callable[[str, bytes], bytes | None] = lambda name, arguments: None,
+    ) -> None:
+        self._student = student
+        self._namespace = student.namespace
+        self._value_limit = value_limit
+        self._relay = relay
+        self._reaches: dict[str, Reach] = {}
+
+    def reach(self, name: str) -> Reach:
+        if name not in self._reaches:
+            self._reaches[name] = Reach(self._namespace.get(name), self._student)
+        return self._reaches[name]
+
+    def describe(self, name: str) -> Description:
+        if name not in self._namespace:
+            names = {other.lower(): other for other in self._namespace if other[:1] != "_"}
+            near = difflib.get_close_matches(name.lower(), names, 1, 0.75)
+            return Description(False, near=clip(names[near[0]]) if near else "")
+        function = self._namespace[name]
+        if isinstance(function, FunctionType):
+            function = inspect.unwrap(function)
+        if not isinstance(function, FunctionType):
+            return Description(True)
+        code, scope = function.__code__, function.__globals__
+        parameters = code.co_varnames[: code.co_argcount]
+        data = {
+            other
+            for inner in codes(code)
+            for other in inner.co_names
+            if other in scope
+            and not (callable(scope[other]) or isinstance(scope[other], ModuleType))
+            and other in operands(inner, "LOAD_GLOBAL")
+        }
+        used = _locals_read(function) if data else set(parameters)
+        unused = tuple(parameter for parameter in parameters if parameter not in used)
+        # A scalar is more likely a constant, unless it is standing in for a parameter.
+        reads = sorted(other for other in data if unused or not np.isscalar(scope[other]))
+        return Description(True, parameters, tuple(reads), unused, blank=_is_stub(function))
+
+    def read(self, name: str) -> Reply:
+        if name not in self._namespace:
+            return Reply("missing")
+        if self._namespace[name] is Ellipsis:
+            return Reply("blank")
+        return self.reply(self._namespace[name])
+
+    def reply(self, value: Any, **fields: Any) -> Reply:
+        try:
+            return Reply("value", wire.encode(value, self._value_limit), **fields)
+        except wire.TooLarge:
+            return Reply("fault", fault=Fault(limit="value"), **fields)
+        except Exception:
+            return Reply("value", wire.encode(wire.Foreign(type(value).__name__)), **fields)
+
+    def call(self, request: Call) -> Reply:
+        if request.name not in self._namespace:
+            return Reply("missing")
+        function = self._namespace[request.name]
+        if function is Ellipsis or _is_stub(function):
+            return Reply("blank")
+        arguments = wire.decode(request.arguments, sys.maxsize)
+        forbidden = Forbidden(request.forbid, self._student) if request.forbid else None
+        seed()
+        fault, started = None, time.process_time()
+        try:
+            with ExitStack() as stack:
+                for name in request.relayed:
+                    stack.enter_context(self._relaying(name))
+                if request.cpu and hasattr(signal, "setitimer"):
+                    stack.enter_context(_cpu_timer(request.cpu))
+                if forbidden:
+                    if not request.relayed:
+                        forbidden.scan(self.reach(request.name))
+                    stack.enter_context(forbidden)
+                value = function(*arguments)
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and not request.cpu:  # In a live notebook.
+                raise
+            fault = self._student.fault(error)
+        cpu = time.process_time() - started
+        if forbidden and forbidden.found:
+            index, spot = forbidden.found
+            return Reply("forbidden", fault=Fault(spot=spot), forbidden=index, cpu=cpu)
+        if fault:
+            return Reply("fault", fault=fault, cpu=cpu)
+        changed = False
+        if len(request.arguments) < _SMALL:
+            with suppress(Exception):
+                changed = wire.encode(arguments) != request.arguments
+        return self.reply(value, cpu=cpu, changed_arguments=changed)
+
+    @contextmanager
+    def _relaying(self, name: str) -> Iterator[None]:
+        """Put the reference's answers in place of the student's function, wherever it is bound."""
+        original = self._namespace.get(name)
+
+        def stand_in(*args: Any, **options: Any) -> Any:
+            if options and callable(original):
+                args = inspect.signature(original).bind(*args, **options).args
+            answer = self._relay(name, wire.encode(args, self._value_limit))
+            if answer is None:
+                raise ValueError(f"{name} has no answer for these arguments")
+            return wire.decode(answer, self._value_limit)
+
+        scopes = [self._namespace, getattr(original, "__globals__", {})]
+        bindings = [
+            (scope, alias)
+            for scope in scopes
+            if self._student.owns(scope) and callable(original)
+            for alias, value in scope.items()
+            if value is original
+        ]
+        for scope, alias in [*bindings, (self._namespace, name)]:
+            scope[alias] = stand_in
+        try:
+            yield
+        finally:
+            self._namespace.pop(name, None)
+            for scope, alias in bindings:
+                scope[alias] = original
+
+
+@contextmanager
+def _cpu_timer(seconds: float) -> Iterator[None]:
+    """Most endless loops end here, with their line known. The judge's clock catches the rest."""
+    expired: list[OutOfTime] = []
+
+    def expire(*frame: Any) -> None:
+        expired.append(OutOfTime())
+        raise expired[0]
+
+    signal.signal(signal.SIGPROF, expire)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    if expired:
+        raise expired[0]
+
+
+def _is_stub(function: Any) -> bool:
+    if not isinstance(function, FunctionType):
+        return False
+    code = function.__code__
+    if not set(code.co_code[::2]) <= _STUB_OPCODES:
+        return False
+    if code.co_names:
+        return code.co_names == ("NotImplementedError",)
+    return all(value in (None, ..., function.__doc__) for value in code.co_consts)
+
+
+def _locals_read(function: FunctionType) -> set[str]:
+    names = set(function.__code__.co_cellvars)
+    for step in dis.get_instructions(function):
+        if "LOAD_FAST" in step.opname:
+            names.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    return names

@@ -1,0 +1,78 @@
+"""The matplotlib backend of a run: figures become outputs, as in a notebook."""
+
+import io
+from contextlib import suppress
+from typing import Any
+
+from matplotlib._pylab_helpers import Gcf
+from matplotlib.backend_bases import FigureManagerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from grader.worker.capture import capture
+from grader.worker.figures import drawn
+
+DPI = 80
+MAX_SIDE = 1200
+MAX_FIGURES = 100
+
+records: dict[Any, dict[str, Any]] = {}
+"""What each figure held when it was last shown, saved or closed."""
+
+
+def record(figure: Any) -> None:
+    # The first axes is the key: `clf` starts a new picture on the same figure.
+    if figure.axes and len(records) < MAX_FIGURES:
+        with suppress(Exception):
+            records[figure.axes[0]] = drawn(figure)
+
+
+def png(figure: Any) -> bytes:
+    dpi = min(DPI, MAX_SIDE / max(figure.get_size_inches()))
+    buffer = io.BytesIO()
+    if figure.legends or any(axes.get_legend() for axes in figure.axes):
+        # A tight box costs a second layout, so only a legend, which may lie outside, gets one.
+        figure.savefig(buffer, format="png", dpi=dpi, bbox_inches="tight")
+        return buffer.getvalue()
+    canvas, former = figure.canvas, figure.dpi
+    try:
+        figure.dpi = dpi
+        agg = FigureCanvasAgg(figure)
+        agg.draw()
+        image = Image.frombuffer("RGBA", agg.get_width_height(physical=True), agg.buffer_rgba())
+    finally:
+        figure.set_canvas(canvas)
+        figure.dpi = former
+    # With a palette there is a quarter as much to compress, and the page is smaller.
+    image.quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "png", compress_level=2)
+    return buffer.getvalue()
+
+
+def show(*args: Any, **options: Any) -> None:
+    """Draw and close every open figure."""
+    figures = [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
+    for figure in figures:
+        record(figure)
+    Gcf.figs.clear()
+    for figure in figures:
+        if figure.axes and capture.wants_images:
+            capture.image(png(figure))
+
+
+class FigureManager(FigureManagerBase):
+    def show(self) -> None:
+        """`figure.show()`: the end of the cell will draw it."""
+
+    def destroy(self) -> None:
+        record(self.canvas.figure)
+        super().destroy()
+
+    pyplot_show = staticmethod(show)
+
+
+class FigureCanvas(FigureCanvasAgg):
+    manager_class = FigureManager  # type: ignore[assignment]
+
+    def print_figure(self, *args: Any, **options: Any) -> Any:
+        record(self.figure)
+        return super().print_figure(*args, **options)

@@ -1,0 +1,217 @@
+"""Run a submission's cells and sibling modules, one top-level statement at a time."""
+
+import __future__
+
+import ast
+import builtins
+import functools
+import inspect
+import os
+import sys
+import time
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any, Literal
+
+import grader
+from grader.worker import variant
+from grader.worker.answers import seed
+from grader.worker.capture import capture
+from grader.worker.faults import Code, folder_size, memory_spent
+from grader.worker.protocol import (
+    MAX_NAMES,
+    Event,
+    Fault,
+    Load,
+    Loaded,
+    Notice,
+    Outputs,
+    Spot,
+    Step,
+    clip,
+)
+from grader.worker.redirect import redirect_data
+from grader.worker.statements import Statement, split
+
+MAIN = ModuleType("__main__")
+_FUTURE = sum(getattr(__future__, name).compiler_flag for name in ["annotations"])
+_NEVER_SIBLINGS = (sys.stdlib_module_names - {"test"}) | {
+    *("grader", "IPython", "matplotlib", "msgspec", "numpy"),
+    *("pandas", "scipy", "seaborn", "sklearn", "sympy"),
+}
+# Less time than this cannot fill the scratch folder.
+_QUICK = 0.01
+
+
+@functools.cache
+def shell() -> Any:
+    """Made on first use: a plain program run from cold never pays for IPython."""
+    from grader.worker.shell import make_shell
+
+    return make_shell(MAIN)
+
+
+def _display(*values: Any, **options: Any) -> Any:
+    from IPython.display import display
+
+    shell()
+    return display(*values, **options)
+
+
+class Loader:
+    def __init__(self, request: Load, send: Callable[[Event], None]) -> None:
+        self.code = Code(vars(MAIN))
+        self._request = request
+        self._send = send
+        self._skip = set(request.skip)
+        self._pid = os.getpid()
+        self._steps: list[Step] = []
+        self._shown: dict[int, Any] = {}
+
+    def load(self) -> None:
+        self._prepare()
+        request = self._request
+        for count, (number, source) in enumerate(request.cells, 1):
+            filename = f"<cell {number}>" if request.notebook else request.filename
+            cell = number if request.notebook else None
+            self.code.register(filename, source, "", cell)
+            echo = count if request.notebook and not source.rstrip().endswith(";") else None
+            self._run(source, filename, vars(MAIN), echo)
+            if _open_figures():
+                self._step(Step(f"{filename}:figures", Spot(cell=cell)), _show_figures)
+            if outputs := capture.take_for_page():
+                self._send(Outputs(number, outputs))
+        capture.wants_images = False
+        capture.limit = min(request.cell_output, 4096)
+        self._send(Loaded(clip(variant.claims[-1]) if variant.claims else ""))
+        self._send = lambda event: None  # A call may still import a sibling, or read the data.
+
+    def _prepare(self) -> None:
+        request = self._request
+        capture.install(request.cell_output)
+        sys.modules["__main__"] = MAIN
+        sys.argv = [request.filename]
+        sys.meta_path.insert(0, self)
+        vars(MAIN).update(get_ipython=self._shell, exit=sys.exit, quit=sys.exit, Out=self._shown)
+        if not request.notebook:
+            MAIN.__file__ = os.path.abspath(request.filename)
+        vars(builtins).update(display=_display, get_ipython=self._shell)
+        if shell.cache_info().currsize:
+            self._shell()
+        # A `check()` left in the submission costs nothing.
+        vars(grader)["check"] = lambda *args, **options: None
+        variant.imposed = request.student_id
+        if request.data:
+            source = "".join(source for _, source in request.cells)
+            redirect_data(request.data, source, lambda path: self._notice("redirect", path))
+        seed()
+
+    def _shell(self) -> Any:
+        shell().on_install = lambda command: self._notice("install", command)
+        return shell()
+
+    def _notice(self, kind: Literal["install", "redirect"], detail: str) -> None:
+        self._send(Notice(kind, clip(detail)))
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Import siblings as forgivingly as the main file, and never in place of a library."""
+        if name.partition(".")[0] in _NEVER_SIBLINGS:
+            return None
+        folders = [f for f in path or [self.code.folder] if f.startswith(self.code.folder)]
+        spec = PathFinder.find_spec(name, folders)
+        if spec is None or not isinstance(spec.loader, SourceFileLoader):
+            return None
+        spec.loader.exec_module = self._import  # type: ignore[method-assign]
+        return spec
+
+    def _import(self, module: ModuleType) -> None:
+        filename = str(module.__file__)
+        with open(filename, encoding="utf-8-sig", errors="replace") as file:
+            source = file.read()
+        relative = os.path.relpath(filename, self.code.folder)
+        self.code.register(filename, source, relative, None)
+        self._run(source, filename, vars(module), None)
+        if self._steps:  # The importing statement goes on.
+            self._send(self._steps[-1])
+
+    def _run(self, source: str, filename: str, scope: dict[str, Any], echo: int | None) -> None:
+        label = filename.removeprefix(self.code.folder)
+        statements: list[Statement] = []
+        flags = [ast.PyCF_ALLOW_TOP_LEVEL_AWAIT]
+
+        def parse() -> None:
+            statements.extend(split(source, lambda text: self._shell().transform_cell(text)))
+
+        def execute(statement: Statement) -> Fault | None:
+            node = statement.node
+            if node is None:
+                assert statement.error
+                return self.code.syntax_fault(statement.error, filename)
+            shown = echo and statement is statements[-1] and isinstance(node, ast.Expr)
+            tree: Any = ast.Expression(node.value) if shown else ast.Module([node], [])  # type: ignore[attr-defined]
+            try:
+                code = compile(tree, filename, "eval" if shown else "exec", flags[0], True)
+            except SyntaxError as error:
+                return self.code.syntax_fault(error, filename)
+            flags[0] |= code.co_flags & _FUTURE
+            value = eval(code, scope)
+            if code.co_flags & inspect.CO_COROUTINE:
+                value = self._shell().loop_runner(value)
+            if echo and value is not None:
+                self._echo(value, echo)
+            return None
+
+        self._step(Step(clip(f"{label}:parse"), self.code.spot(filename, 1)), parse)
+        for index, statement in enumerate(statements):
+            step = Step(
+                clip(f"{label}:{index}"),
+                self.code.spot(filename, statement.line),
+                statement.end,
+                tuple(map(clip, statement.binds[:MAX_NAMES])),
+                isinstance(statement.node, ast.FunctionDef),
+            )
+            self._step(step, functools.partial(execute, statement))
+
+    def _step(self, step: Step, work: Callable[[], Fault | None]) -> None:
+        if step.key in self._skip:
+            return
+        self._send(step)
+        self._steps.append(step)
+        started = time.monotonic()
+        try:
+            fault = work()
+        except BaseException as error:
+            fault = self.code.fault(error)
+        if os.getpid() != self._pid:  # A process that the statement forked must not go on as us.
+            os._exit(0)
+        self._steps.pop()
+        slow = time.monotonic() - started > _QUICK
+        if slow and folder_size(self.code.folder) > self._request.scratch:
+            fault = Fault(limit="scratch")
+        elif step.end and not step.defines and memory_spent(self._request.memory):
+            fault = Fault(limit="memory")
+        if fault:
+            capture.write("error", f"{fault.exception}: {fault.text}")
+            self._send(fault)
+
+    def _echo(self, value: Any, count: int) -> None:
+        scope = vars(MAIN)
+        if scope.get("_", "") is next(reversed(self._shown.values()), ""):
+            scope.update(___=scope.get("__", ""), __=scope.get("_", ""), _=value)
+        self._shown[count] = scope[f"_{count}"] = value
+        if hasattr(type(value), "_repr_png_") or type(value).__name__ == "Figure":
+            _display(value)
+        else:
+            capture.write("text", repr(value))
+
+
+def _open_figures() -> bool:
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    return bool(helpers and helpers.Gcf.figs)
+
+
+def _show_figures() -> None:
+    from grader.worker import backend
+
+    backend.show()

@@ -1,0 +1,170 @@
+"""The messages between a session and its worker. Values travel inside them as `wire` bytes."""
+
+import socket
+import struct
+from typing import Annotated, Any, Literal, TypeAlias
+
+from msgspec import Meta, Struct, msgpack
+
+HEADER = struct.Struct("<I")
+MAX_NAMES = 2000
+MAX_OUTPUTS = 200
+MAX_TEXT = 1000
+
+# What the worker sends is untrusted, so every field of it is typed and bounded.
+Text: TypeAlias = Annotated[str, Meta(max_length=MAX_TEXT)]
+Names: TypeAlias = Annotated[tuple[Text, ...], Meta(max_length=MAX_NAMES)]
+Number: TypeAlias = Annotated[int, Meta(ge=0, le=1 << 31)]
+Limit: TypeAlias = Literal[
+    "cpu", "wall", "total", "memory", "scratch", "processes", "recursion", "value"
+]
+
+
+class Packet(Struct, tag=True, array_like=True, frozen=True):
+    pass
+
+
+class Load(Packet, frozen=True):
+    """Run the program. Answered by events, and last by Loaded."""
+
+    filename: str
+    notebook: bool
+    cells: list[tuple[int, str]]  # Code cells, by number.
+    skip: list[str]  # Steps that hung or killed an earlier worker.
+    data: list[str]
+    student_id: str | None
+    memory: int
+    scratch: int
+    cell_output: int
+    value: int
+
+
+class Call(Packet, frozen=True):
+    name: str
+    arguments: bytes
+    cpu: float
+    forbid: tuple[str, ...] = ()
+    relayed: tuple[str, ...] = ()  # Functions whose calls go to the judge as Relay.
+
+
+class Read(Packet, frozen=True):
+    name: str | None  # None: the figures.
+
+
+class Describe(Packet, frozen=True):
+    name: str
+
+
+class Relayed(Packet, frozen=True):
+    value: bytes | None  # None: there is no answer to those arguments.
+
+
+class Spot(Struct, array_like=True, frozen=True):
+    file: Text = ""
+    cell: Number | None = None
+    line: Number = 1
+    code: Text = ""
+    column: Number | None = None
+
+
+class Fault(Packet, frozen=True):
+    exception: Text = ""
+    text: Text = ""
+    spot: Spot | None = None
+    name: Text = ""  # The name that a NameError missed, or the character of a syntax error.
+    limit: Limit | None = None
+
+
+class Step(Packet, frozen=True):
+    """A top-level statement is about to run."""
+
+    key: Text
+    spot: Spot
+    end: Number = 0  # Its last line.
+    binds: Names = ()
+    defines: bool = False  # It is a `def`.
+
+
+class Notice(Packet, frozen=True):
+    kind: Literal["install", "redirect"]
+    detail: Text
+
+
+class Printed(Struct, array_like=True, frozen=True):
+    kind: Literal["stdout", "stderr", "text", "png", "error"]
+    text: str = ""
+    image: bytes = b""
+
+
+class Outputs(Packet, frozen=True):
+    cell: Number
+    outputs: Annotated[list[Printed], Meta(max_length=MAX_OUTPUTS)]
+
+
+class Loaded(Packet, frozen=True):
+    claimed: Text = ""
+
+
+class Description(Packet, frozen=True):
+    defined: bool
+    parameters: Names = ()
+    reads: Names = ()  # Global data that it reads.
+    unused: Names = ()  # Parameters that it never reads.
+    near: Text = ""  # If not defined: a name that looks like it.
+    blank: bool = False
+
+
+class Relay(Packet, frozen=True):
+    name: Text
+    arguments: bytes
+
+
+class Reply(Packet, frozen=True):
+    kind: Literal["value", "missing", "blank", "fault", "forbidden", "crashed"]
+    value: bytes = b""
+    fault: Fault | None = None
+    forbidden: Number = 0  # Which of the call's `forbid`.
+    output: str = ""
+    cpu: float = 0
+    changed_arguments: bool = False
+    changed_state: bool = False
+    tainted: bool = False  # It may have left files or processes behind.
+    dirty: bool = False  # This worker's state is no longer that after loading.
+
+
+Request: TypeAlias = Load | Call | Read | Describe | Relayed
+Event: TypeAlias = Step | Fault | Notice | Outputs | Loaded | Description | Relay | Reply
+
+_ENCODER = msgpack.Encoder()
+_REQUESTS: msgpack.Decoder[Request] = msgpack.Decoder(Request)
+EVENTS: msgpack.Decoder[Event] = msgpack.Decoder(Event)
+
+
+def frame(packet: Packet) -> bytearray:
+    buffer = bytearray(HEADER.size)
+    _ENCODER.encode_into(packet, buffer, HEADER.size)
+    HEADER.pack_into(buffer, 0, len(buffer) - HEADER.size)
+    return buffer
+
+
+def clip(text: Any, most: int = MAX_TEXT) -> str:
+    """Text that fits a bounded field and can be encoded."""
+    return str(text)[:most].encode(errors="replace").decode()
+
+
+class Channel:
+    """The worker's end."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        connection.setblocking(True)
+        self._connection = connection
+        self._reader = connection.makefile("rb")
+
+    def send(self, event: Event) -> None:
+        self._connection.sendall(frame(event))
+
+    def receive(self) -> Request:
+        header = self._reader.read(HEADER.size)
+        if len(header) < HEADER.size:
+            raise EOFError
+        return _REQUESTS.decode(self._reader.read(HEADER.unpack(header)[0]))

@@ -1,0 +1,27 @@
+"""The worker as a fresh process, for systems without fork."""
+
+import os
+import socket
+import sys
+import threading
+import time
+
+from grader.worker.serve import serve
+
+
+def _end_with(judge: int) -> None:
+    time.sleep(1)  # Most runs are over by then, and never pay for the import.
+    import psutil
+
+    while psutil.pid_exists(judge):
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def main() -> None:
+    judge, port, token = sys.stdin.readline().split()
+    threading.Thread(target=_end_with, args=[int(judge)], daemon=True).start()
+    connection = socket.create_connection(("127.0.0.1", int(port)))
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connection.sendall(token.encode())
+    serve(connection, forks=False)

@@ -1,0 +1,114 @@
+"""Split a cell into top-level statements, so that a syntax error costs only its own."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+# Their body is ordinary code, which is worth running statement by statement.
+_WRAPPER = re.compile(r"\A(\s*)%%(?:time|prun|capture)[ \t]*(?=\n)")
+_STARTS = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_UNFINISHED = ("never closed", "unterminated triple", "EOF", "expected an indented", "expected 'e")
+_BINDS = re.compile(r"^(?:async\s+)?(?:def|class)\s+(\w+)|^([\w, ]+?)\s*=(?!=)", re.MULTILINE)
+_MOST_JOINED = 300
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: int
+    end: int
+    binds: tuple[str, ...]
+    node: ast.stmt | None = None
+    error: SyntaxError | None = None  # With its line number in the cell.
+
+
+def split(source: str, transform: Callable[[str], str]) -> list[Statement]:
+    """`transform` turns IPython's syntax into Python; plain Python never pays for it."""
+    source = _WRAPPER.sub(r"\1", source)
+    try:
+        return _parse(source, 0, transform)
+    except SyntaxError:
+        return list(_recover(source.split("\n"), transform))
+
+
+def _parse(source: str, offset: int, transform: Callable[[str], str]) -> list[Statement]:
+    try:
+        tree = ast.parse(source)
+    except _UNPARSABLE:
+        blank = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them.
+        offset += blank
+        try:
+            tree = ast.parse(transform(source.split("\n", blank)[-1]))
+        except Exception as failure:
+            error = failure if isinstance(failure, SyntaxError) else SyntaxError(str(failure))
+            error.lineno = (error.lineno or 1) + offset
+            raise error from None
+    if offset:
+        ast.increment_lineno(tree, offset)
+    return [
+        Statement(_first_line(node), node.end_lineno or node.lineno, tuple(_bound(node)), node)
+        for whole in tree.body
+        for node in _one_import_each(whole)
+    ]
+
+
+def _recover(lines: list[str], transform: Callable[[str], str]) -> Iterator[Statement]:
+    """Cut where a line starts in column 0; join pieces again while a string or bracket is open."""
+    cuts, decorated = [0], False
+    for number, line in enumerate(lines):
+        if _STARTS.match(line):
+            if number and not decorated:
+                cuts.append(number)
+            decorated = line.startswith("@")
+    cuts.append(len(lines))
+    piece = 0
+    while piece < len(cuts) - 1:
+        start, errors = cuts[piece], []
+        for last in range(piece + 1, min(len(cuts), piece + _MOST_JOINED)):
+            try:
+                yield from _parse("\n".join(lines[start : cuts[last]]), start, transform)
+            except SyntaxError as error:
+                errors.append(error)
+                if any(sign in error.msg for sign in _UNFINISHED):
+                    continue
+            else:
+                piece, errors = last, []
+            break
+        if errors:
+            piece += 1
+            text = "\n".join(lines[start : cuts[piece]]).rstrip()
+            names = [n for pair in _BINDS.findall(text) for n in re.findall(r"\w+", " ".join(pair))]
+            yield Statement(start + 1, start + 1 + text.count("\n"), tuple(names), error=errors[0])
+
+
+def _first_line(node: ast.stmt) -> int:
+    return min([node.lineno, *(item.lineno for item in getattr(node, "decorator_list", ()))])
+
+
+def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    """`import gone, numpy` must still import numpy."""
+    if isinstance(node, ast.Import) and len(node.names) > 1:
+        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
+    if isinstance(node, ast.ImportFrom) and len(node.names) > 1:
+        return [
+            ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node)
+            for name in node.names
+        ]
+    return [node]
+
+
+def _bound(node: ast.AST) -> Iterator[str]:
+    """The global names that a statement sets."""
+    match node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            yield node.name
+        case ast.alias():
+            yield node.asname or node.name.partition(".")[0]
+        case ast.Name(ctx=ast.Store()):
+            yield node.id
+        case ast.expr() if not isinstance(getattr(node, "ctx", None), ast.Store):
+            pass
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _bound(child)
