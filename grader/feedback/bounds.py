@@ -8,7 +8,7 @@ from typing import TypeVar
 CACHE_CHARACTERS = 4 << 20
 _ENTRY_COST = 200
 # Terminal commands, and the marks that make text read in another order than it is written.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 Text = TypeVar("Text", bound=str)
 

@@ -63,7 +63,7 @@ def _empty(locale: str) -> Catalog:
         locale,
         project="Gabarito",
         version="1",
-        header_comment="# Write each translation in msgstr. Keep {placeholders} and maths as they are.",
+        header_comment="# Translate in msgstr. Keep {placeholders} and maths as they are.",
         msgid_bugs_address=" ",
         last_translator=" ",
         language_team=" ",
