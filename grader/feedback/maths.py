@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 
 LONGEST = 3000
-# A few nested macros expand to any size.
-_DEFINES = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)")
+# Nested a few times, each of these expands to any size.
+_EXPANDS = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator|sideset)")
 _ATTRIBUTES = frozenset(
     "accent accentunder columnalign display displaystyle fence form largeop linethickness lspace "  # noqa: SIM905
     "mathvariant maxsize minsize movablelimits rspace scriptlevel stretchy width".split()
@@ -26,7 +26,7 @@ def mathml(latex: str, *, display: bool) -> str:
 
 
 def _parse(latex: str, display: bool) -> Element | None:
-    if len(latex) > LONGEST or _DEFINES.search(latex):
+    if len(latex) > LONGEST or _EXPANDS.search(latex):
         return None
     try:
         # The library's own string is not escaped: `\text{<script>}` comes out as a tag.

@@ -12,6 +12,7 @@ from grader.feedback.bounds import clip, printable, remembered
 
 LONGEST = 20_000
 LONGEST_HTML = 300_000
+MOST_RESCANS = 50_000
 
 
 def markdown(text: str, links: bool = False) -> Markup:
@@ -38,6 +39,9 @@ def sentence_with_gaps(text: str) -> Markup:
 
 @remembered
 def _blocks(text: str) -> Markup:
+    # Each display that is never closed makes the parser read all the lines after it.
+    if (text.count("$$") + text.count("\\begin")) * text.count("\n") > MOST_RESCANS:
+        return escape(printable(text))
     rendered = _parser(links=False).render(printable(text))
     # A short table can ask for tens of thousands of empty cells.
     return Markup(rendered) if len(rendered) <= LONGEST_HTML else escape(printable(text))

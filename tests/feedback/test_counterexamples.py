@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from feedback.made import PROJECT, Read, graded, off_line, outcome, render, shown
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from feedback.made import PROJECT, Read, graded, off_line, outcome, render, shown
 from grader import wire
 from grader.feedback import literal
 from grader.feedback.evidence import evidence

@@ -1,6 +1,6 @@
 import pytest
-
 from feedback.made import Read, graded, outcome, outline, render
+
 from grader.feedback import Pages, builtin_templates
 from grader.i18n import Language
 from grader.model import GraderError, RanCell

@@ -4,7 +4,6 @@ import re
 import msgspec
 import numpy as np
 import pytest
-
 from feedback.made import (
     HEIGHT,
     PROJECT,
@@ -18,6 +17,7 @@ from feedback.made import (
     render,
     shown,
 )
+
 from grader.feedback import Pages, headline
 from grader.i18n import Language
 from grader.model import (

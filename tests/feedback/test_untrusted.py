@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from feedback.made import PROJECT, WHY, Read, graded, group, outcome, outline, render, shown
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from feedback.made import PROJECT, WHY, Read, graded, group, outcome, outline, render, shown
 from grader.feedback import bounds, highlight, prose
 from grader.feedback.selfcheck import check_html, check_text
 from grader.i18n import Language
@@ -97,11 +97,23 @@ def test_any_text_renders_and_code_keeps_its_lines(words):
 
 @pytest.mark.parametrize(
     "latex",
-    [r"\def\a{\a\a}\a", r"\newcommand{\a}{\a\a}\a", "{" * 900 + "}" * 900, r"\frac", "x" * 4000],
+    [
+        r"\sideset{a}{b}{" * 9 + "x" + "}" * 9,
+        r"\def\a{\a\a}\a",
+        r"\newcommand{\a}{\a\a}\a",
+        "{" * 900 + "}" * 900,
+        r"\frac",
+        "x" * 4000,
+    ],
 )
 def test_maths_that_cannot_be_typeset_safely_is_shown_as_its_source(latex):
     read = Read(prose.markdown(f"${latex}$"))
     assert read.text == latex and read.count("math") == 0
+
+
+def test_displays_that_are_never_closed_are_not_parsed_again_and_again():
+    source = "$$a\n\n" * 500
+    assert prose.markdown(source) == source
 
 
 def code(source, *outputs):

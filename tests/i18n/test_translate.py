@@ -1,8 +1,9 @@
 import re
 
+from support import make_course
+
 from grader.cli import main
 from grader.i18n import Language
-from support import make_course
 
 SPEC = r'''"""Doubling"""
 from grader import case, msg, task
