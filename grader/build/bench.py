@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -44,11 +44,10 @@ class Bench:
     mistakes: list[Mistake]
 
     def trial(self, task: Task, case: Case, where: str) -> Trial:
-        outcome = self.reference.answer(task, case.arguments, where)
         jitters = jittered(case, checks.JITTERS)
-        expected = self.expected(task, case, outcome.value, jitters, where)
+        trial = self.measure(task, case, where, jitters)
         mistakes = {}
-        for mistake, answer in self.exposed(task, case, expected):
+        for mistake, answer in self.exposed(task, case, trial.expected):
             if answer is NO_ANSWER:
                 continue
             others = [self.mistaken(mistake, task, arguments) for arguments in jitters]
@@ -57,11 +56,12 @@ class Bench:
                 mistakes[mistake.name] = _calibrate(
                     task, case, answer, [other for other in others if other is not NO_ANSWER]
                 )
-        return Trial(case, expected, outcome.cpu, mistakes)
+        return replace(trial, mistakes=mistakes)
 
-    def expected(
-        self, task: Task, case: Case, want: Any, jitters: Sequence[Arguments], where: str
-    ) -> Expected:
+    def measure(self, task: Task, case: Case, where: str, jitters: Sequence[Arguments]) -> Trial:
+        """The right answer and its noise, without the mistakes."""
+        outcome = self.reference.answer(task, case.arguments, where)
+        want = outcome.value
         spread = _answers(self.reference, task, jitters)
         alone = _calibrate(task, case, want, spread)
         own = task.check.compare(want, alone, case.arguments)
@@ -78,8 +78,9 @@ class Bench:
                 spread += _answers(other, task, jitters)
         # A student's own values are measured with the reference alone, so the build's are too.
         if not same or is_personal(self.assignment, task):
-            return alone
-        return checks.calibrate(task.check, want, case.arguments, same=same, jittered=spread)
+            return Trial(case, alone, outcome.cpu)
+        expected = checks.calibrate(task.check, want, case.arguments, same=same, jittered=spread)
+        return Trial(case, expected, outcome.cpu)
 
     def rough(self, task: Task, case: Case, want: Any) -> Expected:
         """A cheap measure, from the reference and one jitter."""

@@ -62,6 +62,18 @@ class Method:
         return f" (line {place.line - self.skipped}: `{place.code.strip()}`)"
 
 
+def ask(session: Session, task: Task, arguments: Mapping[str, Any], cpu: float) -> Outcome:
+    match task.outline.kind:
+        case Kind.FUNCTION:
+            return session.call(
+                task.name, list(arguments.values()), cpu=cpu, forbid=task.outline.forbid
+            )
+        case Kind.PLOT:
+            return session.figures()
+        case _:
+            return session.read(task.name)
+
+
 @dataclass(frozen=True)
 class Running:
     method: Method
@@ -69,16 +81,9 @@ class Running:
     limits: Limits
 
     def ask(self, task: Task, arguments: Mapping[str, Any]) -> Outcome:
-        match task.outline.kind:
-            case Kind.FUNCTION:
-                cpu = max(self.limits.call_cpu, self.limits.statement_cpu)
-                return self.session.call(
-                    task.name, list(arguments.values()), cpu=cpu, forbid=task.outline.forbid
-                )
-            case Kind.PLOT:
-                return self.session.figures()
-            case _:
-                return self.session.read(task.name)
+        return ask(
+            self.session, task, arguments, max(self.limits.call_cpu, self.limits.statement_cpu)
+        )
 
     def answer(self, task: Task, arguments: Mapping[str, Any], where: str) -> Outcome:
         """Ask, and refuse anything but a value that can be compared."""

@@ -46,7 +46,7 @@ def require_same_names(sources: Sources, assignment: Assignment) -> None:
                 )
     if assignment.personal and "student_seed" not in sources.solution.text:
         raise AssignmentError(
-            f"{file}: the spec's SETUP derives its data from `student_seed`, so the reference must too."
+            f"{file}: the spec's SETUP calls `student_seed`, so the reference must too."
         )
 
 

@@ -1,0 +1,119 @@
+"""Inputs beyond the graded ones. Right methods must pass them; a hole shows itself on them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader import checks
+from grader.audit.findings import Audit, Finding
+from grader.audit.perturb import perturbed
+from grader.build import cases, values
+from grader.build.bench import Bench, jittered
+from grader.build.methods import Running
+from grader.build.keys import locate
+from grader.grading import judge
+from grader.model import AssignmentError, Case, Key, Task, Trial
+
+PERTURBED_PER_GROUP = 4
+# An error of this many tolerances is no matter of round-off.
+CLEAR = 1e3
+
+
+@dataclass(frozen=True)
+class Probe:
+    trial: Trial
+    where: str
+    invented: bool = False  # By the audit, and not by the author.
+
+
+def shipped(key: Key) -> list[Probe]:
+    """The examples and the practice cases."""
+    return [Probe(trial, f"example {n}") for n, trial in enumerate(key.examples, 1)] + [
+        Probe(trial, f"a practice case of {group.name}")
+        for group in key.groups
+        for trial in group.practice
+    ]
+
+
+def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
+    """Draw each group on further seeds, and hold the right methods to them."""
+    sources = bench.sources
+    found = []
+    for generator in (g for g in bench.generators if g.task == task.name):
+        [group] = (group for group in key.groups if group.name == generator.name)
+        seen = {cases.identity([trial.case]) for trial in group.trials}
+        try:
+            for number, trial in enumerate(group.trials, 1):
+                hold_out(bench, task, trial, locate(task, group.name, number, trial.case), audit)
+            for seed in range(1, audit.seeds + 1):
+                drawn = cases.draw(
+                    task, generator, sources.hidden.name, sources.seed, f"audit {seed}"
+                )
+                for number, case in enumerate(drawn, 1):
+                    if (identity := cases.identity([case])) not in seen:
+                        seen.add(identity)
+                        where = f"{locate(task, group.name, number, case)}, on another seed"
+                        trial = bench.measure(task, case, where, jittered(case, checks.JITTERS))
+                        hold_out(bench, task, trial, where, audit)
+                        found.append(
+                            Probe(trial, f"case {number} of {group.name}, on another seed")
+                        )
+        except AssignmentError as error:
+            audit.holes.append(Finding(task.name, str(error)))
+    return found
+
+
+def hold_out(bench: Bench, task: Task, trial: Trial, where: str, audit: Audit) -> None:
+    """Judge each right method on a rounding of the inputs that its tolerance has not seen.
+
+    Its plain answer went into the tolerance, so judging that would prove nothing.
+    """
+    for arguments in jittered(trial.case, 1, stream="held out"):
+        for method in right_methods(bench, task):
+            outcome = method.ask(task, arguments)
+            if method.fault(task, outcome):
+                continue
+            comparison = judge(task, trial, outcome.value)
+            # A jump means that the rounding changed a rank or a branch, which no student's can.
+            if comparison.margin is None or comparison.margin > CLEAR:
+                continue
+            audit.tasks[task.name].saw_right(comparison.margin)
+            if not comparison.passed:
+                raise AssignmentError(
+                    f"{method.method.file}: {where}: a right method fails when its inputs are "
+                    f"rounded another way ({comparison.margin:.2g} times the tolerance). "
+                    "Make the case better conditioned."
+                )
+
+
+def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
+    """Perturbed cases, kept if every right method gives one stable answer to them."""
+    for group in key.groups:
+        ranked = sorted(
+            enumerate(group.trials, 1), key=lambda entry: values.size(entry[1].case.arguments)
+        )
+        usable = [e for e in ranked if values.size(e[1].case.arguments) <= cases.LARGE] or ranked[
+            :1
+        ]
+        for number, base in usable[:: -(-len(usable) // PERTURBED_PER_GROUP)]:
+            for case in perturbed(base.case):
+                if trial := _settled(bench, task, case):
+                    yield Probe(trial, f"case {number} of {group.name} with {case.label}", True)
+
+
+def _settled(bench: Bench, task: Task, case: Case) -> Trial | None:
+    try:
+        outcome = bench.reference.answer(task, case.arguments, "")
+        trial = Trial(case, bench.rough(task, case, outcome.value), outcome.cpu)
+        asked = [(method, case.arguments) for method in right_methods(bench, task)]
+        asked += [(bench.reference, arguments) for arguments in jittered(case, 2, stream="settled")]
+        agree = not checks.uninformative(trial.expected) and all(
+            judge(task, trial, method.answer(task, arguments, "").value).passed
+            for method, arguments in asked
+        )
+    except AssignmentError:  # A method or the author's check refuses it: not in the domain.
+        return None
+    return trial if agree else None
+
+
+def right_methods(bench: Bench, task: Task) -> list[Running]:
+    return [bench.reference, *(m for m in bench.accepted if task.name in m.method.tasks)]

@@ -1,0 +1,82 @@
+"""Wrong answers that need no runner: constants, memorised examples and declared mistakes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from grader.audit.findings import Audit, Finding
+from grader.audit.probes import Probe
+from grader.build import cases
+from grader.build.bench import NO_ANSWER, Bench
+from grader.grading import judge
+from grader.model import Key, Kind, Task, Trial
+
+
+def graded(key: Key) -> list[Trial]:
+    return [trial for group in key.groups for trial in group.trials] or list(key.examples)
+
+
+def try_constants(task: Task, key: Key, audit: Audit) -> None:
+    for name, value in _constants(task, key):
+        if all(judge(task, trial, value).passed for trial in graded(key)):
+            audit.holes.append(Finding(task.name, f"always answering {name} earns full marks."))
+            return
+        audit.tasks[task.name].caught()
+    for group in key.groups if task.outline.kind is Kind.FUNCTION else ():
+        value = group.trials[0].expected.value
+        if len(group.trials) > 1 and all(judge(task, t, value).passed for t in group.trials):
+            audit.notes.append(f"task {task.name}: one constant answer passes group {group.name}.")
+
+
+def _constants(task: Task, key: Key) -> Iterator[tuple[str, Any]]:
+    match task.outline.kind:
+        case Kind.FUNCTION:
+            yield from ((repr(value), value) for value in (None, 0, 1, True, False, []))
+            yield "the first case's answer", graded(key)[0].expected.value
+        case Kind.TRUE_FALSE if len(task.outline.items) > 2:
+            for value in (True, False):
+                yield f"{value} to every item", dict.fromkeys(task.outline.items, value)
+
+
+def try_memorised(task: Task, key: Key, audit: Audit) -> None:
+    """A table of the public examples passes just those groups that hold nothing else."""
+    if not key.examples:
+        return
+    public = {cases.identity([trial.case]) for trial in key.examples}
+    passed = [
+        group.name
+        for group in key.groups
+        if all(cases.identity([trial.case]) in public for trial in group.trials)
+    ]
+    if len(passed) == len(key.groups):
+        text = "hard-coding the examples earns full marks. Add a hidden group of other cases."
+        audit.holes.append(Finding(task.name, text))
+        return
+    audit.tasks[task.name].caught()
+    audit.notes += [f"task {task.name}: hard-coding the examples passes group {g}." for g in passed]
+
+
+def try_mistakes(
+    bench: Bench, task: Task, key: Key, probes: Callable[[Task], Sequence[Probe]], audit: Audit
+) -> None:
+    for mistake in (mistake for mistake in bench.mistakes if mistake.task == task.name):
+
+        def margins(trials: Sequence[Trial], mistake: Any = mistake) -> Iterator[float | None]:
+            for trial in trials:
+                answer = bench.mistaken(mistake, task, trial.case.arguments)
+                if answer is NO_ANSWER:
+                    yield None
+                elif not (comparison := judge(task, trial, answer)).passed:
+                    yield comparison.margin
+
+        if failures := list(margins(graded(key))):
+            audit.tasks[task.name].caught(worst(failures))
+            continue
+        shown = next((probe.where for probe in probes(task) if list(margins([probe.trial]))), None)
+        advice = f"It fails {shown}: add such a case." if shown else "Add a case that it fails."
+        text = f"the mistake {mistake.name} earns full marks. {advice}"
+        audit.holes.append(Finding(task.name, text))
+
+
+def worst(margins: Sequence[float | None]) -> float | None:
+    """None stands for a failure that no tolerance would excuse."""
+    return None if None in margins else max(margin or 0 for margin in margins)

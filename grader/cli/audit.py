@@ -1,0 +1,35 @@
+"""`grader audit`: say how well an assignment's cases tell right from wrong."""
+
+import argparse
+
+from grader.cli.options import Commands, add_sandbox, course_of, instructor_command
+
+
+def register(commands: Commands) -> None:
+    summary = "Say how well the cases tell right from wrong; exit 1 on a hole."
+    parser = instructor_command(commands, "audit", summary, run)
+    parser.add_argument(
+        "--seeds", type=_count, metavar="N", help="further seeds to try right methods on"
+    )
+    add_sandbox(parser)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("give a whole number, 1 or more")
+    return int(text)
+
+
+def run(args: argparse.Namespace) -> int:
+    from grader.sandbox import open_runner
+
+    course = course_of(args)
+    with open_runner(
+        sandbox=args.sandbox, secrets=(course.root / "solutions", course.out)
+    ) as runner:
+        from grader import audit, build
+
+        built = build.ensure(course, args.id, runner)
+        found = audit.audit(built, runner, seeds=args.seeds or audit.SEEDS)
+    print(audit.render(found))
+    return 1 if found.holes else 0

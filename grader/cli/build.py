@@ -1,0 +1,36 @@
+"""`grader build`: check an assignment and write its handout."""
+
+import argparse
+
+from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
+
+
+def register(commands: Commands) -> None:
+    parser = instructor_command(
+        commands, "build", "Check an assignment and write its handout.", run
+    )
+    add_lang(parser)
+    add_sandbox(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from grader.sandbox import open_runner
+
+    course = course_of(args)
+    with open_runner(
+        sandbox=args.sandbox, secrets=(course.root / "solutions", course.out)
+    ) as runner:
+        from grader import build, handout, intake
+
+        built = build.ensure(course, args.id, runner, force=True)
+    path = handout.write_handout(course, built, args.lang or intake.read_settings(course).lang)
+    outline = built.suite.assignment.outline
+    cases = sum(len(group.trials) for key in built.suite.keys.values() for group in key.groups)
+    for warning in built.warnings:
+        print(f"Warning: {warning}")
+    print(
+        f"{outline.id}: {len(outline.tasks)} tasks, {outline.points:g} points, {cases} graded cases."
+    )
+    print("The reference earns full marks, and the blank starter none.")
+    print(f"Give students {path}")
+    return 0

@@ -1,0 +1,26 @@
+"""`grader new`: write a small working assignment."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from grader.cli.options import Commands, course_of, instructor_command
+
+
+def register(commands: Commands) -> None:
+    instructor_command(commands, "new", "Write a small working assignment.", run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from grader.build.scaffold import write_assignment
+    from grader.feedback import builtin_templates
+
+    course = course_of(args)
+    for path in write_assignment(course, args.id, builtin_templates() / "new"):
+        print(f"Wrote {args.course / path.relative_to(course.root)}")
+    options = ["--course", str(args.course)] if course.root != Path.cwd() else []
+    options += ["--out", str(args.out)] if args.out else []
+    print("\nEdit them, then:")
+    for command in (["build", args.id], ["audit", args.id], ["grade", args.id, "SUBMISSIONS"]):
+        print(" ", shlex.join(["grader", *command, *options]))
+    return 0
