@@ -1,0 +1,180 @@
+"""One assignment's policy at work: late penalties, extensions and group grades."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.intake.dates import Calendar
+from grader.intake.finding import find, pooled
+from grader.intake.records import Intake, Submission
+from grader.intake.rosters import Directory, read_roster, student_column
+from grader.intake.settings import Rules, Settings, read_settings
+from grader.intake.tables import read_table
+from grader.intake.text import fold, listed
+from grader.model import Course, GraderError, Lateness, Limits, Student
+
+_MINUTE, _DAY = 60, 86_400
+
+
+@dataclass(frozen=True)
+class Extension:
+    student: str  # Any of their ids.
+    due: datetime
+    where: str
+
+
+@dataclass(frozen=True)
+class Policy:
+    rules: Rules = field(default_factory=Rules)
+    extensions: tuple[Extension, ...] = ()
+    groups: tuple[tuple[str, str, str], ...] = ()  # From a file: student, group, where.
+
+    def lateness(self, student: Student, submission: Submission | None) -> Lateness:
+        """A team has the latest deadline of any member."""
+        if submission is None or submission.submitted_at is None:
+            return Lateness()
+        if self.rules.due is None:
+            return Lateness(submitted_at=submission.submitted_at)
+        team = Directory([student, *submission.students])
+        granted = [e.due for e in self.extensions if team.match(e.student)]
+        due = max(filter(None, [self.rules.due, submission.due, *granted]))
+        # Timestamps, because two times in one zone subtract as if its clocks never changed.
+        seconds = submission.submitted_at.timestamp() - due.timestamp()
+        if seconds < _MINUTE:  # A deadline of 23:59 includes all of that minute.
+            return Lateness(submitted_at=submission.submitted_at)
+        late, counted = self.rules.late, seconds // _MINUTE * _MINUTE
+        days = math.ceil(counted / _DAY) if counted > late.grace_minutes * _MINUTE else 0
+        penalty = min(days * late.percent_per_day, late.max_percent) / 100
+        return Lateness(submitted_at=submission.submitted_at, seconds=seconds, penalty=penalty)
+
+    def apply(self, intake: Intake) -> Intake:
+        """Share each group's work, check the files' students, and say what cannot be applied."""
+        if self.rules.due and intake.doubts:
+            raise GraderError(intake.doubts[0])
+        directory = Directory(intake.students, ids_first=intake.kind != "plain")
+        notes = [*intake.notes]
+        named = [(e.student, e.where) for e in self.extensions]
+        for id, where in named + [(id, where) for id, _, where in self.groups]:
+            if directory.match(id):
+                continue
+            if intake.rostered:
+                raise GraderError(
+                    f"{where}: “{id}” is not the id of one student in the roster. "
+                    "Use their key, ID number, login or email; names are not matched."
+                )
+            notes.append(f"{where}: “{id}” matches no submission, so the line has no effect.")
+        if self.rules.groups:
+            intake = self._shared(intake, directory, notes)
+        return replace(intake, notes=(*notes, *self._untimed(intake)))
+
+    def _shared(self, intake: Intake, directory: Directory, notes: list[str]) -> Intake:
+        if self.rules.groups is True:
+            groups = {student.key: student.group for student in intake.students}
+            if not any(groups.values()):
+                raise GraderError(
+                    "course.toml says `groups = true`, but no student has a group. Give a roster "
+                    'with a group column, or name a file: groups = "groups.csv".'
+                )
+        else:
+            groups = {s.key: g for id, g, _ in self.groups if (s := directory.match(id))}
+        teams: dict[str, list[Submission]] = {}
+        submissions = []
+        for submission in intake.submissions:
+            if group := fold(groups.get(submission.students[0].key, "")):
+                teams.setdefault(group, []).append(submission)
+            else:
+                submissions.append(submission)
+        absent: dict[str, list[Student]] = {}
+        for student in intake.missing:
+            absent.setdefault(fold(groups.get(student.key, "")), []).append(student)
+        for group, handed in teams.items():
+            team = pooled(handed)
+            name = groups[team.students[0].key]
+            members = (replace(s, group=name) for s in (*team.students, *absent.pop(group, [])))
+            submissions.append(replace(team, students=tuple(members)))
+            if len(handed) > 1:
+                notes.append(
+                    f"Several members of {name} handed in. One of their files is graded for all, "
+                    "and the latest time counts."
+                )
+        missing = tuple(student for students in absent.values() for student in students)
+        return replace(intake, submissions=tuple(submissions), missing=missing)
+
+    def _untimed(self, intake: Intake) -> list[str]:
+        untimed = [s for s in intake.submissions if s.submitted_at is None]
+        notes = []
+        if self.rules.due and untimed:
+            who = listed([submission.students[0].key for submission in untimed])
+            who = "any submission" if len(untimed) == len(intake.submissions) else who
+            notes.append(
+                f"No late penalty was applied to {who}: the source has no hand-in time. Times come "
+                "from Moodle's worksheet, Gradescope's export or a roster's `submitted_at` column."
+            )
+        if flagged := [submission.students[0].key for submission in untimed if submission.late]:
+            notes.append(
+                "Canvas marks these as late but gives no time, so no penalty was applied: "
+                f"{', '.join(flagged)}."
+            )
+        return notes
+
+
+def read_policy(course: Course, id: str) -> Policy:
+    settings = read_settings(course)
+    rules = settings.assignments.get(id, Rules())
+    return Policy(rules, _extensions(rules, id, settings), _groups(rules))
+
+
+def gather(
+    course: Course, id: str, source: Path, limits: Limits, roster: Path | None = None
+) -> tuple[Intake, Policy]:
+    """Find a source's submissions, with the course's policy applied."""
+    settings, policy = read_settings(course), read_policy(course, id)
+    people = read_roster(roster, settings.timezone, settings.dates) if roster else None
+    return policy.apply(find(source, limits, people, id=id)), policy
+
+
+def _extensions(rules: Rules, id: str, settings: Settings) -> tuple[Extension, ...]:
+    if rules.extensions is None or rules.due is None:
+        return ()
+    table = read_table(rules.extensions)
+    students = student_column(table)
+    if not (table.has("due") or table.has("days")):
+        raise GraderError(f"{table.path} needs a column headed `due` or `days`.")
+    dues, days, assignments = map(table.values, ("due", "days", "assignment"))
+    calendar = Calendar(settings.timezone, settings.dates).for_column(dues)
+    extensions = []
+    for row, student in enumerate(students):
+        where = table.where(row)
+        if not student or fold(assignments[row]) not in ("", fold(id)):
+            if student and fold(assignments[row]) not in map(fold, settings.assignments):
+                raise GraderError(f"{where}: course.toml has no assignment “{assignments[row]}”.")
+            continue
+        if bool(dues[row]) == bool(days[row]):
+            raise GraderError(f"{where}: give either a new due date or a number of days.")
+        if dues[row]:
+            due = calendar.moment(dues[row], where)
+        elif re.fullmatch(r"\+?\d{1,3}([.,]\d\d?)?", days[row]):
+            due = rules.due + timedelta(days=float(days[row].replace(",", ".")))
+        else:
+            raise GraderError(f"{where}: “{days[row]}” is not a number of days, such as 2 or 1.5.")
+        if due < rules.due:
+            raise GraderError(
+                f"{where}: {due:%Y-%m-%d %H:%M} is before the assignment's own due date, "
+                f"{rules.due:%Y-%m-%d %H:%M}. Correct or remove the line."
+            )
+        extensions.append(Extension(student, due, where))
+    return tuple(extensions)
+
+
+def _groups(rules: Rules) -> tuple[tuple[str, str, str], ...]:
+    if not isinstance(rules.groups, Path):
+        return ()
+    table = read_table(rules.groups)
+    if not table.has("group"):
+        raise GraderError(f"{table.path} needs a column headed `group`.")
+    rows = enumerate(zip(student_column(table), table.values("group"), strict=True))
+    return tuple((student, group, table.where(row)) for row, (student, group) in rows if student)

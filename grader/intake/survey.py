@@ -1,0 +1,132 @@
+"""Which tasks a file answers, judged without running it, through magics and syntax errors."""
+
+import ast
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from grader.model import Kind, Outline, Program
+
+_LONGEST = 256 << 10  # Characters of code that are parsed. A syntax tree takes 100 times as much.
+_RUN = re.compile(r"^[ \t]*%run +(?:-\w +)*['\"]?(?:\./)?(\w+)(?:\.py)?\b.*", re.M)
+_MAGIC = re.compile(r"^([ \t]*)[%!]{1,2}[A-Za-z].*", re.M)
+_STATEMENT = re.compile(r"^(?=(?:def|class|import|from) |\w+ *=)", re.M)
+_NAME = re.compile(r"def +(\w+)|(\w+) *=")
+_IMPORT = re.compile(
+    r"^[ \t]*(?:from +\.?([\w.]+) +import|import +([\w., ]+))|[;] *import +(\w+)", re.M
+)
+_DRAWS = re.compile(r"^[^#\n]*\.(\w*plot|scatter|hist|bar|imshow)\(", re.M)
+
+
+@dataclass
+class Survey:
+    answered: set[str] = field(default_factory=set)  # By its last definition.
+    attempted: set[str] = field(default_factory=set)  # By any definition.
+    stubs: set[str] = field(default_factory=set)
+
+
+def code_of(program: Program) -> str:
+    return "\n".join(cell.source for cell in program.cells if cell.kind == "code")
+
+
+def imported(code: str) -> set[str]:
+    """The top-level names of the modules that `code` imports or runs."""
+    clauses = ",".join("".join(groups) for groups in _IMPORT.findall(code)).split(",")
+    return {re.split(r"[. ]", c.strip())[0] for c in clauses if c.strip()} | {*_RUN.findall(code)}
+
+
+def is_python(code: str) -> bool:
+    return len(code) <= _LONGEST and _parsed(_without_magics(code)) is not None
+
+
+def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]]) -> Survey:
+    """`sibling` gives the tasks answered by the module of a name."""
+    tasks = {task.name for task in outline.tasks if task.kind is not Kind.WRITTEN}
+    found = Survey()
+    code = code_of(program)
+    for cell in program.cells:
+        if cell.kind != "code":
+            continue
+        for name, real in _bindings(cell.source, sibling, parse=len(code) <= _LONGEST):
+            if name in tasks and real:
+                found.answered.add(name)
+                found.attempted.add(name)
+            elif name in tasks:
+                found.answered.discard(name)
+                found.stubs.add(name)
+    plots = {task.name for task in outline.tasks if task.kind is Kind.PLOT}
+    if plots and _DRAWS.search(code):
+        found.answered |= plots
+    return found
+
+
+def _without_magics(code: str) -> str:
+    return _MAGIC.sub(r"\1pass", _RUN.sub(r"from \1 import *", code))
+
+
+def _parsed(code: str) -> ast.Module | None:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return ast.parse(code)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return None
+
+
+def _bindings(
+    source: str, sibling: Callable[[str], set[str]], parse: bool
+) -> Iterator[tuple[str, bool]]:
+    """Each name that is bound at top level, in order, and whether to more than a placeholder."""
+    source = _without_magics(source)
+    if parse and (tree := _parsed(source)):
+        yield from _bound(tree, sibling)
+        return
+    for piece in _STATEMENT.split(source):
+        if parse and (tree := _parsed(piece)):
+            yield from _bound(tree, sibling)
+        elif name := _NAME.match(piece):  # Starters parse, so this is the student's own work.
+            yield name[1] or name[2], True
+
+
+def _bound(tree: ast.Module, sibling: Callable[[str], set[str]]) -> Iterator[tuple[str, bool]]:
+    pending: list[ast.AST] = [tree]
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                yield node.name, not all(map(_is_filler, node.body))
+            case ast.Assign() | ast.AnnAssign() if node.value:
+                for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                    for name in ast.walk(target):
+                        if isinstance(name, ast.Name):
+                            yield name.id, not _is_placeholder(node.value)
+            case ast.ImportFrom(module=str(module)):
+                theirs = sibling(module)
+                for alias in node.names:
+                    if alias.name == "*":
+                        yield from ((name, True) for name in theirs)
+                    elif alias.name in theirs or alias.asname:
+                        yield alias.asname or alias.name, True
+            case ast.ClassDef() | ast.expr():
+                pass
+            case _:
+                pending += reversed([*ast.iter_child_nodes(node)])
+
+
+def _is_filler(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "NotImplementedError"
+    return False
+
+
+def _is_placeholder(value: ast.expr) -> bool:
+    match value:
+        case ast.Constant(value=constant):
+            return constant in (..., None, "")
+        case ast.Dict(values=values):
+            return all(map(_is_placeholder, values))
+        case ast.Call(keywords=keywords):  # A task as the handout's copy of the spec declares it.
+            return {"points", "statement"} <= {keyword.arg for keyword in keywords}
+    return False

@@ -1,0 +1,153 @@
+"""How a starter lays out a written question, and how its answer is found again.
+
+The anchors are in the text, because cell metadata is often lost. They are Markdown comments,
+which no viewer shows, and they hold no word that a translation would change.
+"""
+
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+
+from grader.model import Cell, Kind, Outline
+
+LONGEST = 64 << 10  # Characters kept of one answer.
+_BLANK = "..."
+_ANCHOR = re.compile(r"\[//\]: # \((given|question|answer)(?: (\w+))?(?: (\w+))?\)")
+_LABEL = re.compile(r"^\s*\*\*\[(\w+)\]\*\* *(\.\.\.|…)?")
+_DEFINITION = re.compile(r"(?:def +)?(\w+) *[(=:]")
+# What an export to `.py` puts between cells, and calls of the self-check.
+_FURNITURE = re.compile(
+    r'\s*(In ?\[[ \d]*\]:|%%.*|"""|from grader import .*|(grader\.)?check\(.*)\s*$'
+)
+_STRING = r"""[rRuUfF]?(?:\"\"\"(?s:(.*?))(?:\"\"\"|\Z)|'''(?s:(.*?))(?:'''|\Z)|"(.*)"|'(.*)')"""
+
+
+def given(text: str) -> str:
+    """Any other Markdown cell of a starter: marked, so that it is never taken for an answer."""
+    return f"[//]: # (given)\n\n{text}"
+
+
+def question_cells(name: str, text: str) -> tuple[str, str]:
+    """Two Markdown cells: `text` (heading, statement, invitation), and the one to answer in."""
+    return (
+        f"[//]: # (question {name})\n\n{text}\n\n[//]: # (answer {name} {_checksum(text)})\n",
+        f"**[{name}]** {_BLANK}",
+    )
+
+
+def module_stub(name: str) -> str:
+    """The place to answer in a starter module. The string is raw, for the sake of LaTeX."""
+    return f'{name} = r"""\n{_BLANK}\n"""'
+
+
+def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, str]:
+    """The written answers that are not blank, by task."""
+    wanted = [task for task in outline.tasks if task.kind is Kind.WRITTEN]
+    if not wanted:
+        return {}
+    reader = _Reader(outline)
+    for cell in cells:
+        reader.feed(cell)
+    code = "\n\n".join(cell.source for cell in cells if cell.kind == "code")
+    found = {}
+    for task in wanted:
+        below = reader.below.get(task.name)
+        if below is None:  # No anchor is left: take what follows a heading that names the task.
+            asked = set(task.statement.splitlines()) - {""}
+            below = [line for line in reader.headed.get(task.name, []) if line not in asked]
+        places = [*map(_tidy, [*_assigned(task.name, code), "\n".join(below)])]
+        text = "\n\n".join(dict.fromkeys(filter(None, places)))
+        if text := text or _tidy(reader.strayed.get(task.name, "")):
+            found[task.name] = text if len(text) <= LONGEST else text[:LONGEST] + " […]"
+    return found
+
+
+class _Reader:
+    """Walks the lines in order, and gives each to the question that it follows."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.tasks = {task.name for task in outline.tasks}
+        self.below: dict[str, list[str]] = {}  # After the question's anchor or its label.
+        self.headed: dict[str, list[str]] = {}  # After a heading with the task's name.
+        self.strayed: dict[str, str] = {}  # Inside the question's text, or just above it.
+        self.loose: list[str] = []  # Text that belongs to no question.
+        self.asking: list[str] | None = None  # The question's own text, while it is being read.
+        self.target: list[str] | None = None  # Where the next line goes, if to an answer.
+        self.ours = False  # The rest of this cell is the starter's.
+
+    def feed(self, cell: Cell) -> None:
+        self.ours = False
+        for line in cell.source.split("\n"):
+            if cell.kind == "markdown":
+                self._prose(line)
+                continue
+            definition = _DEFINITION.match(line)
+            if definition and definition[1] in self.tasks:
+                self.target = self.asking = None
+            elif not _FURNITURE.match(line := re.sub(r'^(# ?|""")|"""$', "", line)):
+                self._prose(line, code=True)
+        if cell.kind == "code":
+            self.loose = []
+        self.asking = None
+        self._keep("")
+
+    def _prose(self, line: str, code: bool = False) -> None:
+        if anchor := _ANCHOR.search(line):
+            self._keep(line[: anchor.start()], code)
+            self._anchor(*anchor.groups(""))
+            line = line[anchor.end() :]
+        elif (label := _LABEL.match(line)) and label[1] in self.tasks:
+            self.target = self.below.setdefault(label[1], [])
+            line = line[label.end() :]
+        elif self.asking is None and not self.ours and (task := self._heading(line)):
+            if self.target is None or self.target is not self.below.get(task):
+                self.target = self.headed.setdefault(task, [])
+            return
+        self._keep(line, code)
+
+    def _heading(self, line: str) -> str | None:
+        if not re.match(r"#{1,6} ", line):
+            return None
+        named = re.findall(r"`(\w+)`", line) or re.findall(r"^[\W\d]*(\w+)\W*(?:\(.*)?$", line)
+        return next((name for name in named if name in self.tasks), None)
+
+    def _anchor(self, role: str, name: str, checksum: str) -> None:
+        if role == "answer":
+            asked = "\n".join(self.asking or [])
+            if asked and _checksum(asked) != checksum:
+                self.strayed[name] = asked
+            self.target, self.asking, self.ours = self.below.setdefault(name, []), None, False
+        elif role == "question":
+            self.strayed.setdefault(name, "\n".join(self.loose))
+            self.target, self.asking = self.below.setdefault(name, []), []
+        else:
+            self.target, self.asking, self.ours = None, None, True
+        self.loose = []
+
+    def _keep(self, line: str, code: bool = False) -> None:
+        if self.asking is not None:
+            self.asking.append(line)
+        elif self.target is not None:
+            self.target.append(line)
+        elif not self.ours and not code:
+            self.loose.append(line)
+
+
+def _assigned(name: str, code: str) -> Iterator[str]:
+    """The text of `name = "..."`, as typed, and of the comments that touch it below."""
+    pattern = rf"^{name} *(?::[^=\n]*)?= *(?:\(\s*)?((?:{_STRING}\s*?)+|\.\.\.)"
+    for match in re.finditer(pattern + r"(?P<comments>(?: *\n#.*)*)", code, re.M):
+        yield "".join("".join(parts) for parts in re.findall(_STRING, match[1]))
+        yield re.sub(r"(?m)^# ?", "", match["comments"])
+
+
+def _checksum(text: str) -> str:
+    """Of letters and digits only, since editors and exports change the rest."""
+    return f"{zlib.crc32(re.sub('[^A-Za-z0-9]', '', text).encode()):08x}"
+
+
+def _tidy(text: str) -> str:
+    text = re.sub(r"(data:image/\w+;base64,)[\w+/=]+", r"\1", text)
+    lines = (line.rstrip() for line in text.split("\n") if line.strip() not in (_BLANK, "…"))
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    return text if re.search(r"\w", text) else ""
