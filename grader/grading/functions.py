@@ -166,8 +166,11 @@ def _common_mistake(made: Attempt, others: Iterable[Attempt]) -> str:
     """A match on one case may be chance (a wrong True), so other failures must agree with it."""
     candidates = made.mistakes
     for other in others if candidates else ():
-        if not other.outcome.verdict:
-            candidates = [name for name in candidates if name in other.mistakes]
+        if other.outcome.verdict in (None, Verdict.RAISED):
+            # On singular input, round-off decides whether the same mistake raises or answers.
+            luck = other.trial.mistakes if other.outcome.exception == "LinAlgError" else ()
+            fits = {*other.mistakes, *other.trial.raises, *(luck if made.outcome.verdict else ())}
+            candidates = [name for name in candidates if name in fits]
     return candidates[0] if candidates else ""
 
 

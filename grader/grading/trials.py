@@ -39,6 +39,10 @@ class Attempt:
     @functools.cached_property
     def mistakes(self) -> list[str]:
         """The declared mistakes that give this very answer."""
+        if self.outcome.verdict is Verdict.RAISED:
+            return [
+                n for n, raised in self.trial.raises.items() if raised == self.outcome.exception
+            ]
         if self.passed or self.outcome.verdict:
             return []
         value, arguments = self.outcome.value, self.trial.case.arguments

@@ -20,6 +20,7 @@ from grader.model.course import Course
 from grader.model.files import inert, page_name, write_whole
 from grader.model.messages import (
     AssignmentError,
+    CannotConfine,
     GraderError,
     Message,
     RunnerError,
@@ -50,6 +51,7 @@ from grader.model.ways import way_of
 __all__ = [
     "Assignment",
     "AssignmentError",
+    "CannotConfine",
     "Case",
     "Cell",
     "Check",

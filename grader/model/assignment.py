@@ -124,6 +124,7 @@ class Trial:
     expected: Expected
     cpu: float = 0  # The reference's seconds.
     mistakes: Mapping[str, Expected] = field(default_factory=dict)  # Their answers, by name.
+    raises: Mapping[str, str] = field(default_factory=dict)  # Those that raise LinAlgError here.
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,5 +38,9 @@ class Unreadable(GraderError):
     """A submission holds nothing that can be run."""
 
 
+class CannotConfine(GraderError):
+    """No submission can be run safely here, so it is not one submission's failure."""
+
+
 class RunnerError(GraderError):
     """Our machinery failed. The grade is withheld, never zeroed."""

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.model import GraderError
+from grader.model import CannotConfine
 from grader.sandbox.runner import Runner
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def open_runner(
 
         return ForkRunner(sandbox, [str(Path(p).resolve()) for p in secrets], landlock_optional)
     if sandbox:
-        raise GraderError(
+        raise CannotConfine(
             "Student code cannot be confined on this system. Grade under Linux (WSL2 on Windows, "
             "or a container), or pass --no-sandbox to run it with all your access."
         )

@@ -11,16 +11,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from grader.model import GraderError, Limits, RunnerError
+from grader.model import CannotConfine, Limits, RunnerError
 from grader.sandbox import environment
 from grader.sandbox.libraries import libraries_in
 from grader.sandbox.runner import Box, Runner, lay_out
 
 _PATIENCE = 300  # Seconds for a keeper to answer, which may include importing a library.
-
-
-class CannotConfine(GraderError):
-    """No submission can be run safely here, so it is not one submission's failure."""
 
 
 class ForkRunner(Runner):

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint bench
+
+demo: $(READY)
+	$(BIN)/grader grade projections samples/projections
+	$(BIN)/grader grade pseudoinverse samples/pseudoinverse
+	@echo
+	@echo "Open these in a browser; each links to every student's feedback:"
+	@echo "  $(CURDIR)/results/projections/report.html"
+	@echo "  $(CURDIR)/results/pseudoinverse/report.html"
+
+test: $(READY)
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The peers get an environment of their own, so that neither side's libraries slow the other.
+bench: $(READY) .venv/peers/.ready
+	$(BIN)/python benchmarks/speed.py --peers .venv/peers/bin $(ARGS)
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+.venv/peers/.ready: constraints.txt
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet -c constraints.txt \
+		nbgrader otter-grader numpy pandas matplotlib ipykernel
+	touch $@

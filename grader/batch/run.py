@@ -1,0 +1,191 @@
+"""Grade a class: from a source of submissions to the gradebook and its outputs."""
+
+import gc
+import sqlite3
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from grader import build, intake
+from grader.batch.job import digests, ids_of, not_graded, run_job
+from grader.batch.lanes import cores, run_in_lanes
+from grader.batch.plan import Done, Order, order_for, outdated
+from grader.batch.publish import publish
+from grader.feedback import Pages
+from grader.gradebook import Gradebook, Stored, grade_of
+from grader.model import Course, Grade, GraderError, Limits, Outline, Status, Suite, Unreadable
+from grader.sandbox import Runner
+
+_SAMPLED = 8  # Submissions looked at to guess which libraries to warm.
+
+
+@dataclass(frozen=True)
+class Request:
+    course: Course
+    id: str
+    source: Path
+    roster: Path | None = None
+    lang: str | None = None
+    jobs: int | None = None
+    cluster: str | None = None
+    sandbox: bool = True
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Summary:
+    outline: Outline
+    grades: list[Grade]
+    notes: list[str]
+    reasons: dict[str, str]  # Why each student's submission was run, by key.
+    ran: int
+    before: list[Grade] = field(default_factory=list)  # For a dry run.
+
+
+def grade_class(
+    request: Request,
+    runner: Runner,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    course, id = request.course, request.id
+    limits = build.load_assignment(course, id).limits
+    policy = intake.read_policy(course, id)
+    roster = intake.read_roster(request.roster) if request.roster else None
+    found = intake.find(request.source, limits, roster)
+    runner.warm(_sample(found.submissions, limits))
+    course.results(id).mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        # A second run waits here, and then finds that little is left to do.
+        stack.enter_context(FileLock(course.results(id) / ".grade.lock"))
+        path = _copy_of(course.gradebook, stack) if request.dry_run else course.gradebook
+        book = stack.enter_context(Gradebook(path))
+        known = id in book.assignments()
+        before = book.grades(id) if known and request.dry_run else []
+        lang = request.lang or intake.read_settings(course).lang
+        lang = lang or (book.description(id).lang if known else None)
+        built = build.ensure(course, id, runner)
+        suite, outline = built.suite, built.suite.assignment.outline
+        pages = Pages.of(course, outline, lang)
+        _require_ids(suite, found)
+
+        latest = book.latest(id)
+        orders = [o for s in found.submissions if (o := order_for(s, suite, latest))]
+        if orders and not request.dry_run:
+            pages.warm()
+        notes = [*built.warnings, *found.notes, *policy.notes(found)]
+        with book.together(write=True):
+            book.describe(outline, lang=lang, source_kind=found.kind)
+            present = [(who, s) for s in found.submissions for who in s.students]
+            book.enrol(id, [(who, policy.lateness(who, s)) for who, s in present])
+            book.enrol(id, [(student, None) for student in found.missing])
+            if request.roster:
+                book.remember(id, "roster", str(request.roster.resolve()))
+        notes += _left_behind(book, id, suite, latest, {who.key for who, _ in present})
+        del latest
+
+        results = stack.enter_context(
+            closing(_results(request, built, orders, runner, book, pages))
+        )
+        progress(0, len(orders))
+        for count, (order, done) in enumerate(results, 1):
+            for student in order.submission.students:
+                book.save(id, student.key, done.fingerprint, done.result, done.transcript)
+            progress(count, len(orders))
+        if request.dry_run:
+            grades = book.grades(id)
+        else:
+            grades = publish(course, id, book, pages=pages, notes=notes)
+    reasons = {who.key: order.why for order in orders for who in order.submission.students}
+    return Summary(outline, grades, notes, reasons, len(orders), before)
+
+
+def _results(
+    request: Request,
+    built: build.Build,
+    orders: Sequence[Order],
+    runner: Runner,
+    book: Gradebook,
+    pages: Pages,
+) -> Generator[tuple[Order, Done], None, None]:
+    if not orders:
+        return
+    assignment = built.suite.assignment
+    enrolled, marking = book.students(request.id), book.marking(request.id)
+    classmates = frozenset(ids_of([student for student, _ in enrolled.values()]))
+    if request.cluster:
+        from grader.batch.cluster import run_on_cluster
+
+        yield from run_on_cluster(request.cluster, built, classmates, orders, request.sandbox)
+        return
+
+    def work(order: Order) -> Done:
+        students = order.submission.students
+        try:
+            files = intake.read(order.submission, assignment.limits)
+        except (Unreadable, OSError) as error:
+            return Done("", not_graded(error))
+        fingerprint = intake.fingerprint(files)
+        earlier = order.earlier_for(fingerprint)
+        result, transcript = run_job(
+            built, files, students, runner, classmates=classmates, earlier=earlier
+        )
+        stored = Stored(fingerprint=fingerprint, result=result)
+        for student, lateness in (enrolled[who.key] for who in students if not request.dry_run):
+            grade = grade_of(assignment.outline, student, stored, marking, lateness)
+            with suppress(OSError, GraderError):  # `publish` tries again, once the result is safe.
+                pages.write(request.course.results(request.id) / "feedback", grade, transcript)
+        return Done(fingerprint, result, transcript)
+
+    gc.freeze()  # The lanes' collections would otherwise copy all that is loaded by now.
+    yield from run_in_lanes(work, orders, request.jobs or cores())
+
+
+def _sample(submissions: Sequence[intake.Submission], limits: Limits) -> Iterator[str]:
+    for submission in submissions[:_SAMPLED]:
+        with suppress(Unreadable, OSError):
+            for name, file in intake.read(submission, limits).items():
+                if name.endswith((".py", ".ipynb")):
+                    yield file.content[: 1 << 20].decode("latin-1")
+
+
+def _require_ids(suite: Suite, found: intake.Intake) -> None:
+    """An LMS's key is no id that a student knows, so it cannot choose their variant."""
+    students = [student for submission in found.submissions for student in submission.students]
+    if suite.assignment.personal and found.kind != "plain" and not any(s.ids for s in students):
+        raise GraderError(
+            "This assignment gives each student their own data, and the download does not say "
+            "who is who. Pass --roster with a file that has their id numbers or emails."
+        )
+
+
+def _left_behind(
+    book: Gradebook, id: str, suite: Suite, latest: dict[str, Stored], present: set[str]
+) -> list[str]:
+    stale = [
+        key
+        for key, (student, _) in book.students(id).items()
+        if key in latest and key not in present and latest[key].result.status is Status.GRADED
+        if outdated(latest[key].result, digests(suite, [student]))
+    ]
+    if not stale:
+        return []
+    return [
+        f"Graded before the assignment last changed, and not in this source: {', '.join(stale)}. "
+        "Grade their files again."
+    ]
+
+
+def _copy_of(gradebook: Path, stack: ExitStack) -> Path:
+    """A dry run is a real one, on a copy that is thrown away."""
+    copy = Path(
+        stack.enter_context(tempfile.TemporaryDirectory(prefix="gabarito-")), gradebook.name
+    )
+    if gradebook.exists():
+        Gradebook(gradebook).close()  # It refuses a damaged or newer file in its own words.
+        with closing(sqlite3.connect(gradebook)) as old, closing(sqlite3.connect(copy)) as new:
+            old.backup(new)
+    return copy

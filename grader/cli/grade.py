@@ -1,0 +1,46 @@
+"""`grader grade`."""
+
+import argparse
+from pathlib import Path
+
+from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
+
+
+def register(commands: Commands) -> None:
+    parser = instructor_command(commands, "grade", "grade a file, a folder or an LMS zip", run)
+    parser.add_argument("source", type=Path, metavar="SOURCE", help="the submissions")
+    parser.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
+    parser.add_argument("--roster", type=Path, metavar="CSV", help="the class list or worksheet")
+    add_lang(parser)
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show whose marks would change; save nothing"
+    )
+    parser.add_argument("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    add_sandbox(parser)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)
+
+
+def run(args: argparse.Namespace) -> int:
+    from grader.sandbox import open_runner
+
+    course = course_of(args)
+    secrets = [course.root, course.out, args.source]
+    # The runner warms on one core while the rest is imported on another.
+    with open_runner(sandbox=args.sandbox, secrets=secrets) as runner:
+        from grader.batch.run import Request, grade_class
+        from grader.cli.summary import print_changes, print_summary, progress_bar
+
+        options = ("roster", "lang", "jobs", "cluster", "sandbox", "dry_run")
+        request = Request(course, args.id, args.source, **{o: getattr(args, o) for o in options})
+        with progress_bar() as progress:
+            summary = grade_class(request, runner, progress)
+    if args.dry_run:
+        print_changes(summary)
+    else:
+        print_summary(summary, course.results(args.id))
+    return int(any(grade.status == "error" for grade in summary.grades))

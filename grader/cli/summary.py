@@ -1,0 +1,117 @@
+"""What `grader grade` shows in the terminal."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from grader.batch.run import Summary
+from grader.model import Grade, Status
+
+_MOST_LISTED = 40
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,  # Its thread would be running when the lanes fork.
+        transient=True,
+    )
+    task = bar.add_task("Preparing", total=None)
+
+    def show(done: int, total: int) -> None:
+        due = done % (total // 200 + 1) == 0
+        bar.update(task, description="Grading", completed=done, total=total, refresh=due)
+
+    with bar:
+        yield show
+
+
+def print_summary(summary: Summary, folder: Path) -> None:
+    grades = summary.grades
+    listed = grades
+    if len(grades) > _MOST_LISTED:
+        listed = [g for g in grades if g.status in (Status.ERROR, Status.UNREADABLE)]
+    rows = [
+        (g.student.key, g.student.name, g.status, _score(g), str(g.result.reason or ""))
+        for g in listed[:_MOST_LISTED]
+    ]
+    _table(("student", "name", "status", "total", "why"), rows)
+    counts = Counter(grade.status for grade in grades)
+    totals = [grade.total for grade in grades if grade.total is not None]
+    line = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+    if totals:
+        line += f"; mean {sum(totals) / len(totals):.2f} of {summary.outline.points:g}"
+    print(f"{summary.outline.id}: {line}. Ran {summary.ran} submission{'s' * (summary.ran != 1)}.")
+    _notes(summary)
+    print(f"Grades:   {folder / 'grades.csv'}")
+    print(f"Report:   {folder / 'report.html'}")
+    print(f"Feedback: {folder / 'feedback'}")
+    if counts[Status.NEEDS_REVIEW]:
+        print(f"Mark the written answers with: grader review {summary.outline.id}")
+
+
+def print_changes(summary: Summary) -> None:
+    before = {grade.student.key: grade for grade in summary.before}
+    rows = []
+    for new in summary.grades:
+        key = new.student.key
+        old = before.get(key)
+        if old and (old.status, old.total, old.points) == (new.status, new.total, new.points):
+            continue
+        why = [summary.reasons[key]] if key in summary.reasons else []
+        if old and old.lateness.penalty != new.lateness.penalty:
+            why.append(f"late penalty {old.lateness.penalty:.0%} -> {new.lateness.penalty:.0%}")
+        why += [
+            f"{name} {_number(old.points.get(name))} -> {_number(points)}"
+            for name, points in new.points.items()
+            if old and old.total is not None and old.points.get(name) != points
+        ]
+        was = (_score(old) or old.status) if old else "-"
+        rows.append((key, new.student.name, was, _score(new) or new.status, "; ".join(why)))
+    _table(("student", "name", "now", "would be", "why"), rows)
+    _notes(summary)
+    print(f"Dry run: {len(rows)} of {len(summary.grades)} would change. Nothing was saved.")
+
+
+def _number(points: float | None) -> str:
+    return "-" if points is None else f"{round(points, 2):g}"
+
+
+def _score(grade: Grade) -> str:
+    return "" if grade.total is None else f"{_number(grade.total)}/{_number(grade.max)}"
+
+
+def _notes(summary: Summary) -> None:
+    for note in summary.notes:
+        print(f"Note: {_inert(note)}")
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    columns = [
+        [title, *map(_inert, cells)]
+        for title, *cells in zip(header, *rows, strict=True)
+        if any(cells)
+    ]
+    widths = [max(map(len, column)) for column in columns]
+    for row in zip(*columns, strict=True):
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    if rows:
+        print()
+
+
+def _inert(text: str) -> str:
+    """A file's name must not be able to drive the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
