@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from filelock import FileLock
 
 from grader.feedback import Pages
+from grader.feedback.report import report
 from grader.gradebook import Gradebook, grades_csv
 from grader.model import Course, Grade, write_whole
 
@@ -31,4 +32,8 @@ def publish(
         for grade in grades:
             if not pages.fresh(folder / "feedback", grade):
                 pages.write(folder / "feedback", grade, book.transcript(id, grade.student.key))
+        said = book.recall(id, "notes", list[str]) or ()
+        write_whole(
+            folder / "report.html", report(described.outline, grades, said, pages.templates)
+        )
     return grades

@@ -109,6 +109,9 @@ class Marking:
     def rubric(self, task: str) -> dict[int, RubricItem]:
         return {n: item for n, item in self._rubrics.get(task, {}).items() if item.text}
 
+    def unused_number(self, task: str) -> int:
+        return max(self._rubrics.get(task, ()), default=0) + 1
+
     def marks(self, key: str, stored: Stored | None) -> dict[str, Mark]:
         """A student's marks by task, as they bear on the result `stored`."""
         marks = {}

@@ -1,0 +1,135 @@
+"""Find what in a class's grades needs a person."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from grader.model import Flag, Grade, Message, Status, Student, Verdict
+
+# A value that is right for more students than this is nobody's own.
+_MOST_OWNERS = 3
+
+
+@dataclass(frozen=True)
+class Topic:
+    id: str
+    title: str
+    advice: str
+    tone: Literal["bad", "warn", "calm"]
+
+
+Concern = tuple[Student, Message | None]
+
+
+TOPICS = (
+    Topic(
+        "error",
+        "Not graded, through no fault of the student",
+        "Put the cause right and grade again.",
+        "bad",
+    ),
+    Topic(
+        "unreadable",
+        "Unreadable",
+        "Ask for another file, or give points for every task in the review.",
+        "bad",
+    ),
+    Topic(
+        "stale",
+        "Marked, but changed since",
+        "These marks do not count until you confirm or change them in the review.",
+        "bad",
+    ),
+    Topic(
+        "unmarked",
+        "Written answers to mark",
+        "Their totals are provisional, and are not exported.",
+        "warn",
+    ),
+    Topic(
+        "classmate",
+        "Answers that fit a classmate's variant",
+        "One number can match by chance; several hardly do.",
+        "warn",
+    ),
+    Topic(
+        Flag.WRONG_ID,
+        "Another id in the submission",
+        "Each was graded on their own variant. It may be a typing slip.",
+        "warn",
+    ),
+    Topic(
+        Flag.HARD_CODED,
+        "Examples that look hard-coded",
+        "Read the code before you conclude anything.",
+        "warn",
+    ),
+    Topic(Flag.FORBIDDEN, "Forbidden calls", "These tasks lost their points.", "warn"),
+    Topic(
+        Flag.CARRIED,
+        "Errors carried forward",
+        "These tasks earned points with the reference in place of an earlier wrong function.",
+        "calm",
+    ),
+    Topic("missing", "Nothing handed in", "They have no total, not a zero.", "calm"),
+)
+
+
+def concerns(grades: Sequence[Grade]) -> dict[Topic, list[Concern]]:
+    """The topics that anyone falls under, most urgent first."""
+    owners: dict[tuple[str, str], list[Student]] = defaultdict(list)
+    for grade in grades:
+        for task in grade.result.tasks:
+            if task.variant:
+                owners[task.name, task.variant].append(grade.student)
+    found = defaultdict(list)
+    for grade in grades:
+        for topic, detail in (*_of_status(grade), *_of_flags(grade), *_borrowed(grade, owners)):
+            found[topic].append((grade.student, detail))
+    return {topic: found[topic.id] for topic in TOPICS if topic.id in found}
+
+
+_Found = Iterator[tuple[str, Message | None]]
+
+
+def _of_status(grade: Grade) -> _Found:
+    if grade.total is None:
+        yield grade.status, grade.result.reason
+    stale = [name for name, mark in grade.marks.items() if mark.stale]
+    if stale:
+        yield "stale", _listing(stale)
+    if grade.status is Status.NEEDS_REVIEW:
+        waiting = [n for n, points in grade.points.items() if points is None and n not in stale]
+        if waiting:
+            yield "unmarked", _listing(waiting)
+
+
+def _of_flags(grade: Grade) -> _Found:
+    flagged = defaultdict(list)
+    for task in grade.result.tasks:
+        for flag in task.flags:
+            flagged[flag].append(task.name)
+    for flag, names in flagged.items():
+        if flag is Flag.WRONG_ID:
+            yield flag, Message("It says “{id}”.", {"id": grade.result.claimed_id})
+        else:
+            yield flag, _listing(names)
+
+
+def _borrowed(grade: Grade, owners: dict[tuple[str, str], list[Student]]) -> _Found:
+    fits = defaultdict(list)
+    for task in grade.result.tasks:
+        if task.verdict is not Verdict.PASSED and task.behaviour != task.variant:
+            classmates = owners.get((task.name, task.behaviour), [])
+            if len({student.group or student.key for student in classmates}) <= _MOST_OWNERS:
+                for classmate in classmates:
+                    fits[classmate].append(task.name)
+    for classmate, names in fits.items():
+        who = f"{classmate.name} ({classmate.key})" if classmate.name else classmate.key
+        values = {"tasks": ", ".join(names), "who": who}
+        yield "classmate", Message("`{tasks}`: right for {who}", values)
+
+
+def _listing(tasks: list[str]) -> Message:
+    return Message("`{tasks}`", {"tasks": ", ".join(tasks)})

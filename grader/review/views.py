@@ -1,0 +1,172 @@
+"""What each page of the review shows."""
+
+from collections import Counter
+from typing import Any
+
+import msgspec
+from flask import g
+
+from grader.feedback import Pages, headline
+from grader.feedback.report import instructor_environment
+from grader.feedback.report_concerns import concerns
+from grader.feedback.report_figures import alike
+from grader.feedback.templating import blaming
+from grader.gradebook import Judgement, Stored, basis_of
+from grader.model import Course, Grade, Kind, Mark, Student
+from grader.review.desk import Desk, Paper, handle_of
+
+# Their details give away who someone is.
+_TELLING = ("classmate", "wrong-id", "unreadable", "error")
+
+
+class Views:
+    def __init__(self, course: Course, desk: Desk, root: str, hide_names: bool) -> None:
+        self.course, self.desk, self.root, self.hide_names = course, desk, root, hide_names
+        self._environment = instructor_environment(course.templates)
+
+    def overview(self) -> str:
+        book, id = self.desk.book, self.desk.id
+        with book.together():
+            outline, grades, latest = book.outline(id), self._grades(), book.latest(id)
+        questions = {
+            task.name: Counter(_queue(task.name, grades, latest).values())
+            for task in outline.tasks
+            if task.kind is Kind.WRITTEN
+        }
+        found = {
+            topic: [(c.student, None if self._withheld(topic.id) else c.detail) for c in people]
+            for topic, people in concerns(grades).items()
+            if topic.id != "unmarked"
+        }
+        wrong: dict[str, list[int]] = {}
+        for group in alike(grades):
+            wrong.setdefault(group.task, []).append(len(group.answers))
+        return self._page(
+            "overview", grades=grades, questions=questions, concerns=found, wrong=wrong
+        )
+
+    def question(self, name: str) -> str:
+        book, id = self.desk.book, self.desk.id
+        with book.together():
+            queue = _queue(name, self._grades(), book.latest(id))
+            rubric = list(book.marking(id).rubric(name).values())
+        return self._page(
+            "question", task=self.desk.task(name), queue=list(queue.items()), rubric=rubric
+        )
+
+    def answer(self, name: str, handle: str) -> dict[str, Any]:
+        paper = self.desk.paper(self.desk.key(handle))
+        result = paper.stored.task(name) if paper.stored else None
+        mark = paper.grade.marks.get(name, Mark())
+        html = self._render(
+            "answer",
+            text=result.text if result else "",
+            team=self.desk.team(paper),
+            mark=mark,
+            before=_marked_text(paper, name) if mark.stale else "",
+        )
+        return {
+            "html": html,
+            "form": _form(paper, name),
+            "points": mark.points,
+            "state": _state(mark),
+            "undo": msgspec.to_builtins(self.desk.book.last_step(self.desk.id)),
+        }
+
+    def groups(self, name: str) -> str:
+        book, id = self.desk.book, self.desk.id
+        with book.together():
+            grades, latest, marking = self._grades(), book.latest(id), book.marking(id)
+        groups = []
+        for group in alike(grades):
+            if group.task == name:
+                keys = (grade.student.key for grade, _ in group.answers)
+                said = (marking.group_comment(key, latest[key], name) for key in keys)
+                groups.append((group, Counter(filter(None, said))))
+        return self._page("groups", task=self.desk.task(name), groups=groups)
+
+    def student(self, handle: str) -> str:
+        paper = self.desk.paper(self.desk.key(handle))
+        return self._page(
+            "student",
+            grade=paper.grade,
+            history=paper.history,
+            handle=handle,
+            team=self.desk.team(paper),
+            results={result.name: result for result in paper.grade.result.tasks},
+            forms={name: _form(paper, name) for name in paper.grade.points},
+            headline=headline,
+        )
+
+    def feedback(self, handle: str) -> str:
+        """The student's page as it is now, whether or not it has been written out yet."""
+        book, id, key = self.desk.book, self.desk.id, self.desk.key(handle)
+        described = book.description(id)
+        pages = Pages.of(self.course, described.outline, described.lang)
+        return pages.render(self.desk.paper(key).grade, book.transcript(id, key))
+
+    def _withheld(self, topic: str) -> bool:
+        return self.hide_names and topic in _TELLING
+
+    def _grades(self) -> list[Grade]:
+        """With names hidden, the order says nothing of them either."""
+        grades = self.desk.book.grades(self.desk.id)
+        return sorted(grades, key=lambda grade: self._who(grade.student).casefold())
+
+    def _who(self, student: Student) -> str:
+        if self.hide_names:
+            return f"Student {handle_of(student.key)[:6]}"
+        return student.name or student.key
+
+    def _page(self, name: str, **context: Any) -> str:
+        book, id = self.desk.book, self.desk.id
+        undo = msgspec.to_builtins(book.last_step(id))
+        return self._render(name, assignment=book.outline(id), undo=undo, **context)
+
+    def _render(self, name: str, **context: Any) -> str:
+        with blaming(self.course.templates):
+            return self._environment.get_template(f"review/{name}.html").render(
+                context,
+                root=self.root,
+                nonce=g.nonce,
+                hidden=self.hide_names,
+                who=self._who,
+                link=lambda student: f"{self.root}/student/{handle_of(student.key)}",
+            )
+
+
+def _queue(name: str, grades: list[Grade], latest: dict[str, Stored]) -> dict[str, str]:
+    """The state of each answer to a written question, by handle. A team's is there once."""
+    first: dict[object, str] = {}
+    queue: dict[str, str] = {}
+    for grade in grades:
+        student, stored = grade.student, latest.get(grade.student.key)
+        if stored and (result := stored.task(name)) and result.text:
+            team = (student.group, stored.fingerprint) if student.group else student.key
+            handle = first.setdefault(team, handle_of(student.key))
+            if queue.get(handle, "marked") == "marked":
+                queue[handle] = _state(grade.marks.get(name, Mark()))
+    return queue
+
+
+def _state(mark: Mark) -> str:
+    return "stale" if mark.stale else "unmarked" if mark.points is None else "marked"
+
+
+def _form(paper: Paper, name: str) -> dict[str, Any]:
+    """The fields of a `MarkForm`, filled with what was last saved."""
+    saved = paper.judgements.get(name) or Judgement(task=name, student="", max=0)
+    return {
+        "seen": msgspec.to_builtins(basis_of(paper.stored, name)),
+        "points": "" if saved.points is None else f"{saved.points:.9f}".rstrip("0").rstrip("."),
+        "rubric": saved.rubric,
+        "comment": saved.comment,
+        "reason": saved.reason,
+    }
+
+
+def _marked_text(paper: Paper, name: str) -> str:
+    """The answer as it was when it was marked."""
+    basis = paper.judgements[name].basis
+    then = (old.task(name) for old in paper.history if basis_of(old, name) == basis)
+    return next((result.text for result in then if result), "")
