@@ -8,8 +8,8 @@ from grader.audit.findings import Audit, Finding
 from grader.audit.perturb import perturbed
 from grader.build import cases, values
 from grader.build.bench import Bench, jittered
-from grader.build.methods import Running
 from grader.build.keys import locate
+from grader.build.methods import Running
 from grader.grading import judge
 from grader.model import AssignmentError, Case, Key, Task, Trial
 

@@ -6,7 +6,7 @@ from typing import Any
 from grader.audit.findings import Audit, Finding
 from grader.audit.probes import Probe
 from grader.build import cases
-from grader.build.bench import NO_ANSWER, Bench
+from grader.build.bench import Bench
 from grader.grading import judge
 from grader.model import Key, Kind, Task, Trial
 
@@ -63,7 +63,7 @@ def try_mistakes(
         def margins(trials: Sequence[Trial], mistake: Any = mistake) -> Iterator[float | None]:
             for trial in trials:
                 answer = bench.mistaken(mistake, task, trial.case.arguments)
-                if answer is NO_ANSWER:
+                if isinstance(answer, BaseException):
                     yield None
                 elif not (comparison := judge(task, trial, answer)).passed:
                     yield comparison.margin

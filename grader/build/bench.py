@@ -13,6 +13,7 @@ from grader.build import values
 from grader.build.inprocess import seeded, workplace
 from grader.build.methods import Method, Running, start
 from grader.build.sources import Sources
+from grader.checks.values import has_nan
 from grader.model import (
     Assignment,
     AssignmentError,
@@ -27,7 +28,6 @@ from grader.model import (
 from grader.sandbox import Runner
 
 Arguments = Mapping[str, Any]
-NO_ANSWER = object()
 # Jitters laid on one another before a disagreement is called real: about eight rounding errors.
 DOUBT = 64
 # With no input to jitter, a difference this far below the answer's size can only be round-off.
@@ -46,17 +46,18 @@ class Bench:
     def trial(self, task: Task, case: Case, where: str) -> Trial:
         jitters = jittered(case, checks.JITTERS)
         trial = self.measure(task, case, where, jitters)
-        mistakes = {}
+        mistakes, raises = {}, {}
         for mistake, answer in self.exposed(task, case, trial.expected):
-            if answer is NO_ANSWER:
+            if isinstance(answer, np.linalg.LinAlgError):
+                raises[mistake.name] = "LinAlgError"
+            if isinstance(answer, BaseException):
                 continue
             others = [self.mistaken(mistake, task, arguments) for arguments in jitters]
+            spread = [other for other in others if not isinstance(other, BaseException)]
             # A wrong answer may be of a kind that the check cannot even measure.
             with suppress(AssignmentError):
-                mistakes[mistake.name] = _calibrate(
-                    task, case, answer, [other for other in others if other is not NO_ANSWER]
-                )
-        return replace(trial, mistakes=mistakes)
+                mistakes[mistake.name] = _calibrate(task, case, answer, spread)
+        return replace(trial, mistakes=mistakes, raises=raises)
 
     def measure(self, task: Task, case: Case, where: str, jitters: Sequence[Arguments]) -> Trial:
         """The right answer and its noise, without the mistakes."""
@@ -130,26 +131,21 @@ class Bench:
         return [
             (mistake, answer)
             for mistake, answer in answers
-            if answer is NO_ANSWER
+            if isinstance(answer, BaseException)
             or not task.check.compare(answer, expected, case.arguments).passed
         ]
 
     def mistaken(self, mistake: Mistake, task: Task, arguments: Arguments) -> Any:
-        with suppress(Exception, SystemExit):
-            answer = self.commit(mistake, task, arguments)
-            if not values.has_nan(answer):
-                return answer
-        return NO_ANSWER
-
-    def commit(self, mistake: Mistake, task: Task, arguments: Arguments) -> Any:
-        """The mistake's answer. Raises whatever it raises."""
-        if task.outline.kind is Kind.FUNCTION:
-            inputs = values.as_sent(list(arguments.values()))
-        else:
-            inputs = [
-                self.variable(name) for name in inspect.signature(mistake.function).parameters
-            ]
-        return values.as_sent(mistake.function(*inputs))
+        """The mistake's answer, or the exception that says why it has none."""
+        try:
+            if task.outline.kind is Kind.FUNCTION:
+                inputs = values.as_sent(list(arguments.values()))
+            else:
+                inputs = map(self.variable, inspect.signature(mistake.function).parameters)
+            answer = values.as_sent(mistake.function(*inputs))
+        except (Exception, SystemExit) as error:
+            return error
+        return FloatingPointError("it returns NaN") if has_nan(answer) else answer
 
     def variable(self, name: str) -> Any:
         outcome = self.reference.session.read(name)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader import authoring, wire
+from grader import authoring
 from grader.build import values
 from grader.build.inprocess import describe, seeded
 from grader.model import AssignmentError, Case, Generator, Task
@@ -27,7 +27,7 @@ def draw(task: Task, generator: Generator, file: str, seed: str, stream: str) ->
         with seeded(entropy):
             drawn = islice(generator.cases(np.random.default_rng(entropy)), MOST_CASES + 1)
             # Copied as they come: a generator may go on to change an array that it has yielded.
-            cases = [sendable(authoring.ordered(task, case)) for case in drawn]
+            cases = [authoring.ordered(task, case) for case in drawn]
     except AssignmentError as error:
         raise AssignmentError(f"{where}: {error}") from None
     except (Exception, SystemExit) as error:
@@ -37,16 +37,6 @@ def draw(task: Task, generator: Generator, file: str, seed: str, stream: str) ->
     if len(cases) > MOST_CASES:
         raise AssignmentError(f"{where}: the generator yields more than {MOST_CASES} cases.")
     return cases
-
-
-def sendable(case: Case) -> Case:
-    try:
-        arguments = values.as_sent(case.arguments)
-    except wire.WireError as error:
-        raise AssignmentError(f"a case cannot be sent to a submission: {error}.") from None
-    if kind := values.foreign(arguments):
-        raise AssignmentError(f"a case holds a {kind}, but only data can be sent to a submission.")
-    return Case(case.label, arguments)
 
 
 def identity(cases: Iterable[Case]) -> int:

@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 
 from grader import wire
 from grader.build import values
+from grader.checks.values import foreign_in
 from grader.model import Trial
 
 
@@ -46,7 +47,7 @@ class _Walk:
         """What a value is made of; None for arrays and tables, which the wire encodes whole."""
         match value:
             case Trial():  # Its CPU time differs from run to run.
-                return [value.case, value.expected, value.mistakes]
+                return [value.case, value.expected, value.mistakes, value.raises]
             case list() | tuple():
                 return list(value)
             case Mapping():
@@ -67,7 +68,7 @@ class _Walk:
                 return [value.func, value.args, value.keywords]
             case type():
                 return [value.__qualname__, self.members(value)]
-        if not values.foreign(values.as_sent(value)):
+        if not foreign_in(values.as_sent(value)):
             return None
         if hasattr(value, "__wrapped__"):
             return [value.__wrapped__]

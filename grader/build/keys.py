@@ -1,7 +1,7 @@
 """Make each task's answer key."""
 
 import ast
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 import grader
@@ -51,11 +51,8 @@ def _key(bench: Bench, task: Task, twins: list[Generator]) -> Key:
         return Key()
     if task.outline.kind is not Kind.FUNCTION:
         return Key(groups=(single_group(bench, task),), hints=hints)
-    try:
-        examples = [cases.sendable(case) for case in task.examples]
-    except AssignmentError as error:
-        raise AssignmentError(f"{bench.sources.spec.name}: task {task.name}: {error}") from None
-    key = Key("", _trials(bench, task, "", examples), tuple(_groups(bench, task, twins)), hints)
+    examples = _trials(bench, task, "", task.examples)
+    key = Key("", examples, tuple(_groups(bench, task, twins)), hints)
     if not key.examples and not key.groups:
         raise AssignmentError(
             f"{bench.sources.hidden.name}: task {task.name} has no case. "
@@ -64,7 +61,7 @@ def _key(bench: Bench, task: Task, twins: list[Generator]) -> Key:
     return key
 
 
-def _trials(bench: Bench, task: Task, group: str, drawn: list[Case]) -> tuple[Trial, ...]:
+def _trials(bench: Bench, task: Task, group: str, drawn: Sequence[Case]) -> tuple[Trial, ...]:
     return tuple(
         bench.trial(task, case, locate(task, group, number, case))
         for number, case in enumerate(drawn, 1)

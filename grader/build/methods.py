@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.build import syntax, values
+from grader.build import syntax
 from grader.build.sources import File, Sources
+from grader.checks.values import foreign_in, has_nan
 from grader.model import (
     Assignment,
     AssignmentError,
@@ -95,9 +96,9 @@ class Running:
     def fault(self, task: Task, outcome: Outcome) -> str | None:
         at = self.method.at(outcome.place)
         match outcome.verdict:
-            case None if kind := values.foreign(outcome.value):
-                return f"the answer holds a {kind}, but only data can be compared."
-            case None if task.outline.kind is not Kind.PLOT and values.has_nan(outcome.value):
+            case None if foreign := foreign_in(outcome.value):
+                return f"the answer holds a {foreign.type_name}, but only data can be compared."
+            case None if task.outline.kind is not Kind.PLOT and has_nan(outcome.value):
                 return "the answer holds NaN. Correct the solution, or the case."
             case None:
                 return None
@@ -105,12 +106,8 @@ class Running:
                 return f"`{task.name}` is not defined."
             case Verdict.BLANK:
                 return f"`{task.name}` is still blank."
-            case Verdict.FORBIDDEN:
-                return f"it uses what the task forbids{at}: {outcome.message}"
-            case Verdict.RAISED:
-                return f"it raised{at}: {outcome.message}"
             case _:
-                return f"it gave no answer{at}: {outcome.message}"
+                return f"{outcome.message or outcome.verdict}{at}"
 
     def refuse_failures(self, data: Mapping[str, bytes], id: str) -> None:
         failure: Note | None = next(iter(self.session.failures), None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from grader import checks
 from grader.build import syntax, values
-from grader.build.bench import NO_ANSWER, Bench
+from grader.build.bench import Bench
 from grader.build.inprocess import describe
 from grader.build.keys import located
 from grader.build.methods import Method, start
@@ -104,7 +104,7 @@ def require_blank_zero(file: str, suite: Suite, runner: Runner) -> None:
         if task.points > 0:
             raise AssignmentError(
                 f"{file}: task {task.name}: the blank starter scores {task.points:g} of "
-                f"{task.max:g}. Take the answer out of the stub, or add cases that it fails."
+                f"{task.max:g}. Take the answer out of SETUP, or ask for more."
             )
 
 
@@ -141,15 +141,12 @@ def warnings(bench: Bench, suite: Suite) -> list[str]:
                 f"task {task.name}: it has no hidden group, so its examples carry the points."
             )
         for mistake in (mistake for mistake in bench.mistakes if mistake.task == task.name):
-            inputs = [trial.case.arguments for trial in trials.values()]
-            if all(bench.mistaken(mistake, task, arguments) is NO_ANSWER for arguments in inputs):
-                try:
-                    bench.commit(mistake, task, inputs[0])
-                    cause = "it returns NaN"
-                except (Exception, SystemExit) as error:
-                    cause = describe(error, file)
+            answers = [bench.mistaken(mistake, task, t.case.arguments) for t in trials.values()]
+            if all(isinstance(answer, BaseException) for answer in answers) and not any(
+                mistake.name in trial.raises for trial in trials.values()
+            ):
                 found.append(
                     f"task {task.name}: the mistake {mistake.name} answers no case, "
-                    f"so its hint is never shown: {cause}"
+                    f"so its hint is never shown: {describe(answers[0], file)}"
                 )
     return found

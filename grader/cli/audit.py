@@ -24,9 +24,7 @@ def run(args: argparse.Namespace) -> int:
     from grader.sandbox import open_runner
 
     course = course_of(args)
-    with open_runner(
-        sandbox=args.sandbox, secrets=(course.root / "solutions", course.out)
-    ) as runner:
+    with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
         from grader import audit, build
 
         built = build.ensure(course, args.id, runner)

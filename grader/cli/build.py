@@ -17,9 +17,7 @@ def run(args: argparse.Namespace) -> int:
     from grader.sandbox import open_runner
 
     course = course_of(args)
-    with open_runner(
-        sandbox=args.sandbox, secrets=(course.root / "solutions", course.out)
-    ) as runner:
+    with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
         from grader import build, handout, intake
 
         built = build.ensure(course, args.id, runner, force=True)
@@ -29,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     for warning in built.warnings:
         print(f"Warning: {warning}")
     print(
-        f"{outline.id}: {len(outline.tasks)} tasks, {outline.points:g} points, {cases} graded cases."
+        f"{args.id}: {len(outline.tasks)} tasks, {outline.points:g} points, {cases} graded cases."
     )
     print("The reference earns full marks, and the blank starter none.")
     print(f"Give students {path}")
