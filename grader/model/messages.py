@@ -8,13 +8,15 @@ class Message(Struct, frozen=True, omit_defaults=True):
 
     text: str
     values: dict[str, str] = {}
+    about: str = ""  # The part of an answer that it speaks of, as code: `[1]`, `['mean']`.
 
     def __str__(self) -> str:
         return self.fill(self.text)
 
     def fill(self, template: str) -> str:
         """Put the values into `template`: this message's text, or a translation of it."""
-        return template.format_map(self.values) if self.values else template
+        text = template.format_map(self.values) if self.values else template
+        return f"`{self.about}`: {text}" if self.about else text
 
 
 def msg(text: str, /, **values: object) -> Message:

@@ -1,0 +1,225 @@
+"""`same_points`: judge a plot by the points that it shows, however they were drawn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.checks.values import PASSED, Arguments, Array
+from grader.model import AssignmentError, Comparison, Expected, Message, Verdict, msg
+
+_NO_PLOT = Comparison(Verdict.BLANK, msg("No plot was drawn."))
+_FAR = 1 << 30  # In grid cells; two coordinates then fit in one integer.
+
+
+def same_points(
+    *,
+    labels: bool = False,
+    title: bool = False,
+    legend: bool = False,
+    scales: bool = False,
+    lines: bool = False,
+    figure: int | None = None,
+    tolerance: float = 1e-4,
+) -> "SamePoints":
+    """Some axes show the reference's points, to within `tolerance` of their range."""
+    if not (isinstance(tolerance, float) and 1e-8 <= tolerance < 1):
+        raise AssignmentError("`tolerance` is a share of the range, from 1e-8 to below 1.")
+    return SamePoints(labels, title, legend, scales, lines, figure, tolerance)
+
+
+@dataclass(frozen=True)
+class _Axes:
+    """One axes of `worker.figures.drawn`, validated, without the points that cannot be seen."""
+
+    points: Array
+    artist: Array
+    marked: Array
+    details: dict[str, Any]
+
+    def has(self, name: str) -> bool:
+        value = self.details.get(name)
+        return value is True or (isinstance(value, str) and bool(value.strip()))
+
+    def scale(self, axis: str) -> str:
+        value = self.details.get(f"{axis}scale")
+        return value if isinstance(value, str) else ""
+
+
+def _read(figures: Any) -> list[_Axes]:
+    found = []
+    for figure in figures if isinstance(figures, list) else ():
+        listed = figure.get("axes") if isinstance(figure, dict) else None
+        for axes in listed if isinstance(listed, list) else ():
+            if not isinstance(axes, dict):
+                continue
+            arrays = [axes.get(name) for name in ("points", "artist", "marked")]
+            points, artist, marked = (
+                a if isinstance(a, np.ndarray) else np.empty(()) for a in arrays
+            )
+            kinds = points.dtype.kind + artist.dtype.kind + marked.dtype.kind
+            if kinds == "fib" and points.shape == (*artist.shape, 2) == (marked.size, 2):
+                seen = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
+                if seen.any():
+                    kept = slice(None) if seen.all() else seen
+                    found.append(_Axes(points[kept], artist[kept], marked.ravel()[kept], axes))
+    return found
+
+
+@dataclass(frozen=True)
+class SamePoints:
+    labels: bool
+    title: bool
+    legend: bool
+    scales: bool
+    lines: bool  # The reference's bare lines count even beside markers.
+    figure: int | None  # Which of the reference's figures; None for all.
+    tolerance: float
+
+    def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
+        wanted, drawn = self._wanted(expected.value), _read(got)
+        if not drawn:
+            return _NO_PLOT
+        with np.errstate(all="ignore"):
+            for want in wanted:
+                if not (found := self._find(want, drawn)).passed:
+                    return found
+        return PASSED
+
+    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> None:
+        self._wanted(want)
+
+    def form(self, got: Any) -> Comparison:
+        verdicts = [self._dressed(axes, None) for axes in _read(got)] or [_NO_PLOT]
+        return next((found for found in verdicts if found.passed), verdicts[-1])
+
+    def _wanted(self, figures: Any) -> list[_Axes]:
+        if self.figure is not None and isinstance(figures, list):
+            figures = figures[self.figure :][:1]
+        if not (wanted := _read(figures)):
+            which = "" if self.figure is None else f" in figure {self.figure}, counting from 0"
+            raise AssignmentError(f"the reference draws no points, lines or bars{which}.")
+        return wanted
+
+    def _find(self, want: _Axes, drawn: list[_Axes]) -> Comparison:
+        grid = _Grid(want, self.tolerance)
+        everything = self.lines or not want.marked.any()
+        right = grid.place(want.points if everything else want.points[want.marked])
+        results = []
+        for axes in reversed(drawn):
+            shown, extra = _overlap(grid.place(axes.points), axes, right)
+            if shown == 1 and extra <= 2 + len(right) // 100:
+                results.append((2.0, self._dressed(axes, want)))
+                if results[-1][1].passed:
+                    return PASSED
+            else:
+                results.append((shown, _differs(shown, extra, len(right))))
+        best, found = max(results, key=lambda result: result[0])
+        if best < 1:
+            for axes in drawn:
+                if _overlap(grid.place(axes.points[:, ::-1]), axes, right)[0] == 1:
+                    text = msg("The axes are swapped: what is on x belongs on y.")
+                    return Comparison(Verdict.SWAPPED, text)
+        if best < 0.5:
+            for axes in drawn:
+                if text := _one_coordinate(grid.place(axes.points), right):
+                    return Comparison(Verdict.WRONG, text)
+        return found
+
+    def _dressed(self, axes: _Axes, want: _Axes | None) -> Comparison:
+        if self.labels and not (axes.has("xlabel") and axes.has("ylabel")):
+            return Comparison(Verdict.LABELS, msg("Both axes of the plot need a label."))
+        if self.title and not axes.has("title"):
+            return Comparison(Verdict.LABELS, msg("The plot needs a title."))
+        if self.legend and not axes.has("legend"):
+            return Comparison(Verdict.LABELS, msg("The plot needs a legend."))
+        for axis in "xy":
+            if self.scales and want and axes.scale(axis) != want.scale(axis):
+                text = msg(
+                    "The {axis} axis needs the scale `{scale}`.", axis=axis, scale=want.scale(axis)
+                )
+                return Comparison(Verdict.PROPERTY, text)
+        return PASSED
+
+
+class _Grid:
+    """Coordinates in which the tolerance is half a unit, as distances look on the reference."""
+
+    def __init__(self, want: _Axes, tolerance: float) -> None:
+        self.logs = [
+            want.scale(axis) == "log" and bool((values > 0).all())
+            for axis, values in zip("xy", want.points.T, strict=True)
+        ]
+        self.frames = []
+        for values in self._scaled(want.points):
+            low, high = values.min(), values.max()
+            extent = max(high - low, 1e-6 * max(abs(low), abs(high)))
+            # With only round-off on an axis, the other methods' round-off is just as right.
+            self.frames.append((low, 2 * tolerance * (extent or 1)))
+
+    def _scaled(self, points: Array) -> list[Array]:
+        pairs = zip(self.logs, points.astype(float, copy=False).T, strict=True)
+        return [np.log(values) if log else values for log, values in pairs]
+
+    def place(self, points: Array) -> Array:
+        pairs = zip(self._scaled(points), self.frames, strict=True)
+        placed = np.stack([(values - low) / cell for values, (low, cell) in pairs], axis=1)
+        return np.fmax(np.fmin(placed, _FAR), -_FAR)
+
+
+def _beside(points: Array, others: Array) -> Array:
+    """Which points have one of the others beside them.
+
+    Two points within half a cell of each other share a cell in one of four shifted grids.
+    """
+    found = np.zeros(len(points), bool)
+    for shift in ((0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)):
+        if found.all() or not len(others):
+            break
+        cells = np.sort(_cells(others, shift))
+        sought = _cells(points[~found], shift)
+        found[~found] = cells[np.searchsorted(cells, sought) % len(cells)] == sought
+    return found
+
+
+def _cells(points: Array, shift: tuple[float, float]) -> Array:
+    x, y = (np.floor(points[:, at] + shift[at]).astype(np.int64) for at in (0, 1))
+    return np.asarray((x << 32) + y)
+
+
+def _overlap(points: Array, axes: _Axes, right: Array) -> tuple[float, int]:
+    """The share of the right points that are shown, and how many others are shown with them."""
+    for plain in (points[axes.marked], points if not axes.marked.any() else points[:0]):
+        if plain.shape == right.shape and np.abs(plain - right).max() <= 0.5:
+            return 1, 0  # The same points in the same order, as nearly always.
+    hit = _beside(points, right)
+    # A bare line that mostly runs elsewhere is a guide: it neither earns nor costs anything.
+    _, artist, sizes = np.unique(axes.artist, return_inverse=True, return_counts=True)
+    data = axes.marked | (2 * np.bincount(artist, hit) > sizes)[artist]
+    return float(_beside(right, points[data & hit]).mean()), int((data & ~hit).sum())
+
+
+def _differs(shown: float, extra: int, count: int) -> Comparison:
+    if shown == 1:
+        text = msg("The right points are there, among {count} that do not belong.", count=extra)
+    elif shown and extra <= 2:
+        text = msg(
+            "The plot lacks {missing} of the {count} points.",
+            missing=round((1 - shown) * count),
+            count=count,
+        )
+    else:
+        return Comparison(Verdict.WRONG, msg("No plot shows the points that were asked for."))
+    return Comparison(Verdict.SOME_ENTRIES, text)
+
+
+def _one_coordinate(points: Array, right: Array) -> Message | None:
+    if not len(right) <= len(points) <= 2 * len(right) + 200:
+        return None
+    x, y = (_beside(right * axis, points * axis).all() for axis in ((1, 0), (0, 1)))
+    if x and y:
+        return msg("The x and y values are right, but paired wrongly. Was only one of them sorted?")
+    if x or y:
+        good, bad = "xy" if x else "yx"
+        return msg("The {good} values are right, but the {bad} values are not.", good=good, bad=bad)
+    return None

@@ -1,0 +1,168 @@
+"""`close`, the default check: follow the expected value's structure down to numbers and text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from grader.checks import tables
+from grader.checks.arrays import Tolerance, compare_arrays, noise_of
+from grader.checks.functions import Function, explained
+from grader.checks.ordering import matching
+from grader.checks.parts import compare_parts, noise_of_parts, together
+from grader.checks.values import (
+    PASSED,
+    Arguments,
+    Array,
+    absent,
+    entries,
+    is_frame,
+    is_table,
+    numbers,
+    well_formed,
+    wrong_type,
+)
+from grader.model import AssignmentError, Comparison, Expected, Verdict, msg
+from grader.wire import Foreign
+
+
+def close(
+    rtol: float | None = None,
+    atol: float | None = None,
+    strict_shape: bool = False,
+    *,
+    keep_order: bool = False,
+    explain: Callable[..., Any] | None = None,
+) -> "Close":
+    """Equal to the reference's answer but for round-off."""
+    return Close(Tolerance(rtol, atol), strict_shape, keep_order, Function.optional(explain))
+
+
+@dataclass(frozen=True)
+class Close:
+    tolerance: Tolerance = Tolerance()
+    strict_shape: bool = False
+    keep_order: bool = False  # Of a table's rows.
+    explain: Function | None = None
+
+    def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
+        with np.errstate(all="ignore"):
+            found = self._compare(got, expected, arguments)
+        return explained(found, self.explain, got, expected.value, arguments)
+
+    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> Any:
+        if isinstance(want, Foreign):
+            raise AssignmentError(f"the answer is a {want.type_name}, which is not data.")
+        if is_table(want):
+            aligned = (tables.alignments(other, want) for other in others)
+            readings = [reading[0] for reading in aligned if isinstance(reading, list)]
+            return self.noise(tuple(tables.columns(want)), readings, arguments)
+        if (array := _numeric(want)) is not None:
+            return noise_of(array, others, arguments)
+        if _has_parts(want) and not _texts(want):
+            return noise_of_parts(want, others, arguments, self._for_part)
+        return None
+
+    def form(self, got: Any) -> Comparison:
+        return well_formed(got)
+
+    def _for_part(self, key: Any) -> "Close":
+        return replace(self, explain=None) if self.explain else self
+
+    def _compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
+        want = expected.value
+        if type(got) is type(want) is int and max(abs(got), abs(want)) >> 63:
+            if not self.tolerance.explicit:  # Too large for an array to hold exactly.
+                return _exact(got, want)
+        if (array := _numeric(want)) is not None:
+            return compare_arrays(
+                got, array, expected.noise, arguments, self.tolerance, self.strict_shape
+            )
+        if is_table(want):
+            return self._table(got, expected, arguments)
+        if isinstance(want, set):
+            return self._set(got, list(want), arguments)
+        if not _has_parts(want):
+            return _exact(got, want)
+        if (texts := _texts(want)) and texts == _texts(got):
+            return PASSED
+        return compare_parts(got, expected, arguments, self._for_part)
+
+    def _table(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
+        want, noises = expected.value, expected.noise or {}
+        readings = tables.alignments(got, want, self.keep_order)
+        if isinstance(readings, Comparison):
+            return readings
+        names = want.columns.tolist() if is_frame(want) else [None]
+        wanted = [
+            Expected(column, noises.get(at)) for at, column in enumerate(tables.columns(want))
+        ]
+        verdicts = [
+            together(
+                (name, self._compare(column, right, arguments))
+                for name, column, right in zip(names, reading, wanted, strict=True)
+            )
+            for reading in readings
+        ]
+        return next((found for found in verdicts if found.passed), verdicts[0])
+
+    def _set(self, got: Any, want: list[Any], arguments: Arguments) -> Comparison:
+        items = list(got) if isinstance(got, set) else entries(got)
+        if items is None:
+            return wrong_type(got, set(want))
+        if len(items) == len(want):
+            items = [items[at] for at in matching(items, want)]
+            if self._compare(items, Expected(want), arguments).passed:
+                return PASSED
+        return Comparison(Verdict.WRONG, msg("The set does not have the right members."))
+
+
+def _numeric(want: Any) -> Array | None:
+    """The expected value as one array, unless its parts may have scales or types of their own."""
+    if type(want) is np.ndarray and want.dtype.kind != "O":
+        return numbers(want)
+    if isinstance(want, tuple) or is_table(want):
+        return None
+    if isinstance(want, list) and any(isinstance(part, tuple) for part in want):
+        return None
+    return numbers(want)
+
+
+def _has_parts(want: Any) -> bool:
+    if isinstance(want, np.ndarray):
+        return want.ndim > 0 and want.dtype.kind not in "Mm"
+    return isinstance(want, tuple | list | dict)
+
+
+def _texts(value: Any) -> list[str] | None:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "OU" and value.ndim == 1:
+        value = value.tolist()
+    return value if isinstance(value, list) and set(map(type, value)) == {str} else None
+
+
+def _exact(got: Any, want: Any) -> Comparison:
+    """Text, dates, None and very large integers."""
+    got, want = (_unboxed(value) for value in (got, want))
+    if want is None:
+        text = msg("`None` was expected here, but the answer is a value.")
+        return PASSED if got is None else Comparison(Verdict.TYPE, text)
+    if isinstance(want, np.ndarray):
+        if not isinstance(got, np.ndarray) or got.dtype.kind != want.dtype.kind:
+            return absent(got) or Comparison(Verdict.TYPE, msg("Dates or times were expected."))
+        unit = f"{want.dtype.kind}8[us]"
+        equal = np.array_equal(*(array.astype(unit).view(np.int64) for array in (got, want)))
+    elif not isinstance(got, str if isinstance(want, str) else type(want)):
+        return wrong_type(got, want)
+    else:
+        equal = got == want
+    if equal:
+        return PASSED
+    if isinstance(want, str) and got.strip().casefold() == want.strip().casefold():
+        return Comparison(Verdict.WRONG, msg("The text differs only in capitals or spaces."))
+    return Comparison(Verdict.WRONG, msg("The value is not the right one."))
+
+
+def _unboxed(value: Any) -> Any:
+    boxed = isinstance(value, np.ndarray) and value.dtype.kind in "OU" and not value.ndim
+    return value.item() if boxed else value
