@@ -13,6 +13,7 @@ class Student(Struct, frozen=True, kw_only=True):
     name: str = ""
     ids: tuple[str, ...] = ()  # What the student knows themself by: number, login, email.
     group: str = ""
+    group_id: str = ""  # Moodle's, from the names in its zip.
 
 
 class Lateness(Struct, frozen=True, kw_only=True):
