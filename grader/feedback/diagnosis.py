@@ -43,10 +43,9 @@ class Finding:
     hinted: bool = False
 
     @property
-    def topic(self) -> tuple[str, str]:
+    def topic(self) -> tuple[str, str | None]:
         """Equal for findings that differ only in their numbers."""
-        raised = self.case and self.case.verdict is Verdict.RAISED and not self.hinted
-        return self.message.text, str(self.place.line) if raised and self.place else ""
+        return self.message.text, self.message.values.get("exception")
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,13 @@ def diagnose(task: TaskResult) -> Diagnosis:
         default=Finding(SENTENCES[task.verdict]),
     )
     said = {main.topic, *(f.topic for f in findings if f.message == main.detail)}
+    lost = set()
     if task.cause:
-        return Diagnosis(Finding(task.cause.message, place=task.cause.place), {})
+        main, said = Finding(task.cause.message, place=task.cause.place), set()
+        lost = {g.name for g in task.groups if g.verdict in (*_NEVER_RAN, Verdict.RAISED)}
     others = {}
     for name, finding in by_group.items():
-        if finding.topic not in said and task.answer is None:
+        if finding.topic not in said and name not in lost and task.answer is None:
             said.add(finding.topic)
             others[name] = finding
     return Diagnosis(main, others)

@@ -61,7 +61,7 @@ def _inline(text: str) -> Markup:
 def _parser(*, links: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     if not links:
-        parser.disable(["link", "autolink", "reference"])
+        parser.disable(["link", "autolink"])  # References stay: a starter's anchors are such.
     parser.use(dollarmath_plugin, renderer=_formula, allow_labels=False, double_inline=True)
     parser.use(amsmath_plugin, renderer=lambda latex: _formula(latex, {"display_mode": True}))
     parser.add_render_rule("image", lambda _, tokens, at, *__: f"[{escape(tokens[at].content)}]")

@@ -45,9 +45,13 @@ def environment(templates: Path | None, language: Language) -> Environment:
     sentence, sentence_with_gaps = _from_prose("sentence"), _from_prose("sentence_with_gaps")
 
     def say(message: Message) -> Any:
-        if not message.values:
-            return sentence(clip(language.text(message.text), 4 * LONGEST_VALUE))
-        return sentence_with_gaps(language.template(message.text)).format_map(_values(message))
+        if message.values:
+            html = sentence_with_gaps(language.template(message.text)).format_map(_values(message))
+        else:
+            html = sentence(clip(language.text(message.text), 4 * LONGEST_VALUE))
+        if message.about:
+            return sentence_with_gaps("`{}`: {}").format(clip(message.about, LONGEST_VALUE), html)
+        return html
 
     @jinja2.pass_eval_context
     def gettext(context: Any, text: str, /, **values: object) -> Any:
@@ -76,7 +80,7 @@ def environment(templates: Path | None, language: Language) -> Environment:
 
 def plain(message: Message, language: Language) -> str:
     """A message for a terminal or a comment, with the student's part of it made harmless."""
-    return printable(language(Message(message.text, _values(message))))
+    return printable(language(Message(message.text, _values(message), message.about)))
 
 
 @contextmanager

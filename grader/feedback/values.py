@@ -56,9 +56,9 @@ def side_by_side(expected: Any, got: Any, wrong: Any = None) -> list[Pair]:
     keys = _parts(expected, got)
     if keys is None:
         return [_pair("", expected, got, wrong)]
-    masks = wrong if _parts(expected, wrong) else dict.fromkeys(keys)
+    masks = wrong if isinstance(wrong, dict) else {}
     return [
-        _pair(f"[{key!r}]", expected[key], got if got is ABSENT else got[key], masks[key])
+        _pair(f"[{key!r}]", expected[key], got if got is ABSENT else got[key], masks.get(key))
         for key in keys
     ]
 
@@ -97,6 +97,8 @@ def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
     got = _in_order_of(expected, got)
     want, have = as_array(expected), as_array(got)
     mask, digits = None, 6
+    if isinstance(wrong, dict):
+        wrong = _by_column(expected, wrong)
     if want is not None and have is not None and want.squeeze().shape == have.squeeze().shape:
         if isinstance(wrong, np.ndarray | bool) and np.shape(wrong) == want.shape:
             mask = np.asarray(wrong, dtype=bool)
@@ -111,6 +113,20 @@ def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
     else:
         mask = None
     return Pair(label, _panel(expected, want, None, digits), _panel(got, have, mask, digits))
+
+
+def _by_column(expected: Any, marks: dict[Any, Any]) -> Any:
+    """The marks of a table's columns, or of a tuple's numbers, as one array."""
+    if is_pandas(expected) and expected.ndim == 2:
+        keys, shape = list(expected.columns), expected.shape[:1]
+    elif isinstance(expected, tuple):
+        keys, shape = list(range(len(expected))), ()
+    else:
+        return None
+    clear = np.zeros(shape, bool)
+    return np.array(
+        [m if np.shape(m := marks.get(key, clear)) == shape else clear for key in keys]
+    ).T
 
 
 def _in_order_of(expected: Any, got: Any) -> Any:

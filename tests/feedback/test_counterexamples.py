@@ -11,6 +11,7 @@ from grader.feedback import literal
 from grader.feedback.evidence import evidence
 from grader.feedback.picture import HEIGHT, WIDTH, picture
 from grader.feedback.values import ABSENT, side_by_side
+from grader.model import Message
 
 DTYPES = st.sampled_from(["f8", "f4", "f2", "i8", "i4", "u1", "u8", "?", "c16", "c8"])
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=3)
@@ -103,6 +104,18 @@ def test_a_table_is_marked_by_label_whatever_its_order():
     (pair,) = side_by_side(want, pd.Series([9.0, 1.0], ["b", "a"]), np.array([False, True]))
     assert pair.got.row_labels == ("a", "b")
     assert pair.got.rows == ((("1", False),), (("9", True),))
+
+
+def test_the_part_that_is_wrong_is_named_and_marked():
+    want = np.eye(2), np.ones(2)
+    marks = {1: np.array([False, True])}
+    message = Message("Off.", about="[1]")
+    case = shown(expected=want, got=(want[0], [1, 5]), wrong=marks, message=message)
+    assert "[1]: Off." in Read(render(graded(outcome(examples=(case,))))).text
+    assert [pair.marked for pair in side_by_side(want, (want[0], [1, 5]), marks)] == [False, True]
+    table = pd.DataFrame(np.eye(2))
+    (pair,) = side_by_side(table, table + 1, marks)
+    assert [[wrong for _, wrong in row] for row in pair.got.rows] == [[False, False], [False, True]]
 
 
 def test_returning_none_is_not_the_same_as_returning_nothing():

@@ -20,6 +20,7 @@ from feedback.made import (
 
 from grader.feedback import Pages, headline
 from grader.i18n import Language
+from grader.intake.written import given
 from grader.model import (
     Excerpt,
     Grade,
@@ -137,12 +138,13 @@ def test_the_notebook_shows_maths_colours_plots_and_the_end_of_a_progress_bar():
         Output(kind="png", image=b"\x89PNG"),
     )
     cells = (
-        RanCell(kind="markdown", source="# Title $x^2$"),
+        RanCell(kind="markdown", source=given("# Title $x^2$")),
         RanCell(kind="code", source="%matplotlib inline\nimport os", outputs=outputs),
     )
     page = Read(render(graded(outcome()), cells))
     assert (page.count("h1"), page.count("msup"), page.count("img")) == (1, 1, 1)
     assert page.count("span", "kn") == page.count("span", "ansi-bold") == 1
+    assert "(given)" not in page.text
     assert "%matplotlib inline import os 100% red" in page.text
 
 
