@@ -10,7 +10,7 @@ from grader.audit.findings import Audit, Finding, TaskAudit
 from grader.audit.survivors import Hunt
 from grader.build import Build, personalise, refusals
 from grader.build.bench import Bench, is_personal, open_bench
-from grader.build.methods import Method
+from grader.build.methods import Method, automatic
 from grader.grading import grade, judge
 from grader.model import AssignmentError, Key, Kind, Suite, Task, Verdict
 from grader.sandbox import Runner
@@ -22,7 +22,7 @@ def audit(built: Build, runner: Runner, *, seeds: int = SEEDS) -> Audit:
     """The further seeds derive from the secret one, so an audit repeats."""
     suite = built.suite
     assignment = suite.assignment
-    tasks = [task for task in assignment.tasks if task.outline.kind is not Kind.WRITTEN]
+    tasks = [task for task in assignment.tasks if task.name in automatic(assignment)]
     rows = {t.name: TaskAudit(t.name, len(shortcuts.graded(suite.keys[t.name]))) for t in tasks}
     found = Audit(assignment.outline.id, seeds, rows, notes=list(built.warnings))
     refusals.require_blank_zero(built.sources.spec.name, suite, runner)
@@ -32,7 +32,7 @@ def audit(built: Build, runner: Runner, *, seeds: int = SEEDS) -> Audit:
         methods = [running.method for running in (bench.reference, *bench.accepted)]
         for method in methods:
             _grade_right(method, suite, runner, found)
-            for name in method.tasks & rows.keys():
+            for name in method.tasks:
                 rows[name].right += 1
         drawn = {task.name: _try_task(bench, task, suite.keys[task.name], found) for task in tasks}
 
@@ -74,7 +74,7 @@ def _grade_right(
     found.holes += [
         Finding(task.name, f"{method.file} is right, yet loses points{whose}: {refusals.why(task)}")
         for task in result.tasks
-        if task.verdict not in (Verdict.PASSED, Verdict.UNMARKED)
+        if task.verdict is not Verdict.PASSED
     ]
 
 

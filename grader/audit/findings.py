@@ -1,5 +1,6 @@
 """What an audit found, and how it reads in a terminal."""
 
+import math
 from dataclasses import dataclass, field
 from textwrap import indent
 
@@ -31,7 +32,7 @@ class TaskAudit:
 
     def caught(self, margin: float | None = None) -> None:
         self.wrong += 1
-        if margin is not None:
+        if margin is not None and margin < math.inf:
             self.nearest_wrong = min(margin, self.nearest_wrong or margin)
 
 

@@ -4,6 +4,7 @@ import ast
 import copy
 import difflib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,9 +41,9 @@ _RIVALS = {
 _DROPPABLE = {"abs", "absolute", "sqrt", "sorted", "sort", "conj", "transpose", "exp", "log"}
 # Shortcuts that hold only for square matrices, or for independent columns.
 _SHORTCUTS = {
-    ("pinv", 1): ("{np}.inv({0})", "{np}.inv({0}.T @ {0}) @ {0}.T"),
-    ("lstsq", 2): ("({np}.solve({0}, {1}),)", "({np}.solve({0}.T @ {0}, {0}.T @ {1}),)"),
-    ("matrix_rank", 1): ("min({0}.shape)",),
+    "pinv": ("{np}.inv({0})", "{np}.inv({0}.T @ {0}) @ {0}.T"),
+    "lstsq": ("({np}.solve({0}, {1}),)", "({np}.solve({0}.T @ {0}, {0}.T @ {1}),)"),
+    "matrix_rank": ("min({0}.shape)",),
 }
 
 
@@ -138,9 +139,9 @@ def _calls(call: ast.Call) -> Iterator[ast.AST]:
     for dropped in call.keywords:
         yield _with(call, keywords=[other for other in call.keywords if other is not dropped])
     arguments = [f"({ast.unparse(argument)})" for argument in call.args]
-    if not any(isinstance(argument, ast.Starred) for argument in call.args):
-        library = ast.unparse(call.func).rpartition(".")[0] or "__import__('numpy').linalg"
-        for shortcut in _SHORTCUTS.get((name, len(arguments)), ()):
+    library = ast.unparse(call.func).rpartition(".")[0] or "__import__('numpy').linalg"
+    for shortcut in _SHORTCUTS.get(name, ()):
+        with suppress(IndexError, SyntaxError):  # Its arguments are named, or starred.
             yield _expression(shortcut.format(*arguments, np=library))
 
 

@@ -71,55 +71,52 @@ class Bench:
                 f"{self.reference.method.file}: {where}: the reference fails the task's own check: "
                 f"{own.message or own.verdict}"
             )
-        same = []
+        same, disputed = [], []
         for other in self.accepted:
             if task.name in other.method.tasks:
-                same.append(other.answer(task, case.arguments, where).value)
-                self.require_agreement(other, task, case, same[-1], alone, where)
+                same.append(got := other.answer(task, case.arguments, where).value)
                 spread += _answers(other, task, jitters)
+                if not task.check.compare(got, alone, case.arguments).passed:
+                    disputed.append((other, got))
+        expected = alone
         # A student's own values are measured with the reference alone, so the build's are too.
-        if not same or is_personal(self.assignment, task):
-            return Trial(case, alone, outcome.cpu)
-        expected = checks.calibrate(task.check, want, case.arguments, same=same, jittered=spread)
+        if same and not is_personal(self.assignment, task):
+            expected = checks.calibrate(
+                task.check, want, case.arguments, same=same, jittered=spread
+            )
+        for other, got in disputed:
+            if not (
+                self.is_round_off(task, case, want, other, got)
+                and task.check.compare(got, expected, case.arguments).passed
+            ):
+                comparison = task.check.compare(got, alone, case.arguments)
+                raise AssignmentError(
+                    f"{other.method.file}: {where}: it disagrees with the reference by more than "
+                    f"round-off explains: {comparison.message or comparison.verdict}\n"
+                    "Correct one of the two. If both are right, give the task a check that allows "
+                    "it, such as close(atol=...)."
+                )
         return Trial(case, expected, outcome.cpu)
 
     def rough(self, task: Task, case: Case, want: Any) -> Expected:
         """A cheap measure, from the reference and one jitter."""
         return _calibrate(task, case, want, _answers(self.reference, task, jittered(case, 1)))
 
-    def require_agreement(
-        self, other: Running, task: Task, case: Case, got: Any, alone: Expected, where: str
-    ) -> None:
-        """Refuse a difference that neither method's own round-off explains.
+    def is_round_off(self, task: Task, case: Case, want: Any, other: Running, got: Any) -> bool:
+        """Whether either method's own round-off explains the difference between their answers.
 
         Each method's noise is measured around its own answer. Measured around the reference's,
         a wrong solution's error would count as noise and excuse itself.
         """
-        comparison = task.check.compare(got, alone, case.arguments)
-        if comparison.passed:
-            return
-        if shaken := jittered(case, DOUBT, compound=True)[3::4]:
-            for method, centre, rival in (
-                (self.reference, alone.value, got),
-                (other, got, alone.value),
-            ):
-                around = _calibrate(task, case, centre, _answers(method, task, shaken))
-                chaotic = checks.uninformative(around) and method is other
-                if not chaotic and all(
-                    task.check.compare(answer, around, case.arguments).passed
-                    for answer in (rival, centre)
-                ):
-                    return
-        elif values.distance(got, alone.value) < ROUND_OFF and not is_personal(
-            self.assignment, task
-        ):
-            return
-        raise AssignmentError(
-            f"{other.method.file}: {where}: it disagrees with the reference by more than round-off "
-            f"explains: {comparison.message or comparison.verdict}\n"
-            "Correct one of the two. If both are right, give the task a check that allows it, "
-            "such as close(atol=...)."
-        )
+        shaken = jittered(case, DOUBT, compound=True)[3::4]
+        if not shaken:
+            return values.distance(got, want) < ROUND_OFF
+        for method, centre, rival in ((self.reference, want, got), (other, got, want)):
+            around = _calibrate(task, case, centre, _answers(method, task, shaken))
+            chaotic = method is other and checks.uninformative(around)
+            if not chaotic and task.check.compare(rival, around, case.arguments).passed:
+                return True
+        return False
 
     def exposed(self, task: Task, case: Case, expected: Expected) -> list[tuple[Mistake, Any]]:
         """The mistakes that fail this case, with their answers."""

@@ -35,8 +35,7 @@ class Method:
 
     @classmethod
     def reference(cls, sources: Sources, assignment: Assignment) -> "Method":
-        names = frozenset(task.name for task in assignment.tasks)
-        return cls(sources.solution.name, sources.solution.text, names)
+        return cls(sources.solution.name, sources.solution.text, automatic(assignment))
 
     @classmethod
     def accepted(cls, file: File, sources: Sources, assignment: Assignment) -> "Method":
@@ -61,6 +60,11 @@ class Method:
         if place.line <= self.skipped:
             return f" (line {place.line} of solution.py: `{place.code.strip()}`)"
         return f" (line {place.line - self.skipped}: `{place.code.strip()}`)"
+
+
+def automatic(assignment: Assignment) -> frozenset[str]:
+    """The tasks that need no person to mark them."""
+    return frozenset(t.name for t in assignment.tasks if t.outline.kind is not Kind.WRITTEN)
 
 
 def ask(session: Session, task: Task, arguments: Mapping[str, Any], cpu: float) -> Outcome:

@@ -8,7 +8,7 @@ from grader.build import syntax, values
 from grader.build.bench import Bench
 from grader.build.inprocess import describe
 from grader.build.keys import located
-from grader.build.methods import Method, start
+from grader.build.methods import Method, automatic, start
 from grader.build.sources import Sources
 from grader.grading import grade
 from grader.model import (
@@ -90,7 +90,7 @@ def _reseeded(method: Method, assignment: Assignment) -> Method:
 
 def require_full_marks(file: str, suite: Suite, runner: Runner) -> None:
     for task in scored(suite, Program.module(suite.reference), runner, file).tasks:
-        if task.verdict not in (Verdict.PASSED, Verdict.UNMARKED):
+        if task.verdict is not Verdict.PASSED:
             raise AssignmentError(
                 f"{file}: task {task.name}: graded as a submission, the reference scores "
                 f"{task.points:g} of {task.max:g}: {why(task)}"
@@ -109,7 +109,7 @@ def require_blank_zero(file: str, suite: Suite, runner: Runner) -> None:
 
 
 def scored(suite: Suite, program: Program, runner: Runner, file: str) -> Result:
-    result, _ = grade(suite, program, runner)
+    result, _ = grade(suite, program, runner, only=automatic(suite.assignment))
     if result.status is not Status.GRADED:
         raise AssignmentError(f"{file}: it could not be graded: {result.reason}")
     return result

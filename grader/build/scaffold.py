@@ -13,11 +13,15 @@ def write_assignment(course: Course, id: str, sample: Path) -> list[Path]:
             f"{id!r} cannot be an assignment's id. Use up to 64 letters, digits, `_` and `-`, "
             "starting with a letter or a digit, as in `least_squares`."
         )
+    if not sample.is_dir():
+        raise GraderError(
+            "This copy of Gabarito came with a handout. Install the full one for `new`."
+        )
     public, secret = course.public(id), course.secret(id)
     for folder in (public, secret):
         if folder.is_file() or any(folder.glob("*")):
             raise GraderError(f"{folder} already exists. Choose another id, or move it away.")
     paths = [secret / "solution.py", secret / "hidden.py", public / "spec.py"]
     for path in paths:
-        write_whole(path, (sample / path.name).read_bytes())
+        write_whole(path, (sample / f"{path.name}.txt").read_bytes())
     return paths[::-1]

@@ -116,3 +116,8 @@ def test_a_faulty_accepted_file_is_named(tmp_path, runner, accepted, cause):
 def test_an_unknown_id_lists_the_known_ones(tmp_path):
     with pytest.raises(GraderError, match="no assignment '../ridge'.*It has: ridge"):
         build.load_assignment(ridge_course(tmp_path), "../ridge")
+
+
+def test_the_reference_need_not_answer_a_written_question(tmp_path, runner):
+    spec = "from grader import written\nwhy = written(points=2, statement='Why?')"
+    assert build.ensure(ridge_course(tmp_path, spec=spec), "ridge", runner).suite.keys["why"].digest
