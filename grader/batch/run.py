@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
+from msgspec.structs import replace
 
 from grader import build, intake
 from grader.batch.job import digests, ids_of, not_graded, run_job
@@ -17,7 +18,18 @@ from grader.batch.plan import Done, Order, order_for, outdated
 from grader.batch.publish import publish
 from grader.feedback import Pages
 from grader.gradebook import Gradebook, Stored, grade_of
-from grader.model import Course, Grade, GraderError, Limits, Outline, Status, Suite, Unreadable
+from grader.model import (
+    Course,
+    Grade,
+    GraderError,
+    Lateness,
+    Limits,
+    Outline,
+    Status,
+    Student,
+    Suite,
+    Unreadable,
+)
 from grader.sandbox import Runner
 
 _SAMPLED = 8  # Submissions looked at to guess which libraries to warm.
@@ -53,9 +65,7 @@ def grade_class(
 ) -> Summary:
     course, id = request.course, request.id
     limits = build.load_assignment(course, id).limits
-    policy = intake.read_policy(course, id)
-    roster = intake.read_roster(request.roster) if request.roster else None
-    found = intake.find(request.source, limits, roster)
+    found, policy = intake.gather(course, id, request.source, limits, request.roster)
     runner.warm(_sample(found.submissions, limits))
     course.results(id).mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
@@ -70,23 +80,12 @@ def grade_class(
         built = build.ensure(course, id, runner)
         suite, outline = built.suite, built.suite.assignment.outline
         pages = Pages.of(course, outline, lang)
-        _require_ids(suite, found)
-
-        latest = book.latest(id)
-        orders = [o for s in found.submissions if (o := order_for(s, suite, latest))]
+        orders, notes = _enrol(book, suite, found, policy, lang)
+        notes = [*built.warnings, *found.notes, *notes]
+        if request.roster:
+            book.remember(id, "roster", str(request.roster.resolve()))
         if orders and not request.dry_run:
             pages.warm()
-        notes = [*built.warnings, *found.notes, *policy.notes(found)]
-        with book.together(write=True):
-            book.describe(outline, lang=lang, source_kind=found.kind)
-            present = [(who, s) for s in found.submissions for who in s.students]
-            book.enrol(id, [(who, policy.lateness(who, s)) for who, s in present])
-            book.enrol(id, [(student, None) for student in found.missing])
-            if request.roster:
-                book.remember(id, "roster", str(request.roster.resolve()))
-        notes += _left_behind(book, id, suite, latest, {who.key for who, _ in present})
-        del latest
-
         results = stack.enter_context(
             closing(_results(request, built, orders, runner, book, pages))
         )
@@ -101,6 +100,49 @@ def grade_class(
             grades = publish(course, id, book, pages=pages, notes=notes)
     reasons = {who.key: order.why for order in orders for who in order.submission.students}
     return Summary(outline, grades, notes, reasons, len(orders), before)
+
+
+def _enrol(
+    book: Gradebook, suite: Suite, found: intake.Intake, policy: intake.Policy, lang: str | None
+) -> tuple[list[Order], list[str]]:
+    """Record who is in the class and how late; return what must be run, and notes."""
+    outline = suite.assignment.outline
+    known, latest = book.students(outline.id), book.latest(outline.id)
+    orders, kept_times = [], 0
+    entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
+    for submission in found.submissions:
+        # What an earlier roster said holds when this run has none.
+        students = [
+            known[s.key][0] if s.key in known and not found.rostered else s
+            for s in submission.students
+        ]
+        submission = replace(submission, students=tuple(students))
+        if order := order_for(submission, suite, latest):
+            orders.append(order)
+        same_files = not order or order.fingerprint
+        if same_files and not submission.submitted_at and students[0].key in known:
+            submission = replace(submission, submitted_at=known[students[0].key][1].submitted_at)
+            kept_times += bool(submission.submitted_at)
+        entries += [(who, policy.lateness(who, submission)) for who in students]
+    _require_ids(suite, found.kind, [who for who, _ in entries])
+    with book.together(write=True):
+        book.describe(outline, lang=lang, source_kind=found.kind)
+        book.enrol(outline.id, entries)
+    notes = []
+    if kept_times and policy.rules.due:
+        notes.append(f"{kept_times} unchanged submissions keep their recorded times and penalties.")
+    present = {who.key for submission in found.submissions for who in submission.students}
+    if stale := [
+        key
+        for key, stored in latest.items()
+        if key not in present and stored.result.status is Status.GRADED
+        if outdated(stored.result, digests(suite, [known[key][0]]))
+    ]:
+        notes.append(
+            f"Graded before the assignment last changed, and not in this source: "
+            f"{', '.join(stale)}. Grade their files again."
+        )
+    return orders, notes
 
 
 def _results(
@@ -147,36 +189,18 @@ def _results(
 def _sample(submissions: Sequence[intake.Submission], limits: Limits) -> Iterator[str]:
     for submission in submissions[:_SAMPLED]:
         with suppress(Unreadable, OSError):
-            for name, file in intake.read(submission, limits).items():
+            for name, file in intake.read(submission, limits).by_path.items():
                 if name.endswith((".py", ".ipynb")):
                     yield file.content[: 1 << 20].decode("latin-1")
 
 
-def _require_ids(suite: Suite, found: intake.Intake) -> None:
+def _require_ids(suite: Suite, kind: str, students: Sequence[Student]) -> None:
     """An LMS's key is no id that a student knows, so it cannot choose their variant."""
-    students = [student for submission in found.submissions for student in submission.students]
-    if suite.assignment.personal and found.kind != "plain" and not any(s.ids for s in students):
+    if suite.assignment.personal and kind != "plain" and not any(s.ids for s in students):
         raise GraderError(
             "This assignment gives each student their own data, and the download does not say "
             "who is who. Pass --roster with a file that has their id numbers or emails."
         )
-
-
-def _left_behind(
-    book: Gradebook, id: str, suite: Suite, latest: dict[str, Stored], present: set[str]
-) -> list[str]:
-    stale = [
-        key
-        for key, (student, _) in book.students(id).items()
-        if key in latest and key not in present and latest[key].result.status is Status.GRADED
-        if outdated(latest[key].result, digests(suite, [student]))
-    ]
-    if not stale:
-        return []
-    return [
-        f"Graded before the assignment last changed, and not in this source: {', '.join(stale)}. "
-        "Grade their files again."
-    ]
 
 
 def _copy_of(gradebook: Path, stack: ExitStack) -> Path:

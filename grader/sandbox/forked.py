@@ -123,7 +123,9 @@ class ForkRunner(Runner):
 
         from grader.sandbox.processes import descendants
 
-        return Box(connection, folder, lambda: descendants(answer["keeper"]), stop)
+        return Box(
+            connection, folder, lambda: descendants(answer["keeper"]), stop, answer["resident"]
+        )
 
     def close(self) -> None:
         for keeper in self._idle.pop(os.getpid(), []):

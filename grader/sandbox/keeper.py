@@ -53,7 +53,8 @@ def keep(judge: socket.socket, confinement: Confinement | None) -> None:
 
 def _run(judge: socket.socket, order: Any, channel: int, confinement: Confinement | None) -> None:
     warm(order["libraries"])
-    order["memory"] += psutil.Process().memory_info().data + memory_headroom(order["memory"])
+    memory = psutil.Process().memory_info()
+    order["memory"] += memory.data + memory_headroom(order["memory"])
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     worker = os.fork()
     if worker == 0:
@@ -66,7 +67,8 @@ def _run(judge: socket.socket, order: Any, channel: int, confinement: Confinemen
         problem, listeners, _, _ = socket.recv_fds(ours, 4096, 1)
     try:
         error = "" if problem == b"ready" else problem.decode() or "the worker died at its start"
-        judge.send(json.dumps({"keeper": os.getpid(), "worker": worker, "error": error}).encode())
+        started = {"keeper": os.getpid(), "worker": worker, "resident": memory.rss, "error": error}
+        judge.send(json.dumps(started).encode())
         waiting = select.poll()
         for descriptor in (judge.fileno(), *listeners):
             waiting.register(descriptor, select.POLLIN)

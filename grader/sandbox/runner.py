@@ -23,6 +23,7 @@ class Box:
     folder: str
     processes: Callable[[], list[int]]  # Its whole tree.
     stop: Callable[[], None]  # Ends the tree. Raises RunnerError if our own side had failed.
+    baseline: int = 0  # Memory that is the warm libraries', not the submission's.
 
 
 class Runner(ABC):

@@ -110,7 +110,8 @@ class Watch:
         self._idle += 0 if busy else passed
         self._waited += passed
         self._start = self._start or (self.cpu, self._idle)
-        if resident > limits.memory and _memory(tree) > limits.memory:
+        allowed = limits.memory + self.box.baseline
+        if resident > allowed and _memory(tree) > allowed:
             raise Stopped("memory")
         if folder_size(self.box.folder) + sum(map(_unlinked, pids)) > limits.scratch:
             raise Stopped("scratch")

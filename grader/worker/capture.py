@@ -11,6 +11,7 @@ from grader.worker.protocol import MAX_OUTPUTS, Printed, clip
 
 MAX_TEXT_KEPT = 1 << 20
 MAX_IMAGES_KEPT = 1 << 20
+_CUT = "\n[…]\n"
 Kind = Literal["stdout", "stderr", "text", "error"]
 
 
@@ -40,7 +41,7 @@ class Capture:
         sys.stdout, sys.stderr = _Stream(self, "stdout", 1), _Stream(self, "stderr", 2)
 
     def write(self, kind: Kind, text: str) -> None:
-        half = self.limit // 2
+        half = (self.limit - len(_CUT)) // 2
         room = max(0, half - self._head_size)
         if room:
             self._head.append((kind, text[:room]))
@@ -50,8 +51,12 @@ class Capture:
             self._tail.append((kind, text[max(room, len(text) - half) :]))
             self._tail_size += len(self._tail[-1][1])
             while self._tail_size > half:
-                self._tail_size -= len(self._tail.popleft()[1])
+                first_kind, first = self._tail.popleft()
+                rest = first[self._tail_size - half :]
+                self._tail_size -= len(first) - len(rest)
                 self._cut = True
+                if rest:
+                    self._tail.appendleft((first_kind, rest))
 
     def image(self, png: bytes) -> None:
         self._images_left -= len(png)
@@ -62,7 +67,7 @@ class Capture:
     def take(self) -> list[Printed]:
         """All since the last take."""
         self._drain()
-        pieces = [*self._head, *([("stdout", "\n[…]\n")] if self._cut else []), *self._tail]
+        pieces = [*self._head, *([("stdout", _CUT)] if self._cut else []), *self._tail]
         self._clear()
         runs: list[tuple[Any, list[Any]]] = []
         for kind, piece in pieces:

@@ -41,7 +41,7 @@ _NEVER_SIBLINGS = (sys.stdlib_module_names - {"test"}) | {
     *("pandas", "scipy", "seaborn", "sklearn", "sympy"),
 }
 # Less time than this cannot fill the scratch folder.
-_QUICK = 0.01
+_QUICK = 0.0005
 
 
 @functools.cache
