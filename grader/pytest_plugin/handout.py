@@ -1,0 +1,120 @@
+"""`pytest` in a handout folder: one test for each task, on the file that the student worked in."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from grader.model import Result, TaskOutline
+    from grader.selfcheck.kit import Kit
+
+_ABOUT = "selfcheck/*/about.json"
+_CLOSING = pytest.StashKey[list[tuple[str, list[str]]]]()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(
+    file_path: Path, parent: pytest.Collector
+) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+    """A file named on the command line is checked, where pytest would import it for its tests."""
+    others = yield
+    root = parent.config.rootpath
+    if file_path.match(_ABOUT) and file_path.parents[2] == root:
+        return [Work.from_parent(parent, path=file_path)]
+    named = parent.session.isinitpath(file_path) and file_path.suffix in (".ipynb", ".py")
+    own_tests = file_path.match("test_*.py") or file_path.match("*_test.py")
+    if named and not own_tests and any(root.glob(_ABOUT)):
+        return [Work.from_parent(parent, path=file_path)]
+    return others
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    for title, lines in config.stash.get(_CLOSING, []):
+        terminalreporter.section(_legible(title), bold=True)
+        terminalreporter.write_line(_legible("\n".join(lines)))
+
+
+class Work(pytest.File):
+    """A student's file, or a handout's `about.json` standing for whichever they worked in."""
+
+    kit: Kit
+    file: Path
+    _outcome: Result | str | None = None
+
+    def collect(self) -> Iterator[pytest.Item]:
+        from grader.model import GraderError
+        from grader.selfcheck.kit import kit_at, kit_for, say
+        from grader.selfcheck.rehearsal import worked_in
+
+        kit, named = None, self.path.suffix != ".json"
+        try:
+            kit = self.kit = kit_for(self.path) if named else kit_at(self.path)
+            self.file = self.path if named else worked_in(kit)
+            tasks = kit.outline.tasks
+        except GraderError as error:
+            raise self.CollectError(_legible(say(error, kit))) from None
+        for task in tasks:
+            nodeid = f"{self.nodeid if named else self.file.name}::{task.name}"
+            yield TaskItem.from_parent(self, name=task.name, nodeid=nodeid, task=task)
+
+    def result(self) -> Result:
+        """One run serves every task's test."""
+        if self._outcome is None:
+            self._outcome = self._rehearse()
+        if isinstance(self._outcome, str):
+            pytest.fail(_legible(self._outcome), pytrace=False)
+        return self._outcome
+
+    def _rehearse(self) -> Result | str:
+        from grader.feedback.selfcheck import coverage
+        from grader.feedback.text import note_lines
+        from grader.model import GraderError, msg
+        from grader.sandbox import open_runner
+        from grader.selfcheck.kit import say
+        from grader.selfcheck.rehearsal import id_warnings, read, rehearse
+
+        kit, language = self.kit, self.kit.language
+        try:
+            with open_runner(sandbox=False, spawn=True) as runner:
+                result = rehearse(kit, read(kit, self.file), runner)
+        except GraderError as error:
+            return say(error, kit)
+        title = language(msg("{file}: this is not your grade", file=self.file.name))
+        notes = note_lines((*id_warnings(kit, result), *result.notes), language)
+        lines = notes + coverage(kit.outline, result, language)
+        self.config.stash.setdefault(_CLOSING, []).append((title, lines))
+        return result
+
+
+class TaskItem(pytest.Item):
+    parent: Work
+
+    def __init__(self, *, task: TaskOutline, **options: Any) -> None:
+        super().__init__(**options)
+        self._task = task
+
+    def runtest(self) -> None:
+        from grader.feedback.selfcheck import task_state, task_text
+        from grader.model import msg
+
+        language = self.parent.kit.language
+        result = next(task for task in self.parent.result().tasks if task.name == self.name)
+        match task_state(self._task, result):
+            case "failed":
+                pytest.fail(_legible(task_text(self._task, result, language)), pytrace=False)
+            case "blank":
+                pytest.skip(_legible(language(msg("left blank"))))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.parent.file, 0, self.name
+
+
+def _legible(text: str) -> str:
+    from grader.selfcheck.terminal import legible
+
+    return legible(text, sys.__stdout__ or sys.stdout)  # pytest has replaced `sys.stdout`.

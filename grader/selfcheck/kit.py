@@ -1,0 +1,167 @@
+"""The `selfcheck/` folder of a handout: where it is, and what it says of the assignment."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from grader.i18n import Language
+from grader.model import GraderError, Note, Outline, Suite, msg
+
+FOLDER = "selfcheck"
+ABOUT = "about.json"
+SUITE = "examples.bin"
+INSTALL = "python -m pip install -r requirements.txt"
+_SNIFFED = 1 << 24
+
+
+class About(msgspec.Struct, frozen=True, kw_only=True):
+    """Plain JSON, so that a handout is chosen, and misuse explained, before numpy is imported."""
+
+    id: str
+    lang: str
+    tasks: tuple[str, ...]
+    data: dict[str, str]  # Each file's digest, by its path in the handout.
+    suite: str  # The digest of SUITE.
+
+
+@dataclass(frozen=True, eq=False)
+class Kit:
+    root: Path  # The handout's folder.
+    about: About
+
+    @functools.cached_property
+    def language(self) -> Language:
+        return Language.load(self.about.lang, self.root / home(self.about.id))
+
+    @functools.cached_property
+    def suite(self) -> Suite:
+        """The examples, without the data files."""
+        from grader.selfcheck.public import unpack
+
+        try:
+            packed = (self.root / home(self.about.id) / SUITE).read_bytes()
+            if digest(packed) == self.about.suite:
+                return unpack(self.about.id, packed, self.root)
+        except (OSError, ValueError, TypeError, GraderError) as error:
+            raise _damaged(self.root, str(error)) from None
+        raise _damaged(self.root, SUITE)
+
+    @property
+    def outline(self) -> Outline:
+        return self.suite.assignment.outline
+
+    def data(self) -> tuple[dict[str, bytes], list[Note]]:
+        """The data files as they are now, with a note for each that grading will see otherwise."""
+        files, notes = {}, []
+        for name, original in self.about.data.items():
+            try:
+                # The name's bytes are UTF-8 on disk, whatever the locale takes them for.
+                files[name] = (self.root / os.fsdecode(name.encode())).read_bytes()
+            except FileNotFoundError:
+                raise _damaged(self.root, name) from None
+            if digest(files[name]) != original:
+                message = msg(
+                    "`{name}` has been changed. Grading uses the original, from the handout's zip.",
+                    name=name,
+                )
+                notes.append(Note(message=message))
+        return files, notes
+
+    def require_tasks(self, names: Iterable[str]) -> None:
+        import difflib
+
+        tasks = self.about.tasks
+        for name in (name for name in names if name not in tasks):
+            if near := difflib.get_close_matches(name, tasks, 1):
+                raise GraderError(
+                    msg(
+                        "There is no task `{name}`. Did you mean `{near}`?", name=name, near=near[0]
+                    )
+                )
+            listed = ", ".join(tasks)
+            raise GraderError(
+                msg("There is no task `{name}`. The tasks are: {tasks}.", name=name, tasks=listed)
+            )
+
+
+def home(id: str) -> str:
+    """Each assignment has its own folder, so handouts can be unpacked side by side."""
+    return f"{FOLDER}/{id}"
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def kit_at(about: Path) -> Kit:
+    return _kit(about.parents[2], about.read_bytes())
+
+
+def kits_in(folders: Iterable[Path]) -> list[Kit]:
+    return [
+        kit_at(path)
+        for root in dict.fromkeys(folder.resolve() for folder in folders)
+        for path in sorted(root.glob(f"{home('*')}/{ABOUT}"))
+    ]
+
+
+def find(folders: Iterable[Path], names: Collection[str]) -> Kit:
+    """The handout that has most tasks among `names`; of equals, the first found."""
+    kits = kits_in(folders)
+    if not kits:
+        raise GraderError(
+            msg(
+                "No handout was found: there is no `{folder}` folder here or beside your file. "
+                "Unpack the whole handout and work in its folder.",
+                folder=FOLDER,
+            )
+        )
+    return max(kits, key=lambda kit: sum(task in names for task in kit.about.tasks))
+
+
+def kit_for(path: Path | None) -> Kit:
+    """The handout that a student's file belongs to: beside it, or in the current folder."""
+    folders = [path.parent, Path()] if path else [Path()]
+    words: set[str] = set()
+    if path and os.path.isfile(path) and len(kits_in(folders)) > 1:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            words = set(re.findall(r"\w+", file.read(_SNIFFED)))
+    return find(folders, words)
+
+
+def say(error: GraderError, kit: Kit | None) -> str:
+    """In the handout's language or, with no handout to tell, in the system's."""
+    language = Language()
+    with suppress(GraderError):
+        system = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+        language = kit.language if kit else Language.load(system.partition(".")[0])
+    return language(error.message)
+
+
+@functools.lru_cache(maxsize=16)
+def _kit(root: Path, about: bytes) -> Kit:
+    """The same object while the handout is unchanged, so that its suite is loaded once."""
+    try:
+        return Kit(root, msgspec.json.decode(about, type=About))
+    except msgspec.MsgspecError:
+        raise _damaged(root, ABOUT) from None
+
+
+def _damaged(root: Path, part: str) -> GraderError:
+    message = msg(
+        "The handout in {folder} is incomplete, damaged or made for another version ({part}). "
+        "Unpack it again in a new folder, run `{command}` there, and copy your work over.",
+        folder=root,
+        part=part,
+        command=INSTALL,
+    )
+    return GraderError(message)

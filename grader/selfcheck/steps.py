@@ -1,0 +1,69 @@
+"""A cell's top-level statements, with the global names that each sets and reads."""
+
+import ast
+import dis
+import functools
+import warnings
+from dataclasses import dataclass
+
+from grader.worker.reach import codes
+from grader.worker.statements import Statement, split
+
+
+@dataclass(frozen=True)
+class Step:
+    line: int
+    code: str  # Its first line.
+    key: str  # Equal for the same code, whatever its layout and comments.
+    binds: frozenset[str]
+    reads: frozenset[str] = frozenset()  # As it runs.
+    defers: frozenset[str] = frozenset()  # When what it defines is called.
+    opaque: bool = False  # A star import or `%run` may set any name.
+    broken: bool = False  # A syntax error.
+
+    def may_bind(self, name: str) -> bool:
+        return self.opaque or name in self.binds or (self._magic and name in self.key)
+
+    @property
+    def _magic(self) -> bool:
+        return "get_ipython" in self.reads
+
+
+@functools.lru_cache(maxsize=4096)
+def steps_of(source: str) -> tuple[Step, ...]:
+    lines = source.split("\n")
+    with warnings.catch_warnings(action="ignore"):  # The student saw them when the cell ran.
+        return tuple(_step(statement, lines) for statement in split(source, _python))
+
+
+def _python(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return str(TransformerManager().transform_cell(source))
+
+
+def _step(statement: Statement, lines: list[str]) -> Step:
+    node, line = statement.node, statement.line
+    text = lines[line - 1 : statement.end] or [""]
+    broken = Step(line, text[0], "\n".join(text), frozenset(statement.binds), broken=True)
+    if node is None:
+        return broken
+    try:
+        top = compile(ast.Module([node], []), "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)
+    except (SyntaxError, ValueError, RecursionError):
+        return broken
+    binds, reads, defers = set(statement.binds), set[str](), set[str]()
+    for code in codes(top):
+        for step in dis.get_instructions(code):
+            if step.opname == "STORE_GLOBAL" or (step.opname == "STORE_NAME" and code is top):
+                binds.add(step.argval)
+            elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL") and code is top:
+                reads.add(step.argval)
+            elif step.opname == "LOAD_GLOBAL":
+                defers.add(step.argval)
+    # A loop may read what it has just set; an assignment reads the former value.
+    assigns = isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign)
+    reads -= binds.difference(statement.binds) if assigns else binds
+    key = ast.dump(node)
+    opaque = "*" in binds or ("get_ipython" in reads and "Constant(value='run')" in key)
+    return Step(line, text[0], key, frozenset(binds), frozenset(reads), frozenset(defers), opaque)

@@ -1,0 +1,63 @@
+"""`grader check`: rehearse one file and report to a terminal."""
+
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
+
+from grader.model import GraderError, Result, Status, Unreadable, msg
+from grader.sandbox import Runner
+from grader.selfcheck.kit import Kit, kit_for, say
+
+PASSED, FAILED, MISUSE = 0, 1, 2
+
+
+def check_file(path: Path | None, tasks: Sequence[str], runner: Runner) -> int:
+    kit = None
+    try:
+        kit = kit_for(path)
+        call = f"grader check {kit.about.id}.ipynb"
+        if path is None:
+            raise GraderError(msg("Name the file to check, as in `{call}`.", call=call))
+        if not os.path.isfile(path):
+            raise GraderError(
+                msg("There is no file {file}. Name yours, as in `{call}`.", file=path, call=call)
+            )
+        kit.require_tasks(tasks)
+        return _report(kit, path, tasks, runner)
+    except GraderError as error:
+        show(f"grader: {say(error, kit)}\n", sys.stderr)
+        return MISUSE
+
+
+def show(text: str, stream: TextIO) -> None:
+    stream.write(legible(text, stream))
+
+
+def legible(text: str, stream: TextIO) -> str:
+    """Where a legacy terminal lacks a letter, drop its accent: `nao` reads better than `n?o`."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+
+    def nearest(match: re.Match[str]) -> str:
+        plain = unicodedata.normalize("NFKD", match[0]).encode(encoding, "ignore").decode(encoding)
+        return match[0] if match[0].encode(encoding, "ignore") else plain or "?"
+
+    return re.sub(r"[^\x00-\x7f]", nearest, text)
+
+
+def _report(kit: Kit, path: Path, tasks: Sequence[str], runner: Runner) -> int:
+    from grader.feedback.selfcheck import check_text, failed
+    from grader.selfcheck.rehearsal import id_warnings, read, rehearse
+
+    try:
+        result = rehearse(kit, read(kit, path), runner, tasks or None)
+        warnings = id_warnings(kit, result)
+    except Unreadable as error:
+        result, warnings = Result(status=Status.UNREADABLE, reason=error.message), []
+    # The old Windows console would print the escape codes.
+    color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
+    show(check_text(kit.outline, result, kit.language, warnings=warnings, color=color), sys.stdout)
+    return FAILED if failed(kit.outline, result) else PASSED
