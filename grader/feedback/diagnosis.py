@@ -30,7 +30,6 @@ SENTENCES = {
     Verdict.PROPERTY: msg("The answer lacks a property that the task asks for."),
     Verdict.WRONG: msg("The answer is not the expected one."),
 }
-# No input would show the student more than the message does.
 _NEVER_RAN = (Verdict.MISSING, Verdict.BLANK)
 
 
@@ -86,9 +85,11 @@ def diagnose(task: TaskResult) -> Diagnosis:
 
 def _of_case(case: Shown, hint: str = "", reason: Message | None = None) -> Finding:
     seen = case.message or reason or SENTENCES[case.verdict]
-    shown = None if case.verdict in _NEVER_RAN else case
+    # For these, no input would show the student more than the message does.
+    shown = None if case.verdict in (*_NEVER_RAN, Verdict.FORBIDDEN) else case
     if hint := case.hint or hint:
-        return Finding(Message(hint), seen, shown, case.place, hinted=True)
+        vague = case.verdict is Verdict.WRONG and not (seen.values or seen.about)
+        return Finding(Message(hint), None if vague else seen, shown, case.place, hinted=True)
     return Finding(seen, None, shown, case.place)
 
 

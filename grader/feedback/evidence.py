@@ -7,7 +7,7 @@ from grader import wire
 from grader.feedback import literal
 from grader.feedback.picture import Picture, picture
 from grader.feedback.values import ABSENT, Pair, describe, side_by_side
-from grader.model import Excerpt, Kind, Place, Shown, TaskOutline
+from grader.model import Excerpt, Kind, Message, Place, Shown, TaskOutline, Verdict, msg
 
 MOST_LINES, LONGEST_LINE = 60, 300
 LARGEST_VALUE = 8 << 20
@@ -18,6 +18,7 @@ class Evidence:
     label: str
     code: str  # Runs the case; empty if it is too large to paste.
     inputs: dict[str, str]  # The arguments in brief, when there is no code.
+    expected_title: Message
     pairs: list[Pair]
     picture: Picture | None
     output: str
@@ -47,7 +48,10 @@ def evidence(task: TaskOutline, case: Shown) -> Evidence:
             inputs = {name: describe(value) for name, value in arguments.items()}
     unseen = task.kind is Kind.PLOT or (expected is ABSENT and got is ABSENT)
     pairs = [] if unseen else side_by_side(expected, got, wrong)
-    return Evidence(case.label, code, inputs, pairs, drawn, case.output)
+    # Many answers can have a property, and the student should not chase the reference's.
+    one_of_many = case.verdict is Verdict.PROPERTY and wrong is ABSENT
+    title = msg("A right answer") if one_of_many else msg("Expected")
+    return Evidence(case.label, code, inputs, title, pairs, drawn, case.output)
 
 
 def listing(code: Excerpt, place: Place | None) -> Listing:

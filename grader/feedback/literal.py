@@ -21,7 +21,7 @@ def call(name: str, arguments: Mapping[str, Any]) -> str:
     writer = _Writer()
     lines = [f"print({name}("]
     for parameter, value in arguments.items():
-        lines += [f"    # {parameter}", f"    {writer.value(value, 4)},"]
+        lines.append(f"    {writer.value(value, 4)},  # {parameter}")
     text = "\n".join([*sorted(writer.imports), *lines, "))"]) if arguments else f"print({name}())"
     if len(text) > LONGEST:
         raise Unwritable

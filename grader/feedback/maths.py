@@ -38,6 +38,8 @@ def _parse(latex: str, display: bool) -> Element | None:
                 for name, value in element.attrib.items()
                 if name in _ATTRIBUTES and _PLAIN_VALUE.fullmatch(value)
             }
+            if element.text == "|":  # Browsers would space it as "divides", which is \mid.
+                element.attrib.update(lspace="0", rspace="0")
     except Exception:  # Its errors share no base class.
         return None
     return tree if _depth(tree) < 60 else None

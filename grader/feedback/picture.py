@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.feedback.values import as_array
 
-WIDTH, HEIGHT, MARGIN = 340, 220, 34
+WIDTH, HEIGHT, MARGIN = 340, 200, 22
 _FARTHEST = 12  # Times |y|: a point beyond would shrink the rest to a dot.
 
 Point = tuple[float, float]
@@ -21,11 +21,13 @@ class Picture:
 
     vector_name: str
     space_name: str
+    height: int
     space: tuple[Point, ...]  # The ends of a line, or the corners of a plane.
     origin: Point
     vector: Point
     projection: Point
     got: Point
+    shadow: Point  # Of `got`, on the space: in three dimensions, this shows how far off it is.
     corner: tuple[Point, ...]  # The mark of the right angle.
 
 
@@ -45,7 +47,8 @@ def picture(arguments: Mapping[str, Any], expected: Any, got: Any) -> Picture | 
         # With y in the space or at right angles to it, there is no triangle to draw.
         clear = min(np.linalg.norm(want), np.linalg.norm(y - want)) > 0.03 * length
         if projects and clear and np.linalg.norm(have) <= _FARTHEST * length:
-            points = np.array([0 * y, y, want, have.ravel()]) / length
+            point = have.ravel()
+            points = np.array([0 * y, y, want, point, basis @ (basis.T @ point)]) / length
             return _draw(vector_name, space_name, points, plane=basis.shape[1] == 2)
     return None
 
@@ -59,7 +62,7 @@ def _real(value: Any) -> Any:
 
 
 def _draw(vector_name: str, space_name: str, points: Any, *, plane: bool) -> Picture:
-    _, y, projection, _ = points
+    y, projection = points[1:3]
     along, up = _unit(projection), _unit(y - projection)
     reach = points @ along
     ends = np.outer([reach.min() - 0.25, reach.max() + 0.25], along)
@@ -75,13 +78,12 @@ def _draw(vector_name: str, space_name: str, points: Any, *, plane: bool) -> Pic
     corner = projection + step * np.array([-along, up - along, up])
     flat = np.vstack([points, corner, ends]) @ view * [1, -1]
     low, high = flat.min(axis=0), flat.max(axis=0)
-    frame = np.array([WIDTH, HEIGHT])
-    scale = ((frame - 2 * MARGIN) / (high - low)).min()
-    placed = [(x, y) for x, y in ((flat - (low + high) / 2) * scale + frame / 2).round(1).tolist()]
-    origin, vector, foot, got = placed[:4]
-    return Picture(
-        vector_name, space_name, tuple(placed[7:]), origin, vector, foot, got, tuple(placed[4:7])
-    )
+    scale = ((np.array([WIDTH, HEIGHT]) - 2 * MARGIN) / (high - low)).min()
+    height = int((high - low)[1] * scale) + 2 * MARGIN
+    centred = (flat - (low + high) / 2) * scale + [WIDTH / 2, height / 2]
+    origin, vector, foot, got, shadow, *rest = ((x, y) for x, y in centred.round(1).tolist())
+    space, angle = tuple(rest[3:]), tuple(rest[:3])
+    return Picture(vector_name, space_name, height, space, origin, vector, foot, got, shadow, angle)
 
 
 def _unit(vector: Any) -> Any:

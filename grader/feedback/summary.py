@@ -38,6 +38,13 @@ class Standing:
         given = self.mark.points is not None and not self.mark.stale
         return given and self.result.verdict is not Verdict.UNMARKED
 
+    @property
+    def untried(self) -> bool:
+        """Blank or absent, with no sign that the student meant to answer."""
+        result = self.result
+        absent = result.verdict in (Verdict.BLANK, Verdict.MISSING)
+        return absent and not (result.cause or result.notes or result.points)
+
 
 def standing(task: TaskOutline, result: TaskResult, points: float | None, mark: Mark) -> Standing:
     state: State = "part" if points and points > 0 else "none"
@@ -73,7 +80,7 @@ def _by_hand(task: TaskOutline) -> TaskResult:
 def first_to_fix(tasks: list[Standing]) -> Standing | None:
     """The earliest attempt that failed, as later tasks build on it; a blank only if none did."""
     lost = (task for task in tasks if task.diagnosis)
-    return min(lost, key=lambda task: task.result.verdict is Verdict.BLANK, default=None)
+    return min(lost, key=lambda task: task.untried, default=None)
 
 
 def remarks(grade: Grade, language: Language) -> list[Message]:

@@ -45,7 +45,7 @@ def finding_lines(task: TaskOutline, finding: Finding, language: Language) -> li
     inputs = "\n".join(f"{name} = {value}" for name, value in shown.inputs.items())
     lines += section(msg("The input is too large to print in full"), inputs)
     for pair in shown.pairs:
-        lines += _pair_lines(pair, language)
+        lines += _pair_lines(pair, shown.expected_title, language)
     if any(pair.marked for pair in shown.pairs):
         lines.append(language(msg("Entries marked * are wrong.")))
     return lines + section(msg("Your code printed"), printable(clip(shown.output.rstrip(), 600)))
@@ -73,9 +73,9 @@ def _place_lines(place: Place, language: Language) -> list[str]:
     return lines
 
 
-def _pair_lines(pair: Pair, language: Language) -> list[str]:
+def _pair_lines(pair: Pair, heading: Message, language: Language) -> list[str]:
     expected, got = (
-        f"{language(title)} {pair.label}".strip() for title in (msg("Expected"), msg("Your answer"))
+        f"{language(title)} {pair.label}".strip() for title in (heading, msg("Your answer"))
     )
     if heat := pair.heat:
         count = msg("Wrong entries: {wrong} of {size}.", wrong=heat.wrong, size=heat.size)

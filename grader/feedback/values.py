@@ -108,11 +108,11 @@ def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
             digits = _digits(*(a[_corner(mask)] for a in (want, have.reshape(want.shape), mask)))
         elif want.size <= 1:
             digits = _digits(want.ravel(), have.ravel(), np.ones(want.size, bool))
-    if mask is not None and have is not None and mask.size > 1:
-        mask = mask.reshape(have.shape)
-    else:
-        mask = None
-    return Pair(label, _panel(expected, want, None, digits), _panel(got, have, mask, digits))
+    return Pair(
+        label,
+        _panel(expected, want, mask, digits, mark=False),
+        _panel(got, have, mask, digits, mark=True),
+    )
 
 
 def _by_column(expected: Any, marks: dict[Any, Any]) -> Any:
@@ -177,20 +177,29 @@ def _digits(want: Any, have: Any, mask: Any) -> int:
     return next(enough, 16) + 1
 
 
-def _panel(value: Any, array: Any, mask: Any, digits: int) -> Panel | None:
+def _panel(value: Any, array: Any, mask: Any, digits: int, *, mark: bool) -> Panel | None:
     if value is ABSENT:
         return None
     if array is None or array.ndim > 2 or array.size == 0:
         return Panel(describe(value))
     if array.ndim == 0:
         return Panel(_entry(array.item(), max(digits, 8)))
+    if isinstance(value, list | tuple) and mask is None and array.ndim == 1 and len(value) <= 6:
+        entries = ", ".join(_entry(entry, digits) for entry in array.tolist())
+        return Panel(f"[{entries}]" if isinstance(value, list) else f"({entries})")
     corner = _corner(array)
     entries = array[corner].reshape(len(array[corner]), -1)
-    marks = np.zeros(entries.shape, bool) if mask is None else mask[corner].reshape(entries.shape)
+    off = np.zeros(entries.shape, bool)
+    if mask is not None:
+        off = mask.reshape(array.shape)[corner].reshape(entries.shape)
+    marks = off & mark
     texts = entries.astype(str) if entries.dtype.kind in "Mm" else entries
     rows = tuple(
-        tuple((_entry(entry, digits), wrong) for entry, wrong in zip(*row, strict=True))
-        for row in zip(texts.tolist(), marks.tolist(), strict=True)
+        tuple(
+            ("≈0" if dust else _entry(entry, digits), wrong)
+            for entry, wrong, dust in zip(*row, strict=True)
+        )
+        for row in zip(texts.tolist(), marks.tolist(), _dust(entries) & ~off, strict=True)
     )
     labels = [
         tuple(printable(clip(str(label), 40)) for label in axis[part])
@@ -198,6 +207,14 @@ def _panel(value: Any, array: Any, mask: Any, digits: int) -> Panel | None:
     ]
     down, across, *_ = *labels, (), ()
     return Panel("", rows, str(array.shape), down, across, entries.size < array.size)
+
+
+def _dust(entries: Any) -> Any:
+    """Round-off where a zero belongs: written out, it would look like part of the answer."""
+    if entries.dtype.kind != "f":
+        return np.zeros(entries.shape, bool)
+    size = np.abs(entries.astype(float))
+    return (size > 0) & (size < 1e-14 * size[np.isfinite(size)].max(initial=0))
 
 
 def _heat(want: Any, have: Any, mask: Any) -> Heat:

@@ -9,7 +9,7 @@ from hypothesis.extra import numpy as arrays
 from grader import wire
 from grader.feedback import literal
 from grader.feedback.evidence import evidence
-from grader.feedback.picture import HEIGHT, WIDTH, picture
+from grader.feedback.picture import WIDTH, picture
 from grader.feedback.values import ABSENT, side_by_side
 from grader.model import Message
 
@@ -85,6 +85,11 @@ def test_wrong_entries_are_marked_and_have_digits_enough_to_differ():
     assert "0.3333333333 2" in page.text and "✗ 0.3333333343 2" in page.text
 
 
+def test_round_off_is_shown_as_a_zero_unless_it_is_what_is_wrong():
+    (pair,) = side_by_side(np.array([1, 1e-17, 1e-17]), [1, 0, 1e-16], np.arange(3) == 2)
+    assert [row[0][0] for row in pair.expected.rows] == ["1", "≈0", "1e-17"]
+
+
 def test_near_numbers_do_not_look_equal():
     (pair,) = side_by_side(1.0, 1.0 + 1e-12)
     assert pair.expected.text != pair.got.text
@@ -140,6 +145,6 @@ def test_the_picture_fits_its_frame_and_shows_a_right_angle(shape, scale):
     assert (drawn.vector_name, drawn.space_name) == ("v", "A")
     assert len(drawn.space) == (4 if shape == (3, 2) else 2)
     points = np.array([drawn.origin, drawn.vector, drawn.projection, drawn.got])
-    assert (points > 0).all() and (points < [WIDTH, HEIGHT]).all()
+    assert (points > 0).all() and (points < [WIDTH, drawn.height]).all()
     along, up = points[2] - points[0], points[1] - points[2]
     assert abs(along @ up) < 0.02 * np.linalg.norm(along) * np.linalg.norm(up)
