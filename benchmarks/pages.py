@@ -61,7 +61,8 @@ TIME_A_MOVE = """(keys) => new Promise((done) => {
   const start = performance.now();
   const watch = () => position.textContent === before
     ? requestAnimationFrame(watch) : done(performance.now() - start);
-  for (const key of keys) document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+  for (const key of keys)
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
   watch();
 })"""
 

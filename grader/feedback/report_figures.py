@@ -12,7 +12,13 @@ from grader.model import Grade, Outline, TaskOutline, TaskResult, Verdict, way_o
 BINS = 10
 # A group of cases is suspect when at least this many tried it and at most this share passed.
 _ENOUGH, _HARDLY_ANY = 5, 0.1
-_NOT_TRIED = (Verdict.BLANK, Verdict.MISSING)
+
+
+def was_tried(result: TaskResult) -> bool:
+    """A name that is misspelt, or lost to an earlier failure, is missing but was tried."""
+    if result.verdict is Verdict.MISSING:
+        return bool(result.cause or result.notes)
+    return result.verdict is not Verdict.BLANK
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ def rates(outline: Outline, grades: Sequence[Grade]) -> list[TaskRate]:
 
 def _rate(task: TaskOutline, results: list[TaskResult], grades: Sequence[Grade]) -> TaskRate:
     points = [p for grade in grades if (p := grade.points.get(task.name)) is not None]
-    tried = [result for result in results if result.verdict not in _NOT_TRIED]
+    tried = [result for result in results if was_tried(result)]
     groups = [group for result in tried for group in result.groups]
     descriptions = {group.name: group.description for group in groups}
     met = Counter(group.name for group in groups)
@@ -110,11 +116,11 @@ class Alike:
 
 
 def alike(grades: Sequence[Grade]) -> list[Alike]:
-    """Largest first. A blank is not a wrong answer: those are counted in `rates`."""
+    """Largest first. What was not tried is not a wrong answer: it is counted in `rates`."""
     answers = defaultdict(list)
     for grade in grades:
         for result in grade.result.tasks:
-            if (way := way_of(result)) and result.verdict is not Verdict.BLANK:
+            if (way := way_of(result)) and was_tried(result):
                 answers[result.name, way].append((grade, result))
     groups = [Alike(task, way, members) for (task, way), members in answers.items()]
     return sorted(groups, key=lambda group: (-len(group.answers), group.task, group.way))

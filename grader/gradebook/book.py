@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from msgspec import Raw, json, msgpack
+from msgspec.structs import asdict, replace
 
 from grader.gradebook.database import Damaged, Database
 from grader.gradebook.marking import Change, Marking, Stored
@@ -89,17 +90,12 @@ class Gradebook:
         return self.description(id).outline
 
     def enrol(self, id: str, students: Iterable[tuple[Student, Lateness | None]]) -> None:
-        """Add or update. A lateness of None, or an empty name, ids or group, changes nothing."""
+        """Add or update. A lateness of None, or a student's empty field, changes nothing."""
         with self._transaction(write=True) as sql:
             known = self.students(id)
             for new, lateness in students:
                 old, before = known.get(new.key, (new, Lateness()))
-                student = Student(
-                    key=new.key,
-                    name=new.name or old.name,
-                    ids=new.ids or old.ids,
-                    group=new.group or old.group,
-                )
+                student = replace(old, **{f: value for f, value in asdict(new).items() if value})
                 now = (student, lateness or before)
                 if known.get(new.key) != now:
                     row = (id, new.key, *map(_json, now))

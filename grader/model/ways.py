@@ -15,6 +15,8 @@ def way_of(task: TaskResult) -> str:
         return f"mistake {' '.join(mistakes)}"
     if task.verdict in (Verdict.MISSING, Verdict.BLANK, Verdict.FORBIDDEN):
         return str(task.verdict)
-    if task.behaviour and not (failed and all(group.verdict in _NO_VALUE for group in failed)):
+    # On singular input, round-off decides whether one mistake raises LinAlgError or answers.
+    no_value = [g.verdict in _NO_VALUE and g.exception != "LinAlgError" for g in failed]
+    if task.behaviour and not (failed and all(no_value)):
         return f"behaviour {task.behaviour}"
     return " ".join([task.verdict, *(f"{g.name}:{g.exception or g.verdict}" for g in failed)])

@@ -38,6 +38,13 @@ def handle_of(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:12]
 
 
+def team_of(student: Student, stored: Stored | None) -> tuple[str, ...]:
+    """Equal for those of one group who handed in the same files."""
+    if student.group and stored and stored.fingerprint:
+        return student.group, stored.fingerprint
+    return (student.key,)
+
+
 @dataclass(frozen=True)
 class Paper:
     """One student's work, and what has been made of it."""
@@ -79,18 +86,18 @@ class Desk:
         found = {task.name: marking.judgements.get((key, task.name)) for task in outline.tasks}
         return Paper(grade, history, {name: word for name, word in found.items() if word})
 
-    def team(self, paper: Paper) -> list[Student]:
-        """The student, and those of their group who handed in the same files."""
-        student, stored = paper.grade.student, paper.stored
-        if not student.group or not stored or not stored.fingerprint:
-            return [student]
-        return [
-            other
+    def team(self, paper: Paper) -> dict[Student, Stored | None]:
+        """The student and their teammates, each with their newest result."""
+        student = paper.grade.student
+        if not student.group:
+            return {student: paper.stored}
+        group = {
+            other: next(iter(self.book.history(self.id, other.key)), None)
             for other, _ in self.book.students(self.id).values()
             if other.group == student.group
-            for theirs in self.book.history(self.id, other.key)[:1]
-            if theirs.fingerprint == stored.fingerprint
-        ]
+        }
+        team = team_of(student, paper.stored)
+        return {other: stored for other, stored in group.items() if team_of(other, stored) == team}
 
     def mark(self, name: str, key: str, form: MarkForm) -> None:
         """Mark a written answer or override a score, for the whole team. An empty form clears."""
@@ -115,11 +122,9 @@ class Desk:
                     comment=_text(form.comment),
                     reason=reason if points is not None else "",
                     max=task.points,
-                    basis=basis_of(self.book.history(self.id, member.key)[0], name)
-                    if member.key != key
-                    else basis,
+                    basis=basis_of(stored, name),
                 )
-                for member in self.team(paper)
+                for member, stored in self.team(paper).items()
             ]
             act = "mark" if basis.written else "override" if points is not None else "change"
             self.book.record(self.id, f"{act} on {name}", changes)

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from flask import g
+from msgspec.structs import replace
 
 from grader.feedback import Pages, headline
 from grader.feedback.report import instructor_environment
@@ -13,7 +14,7 @@ from grader.feedback.report_figures import alike
 from grader.feedback.templating import blaming
 from grader.gradebook import Judgement, Stored, basis_of
 from grader.model import Course, Grade, Kind, Mark, Student
-from grader.review.desk import Desk, Paper, handle_of
+from grader.review.desk import Desk, Paper, handle_of, team_of
 
 # Their details give away who someone is.
 _TELLING = ("classmate", "wrong-id", "unreadable", "error")
@@ -34,13 +35,13 @@ class Views:
             if task.kind is Kind.WRITTEN
         }
         found = {
-            topic: [(c.student, None if self._withheld(topic.id) else c.detail) for c in people]
+            topic: [(who, None) for who, _ in people] if self._withheld(topic.id) else people
             for topic, people in concerns(grades).items()
             if topic.id != "unmarked"
         }
-        wrong: dict[str, list[int]] = {}
+        wrong: dict[str, list[int]] = {task.name: [] for task in outline.tasks}
         for group in alike(grades):
-            wrong.setdefault(group.task, []).append(len(group.answers))
+            wrong[group.task].append(len(group.answers))
         return self._page(
             "overview", grades=grades, questions=questions, concerns=found, wrong=wrong
         )
@@ -103,7 +104,11 @@ class Views:
         book, id, key = self.desk.book, self.desk.id, self.desk.key(handle)
         described = book.description(id)
         pages = Pages.of(self.course, described.outline, described.lang)
-        return pages.render(self.desk.paper(key).grade, book.transcript(id, key))
+        grade = self.desk.paper(key).grade
+        if self.hide_names:
+            result = replace(grade.result, filename="", notes=(), reason=None)
+            grade = replace(grade, student=Student(key=self._who(grade.student)), result=result)
+        return pages.render(grade, book.transcript(id, key))
 
     def _withheld(self, topic: str) -> bool:
         return self.hide_names and topic in _TELLING
@@ -142,8 +147,7 @@ def _queue(name: str, grades: list[Grade], latest: dict[str, Stored]) -> dict[st
     for grade in grades:
         student, stored = grade.student, latest.get(grade.student.key)
         if stored and (result := stored.task(name)) and result.text:
-            team = (student.group, stored.fingerprint) if student.group else student.key
-            handle = first.setdefault(team, handle_of(student.key))
+            handle = first.setdefault(team_of(student, stored), handle_of(student.key))
             if queue.get(handle, "marked") == "marked":
                 queue[handle] = _state(grade.marks.get(name, Mark()))
     return queue

@@ -73,7 +73,7 @@ Object.assign(acts, { ArrowRight: acts.j, ArrowLeft: acts.k });
 boxes.slice(0, 9).forEach((box, index) => {
   acts[index + 1] = () => {
     box.checked = !box.checked;
-    return save();
+    return give("");
   };
 });
 
@@ -127,9 +127,9 @@ addEventListener("click", (event) => {
   inTurn(acts[button.dataset.key]);
 });
 
-for (const field of [$("points"), $("comment"), ...boxes]) {
-  field.addEventListener("change", () => inTurn(save));
-}
+for (const field of [$("points"), $("comment")]) field.addEventListener("change", () => inTurn(save));
+// Typed points would hide what a rubric item does, so choosing one clears them.
+for (const box of boxes) box.addEventListener("change", () => inTurn(() => give("")));
 
 addEventListener("submit", (event) => {
   event.preventDefault();
