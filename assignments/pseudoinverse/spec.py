@@ -30,10 +30,8 @@ def near(left, right):
     return norm(left - right) <= 1e-6 * norm(right)
 
 
-def penrose(got, want, A):
-    """Name the first Penrose condition that fails."""
-    if near(got, want):
-        return True
+def penrose(got, A):
+    """Name the first Penrose condition that a wrong answer fails."""
     if norm(A) * norm(got) > 1e11:
         return "Your answer is huge: it inverts a singular value that should count as zero."
     if not near(A @ got @ A, A):
@@ -44,29 +42,25 @@ def penrose(got, want, A):
         return "The third Penrose condition fails: A A⁺ is not symmetric."
     if not near((got @ A).T, got @ A):
         return "The fourth Penrose condition fails: A⁺ A is not symmetric."
-    return "Your answer drops a singular value that is small, but above 1e-10·σ₁."
+    return "Your answer drops or distorts a singular value that is small, but above 1e-10·σ₁."
 
 
-def least_squares(x, A, b):
-    return norm(A.T @ (A @ x - b)) <= 1e-6 * norm(A) * norm(b)
-
-
-def shortest(got, want, A, b):
-    """Tell a poor fit from a best fit that is too long."""
-    if near(got, want):
-        return True
-    if not least_squares(got, A, b):
+def misfit(got, A, b):
+    if norm(A.T @ (A @ got - b)) > 1e-9 * norm(A) * norm(b):
         return "Your x is not a least-squares solution: Ax − b is not orthogonal to col(A)."
-    return "Your x is a least-squares solution, but not the shortest: part of it is in null(A)."
+    return None
 
 
-def stable(got, want, A, b):
-    """Tell a poor fit from digits lost to round-off."""
-    if near(got, want):
-        return True
-    if not least_squares(got, A, b):
-        return "Your x is not a least-squares solution: Ax − b is not orthogonal to col(A)."
-    return (
+def too_long(got, A, b):
+    """Tell a poor fit from a best fit that is not the shortest."""
+    return misfit(got, A, b) or (
+        "Your x is a least-squares solution, but not the shortest: part of it is in null(A)."
+    )
+
+
+def lost_digits(got, A, b):
+    """Tell a poor fit from one that round-off has spoilt."""
+    return misfit(got, A, b) or (
         "Your x fits b, but round-off has spoilt its digits. Forming AᵀA squares the condition "
         "number, and a Q that is not quite orthogonal does as much harm. Solve Rx = Qᵀb with "
         "the factors from `np.linalg.qr`."
@@ -141,7 +135,7 @@ def sigma_plus(S):
 @task(
     points=4,
     examples=[case("independent columns", A=TALL), case("rank one", A=RANK_ONE)],
-    check=penrose,
+    check=close(explain=penrose),
     forbid=["pinv", "lstsq"],
     uses=["sigma_plus"],
 )
@@ -163,7 +157,7 @@ def pinv(A):
         case("no exact solution", A=TALL, b=B),
         case("infinitely many solutions", A=RANK_ONE, b=np.array([3.0, 6.0])),
     ],
-    check=shortest,
+    check=close(explain=too_long),
     forbid=["pinv", "lstsq"],
     uses=["pinv"],
 )
@@ -200,14 +194,14 @@ def solve_cholesky(A, b):
 @task(
     points=2,
     examples=[case("three points", A=TALL, b=B)],
-    check=stable,
+    check=close(explain=lost_digits),
     forbid=["lstsq", "pinv"],
 )
 def solve_qr(A, b):
     r"""Return the $x$ that minimises $\|Ax - b\|$, through the factorisation $A = QR$.
 
     The columns of $A$ are independent, but its condition number may reach $10^7$. Your $x$, of
-    shape `(n,)`, must still have a relative error below $10^{-6}$. The factors from `np.linalg.qr`
+    shape `(n,)`, must still have about six correct digits. The factors from `np.linalg.qr`
     are accurate enough; those from plain Gram–Schmidt are not. Do not use `lstsq` or `pinv`.
     """
 

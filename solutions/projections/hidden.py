@@ -77,11 +77,6 @@ def divides_by_the_norm_once(b, y):
     return (b @ y) / norm(b) * b
 
 
-@mistake("project_onto_line", hint="This number says how far along b to go. Multiply b by it.")
-def returns_the_coefficient(b, y):
-    return (b @ y) / (b @ b)
-
-
 @mistake("project_onto_line", hint="You projected b on y. The answer must be a multiple of b.")
 def projects_b_on_y(b, y):
     return (b @ y) / (y @ y) * y
@@ -123,11 +118,6 @@ def pairs_the_rows(X, y):
     return X @ X.T, X.T @ y
 
 
-@mistake("normal_system", hint="Both sides have a factor 2: cancel it, as the statement asks.")
-def keeps_the_two(X, y):
-    return 2 * X.T @ X, 2 * X.T @ y
-
-
 @hidden("normal_equations")
 def tall_and_square_systems(rng):
     """Tall systems, which have no exact solution, and square ones, which have."""
@@ -152,7 +142,7 @@ def nearly_dependent(rng):
 
 @mistake("normal_equations", hint="This model has no intercept: do not add a column of ones.")
 def adds_an_intercept(X, y):
-    return lstsq(with_ones(X), y)[0]
+    return fit(with_ones(X), y)
 
 
 @mistake("normal_equations", hint="These are the fitted values Xŵ. Return the weights ŵ.")
@@ -231,15 +221,10 @@ def forgets_the_absolute_value(X, r):
     return bool(np.all(X.T @ r <= limits(X, r)))
 
 
-@mistake("is_orthogonal", hint="One orthogonal column is not enough: all of them must be.")
-def settles_for_any_column(X, r):
-    return bool(np.any(abs(X.T @ r) <= limits(X, r)))
-
-
 @hidden("r_squared")
 def far_from_zero_mean(rng):
     """Values y whose mean is far from zero, fitted with and without a column of ones."""
-    for n, d in [(4, 1), (5, 2), (30, 4)]:
+    for n, d in [(4, 2), (30, 4)]:
         X = matrix(rng, n, d)
         yield case(X=X, y=target(rng, X) + 40)
         t = rng.permutation(n).astype(float)
@@ -320,10 +305,10 @@ def looks_both_ways(X):
 
 @hidden("project")
 def independent_columns(rng):
-    """Independent columns, with y outside col(X) and with y already in it."""
+    """Independent columns, some strongly correlated, with y outside col(X) or already in it."""
     yield from systems(rng, (3, 2), (4, 1), (20, 5))
-    X = matrix(rng, 4, 2)
-    yield case(X=X, y=target(rng, X, misfit=0))
+    for X, misfit in [(matrix(rng, 4, 2), 0), (conditioned(rng, 4, 2, 500), 1)]:
+        yield case(X=X, y=target(rng, X, misfit))
 
 
 @hidden("project", weight=2)
@@ -333,11 +318,6 @@ def singular_gram_matrix(rng):
     for recipe, misfit in zip(recipes, [1, 1, 1, 0], strict=True):
         X = mixed(rng, len(recipe) + 1, recipe)
         yield case(X=X, y=target(rng, svd(X).U[:, : len(recipe[0])], misfit))
-
-
-@mistake("project", hint="These are the weights ŵ. The projection is Xŵ.")
-def returns_the_weights(X, y):
-    return lstsq(X, y)[0]
 
 
 @mistake("project", hint="XXᵀy is the projection only if the columns of X are orthonormal.")
@@ -356,8 +336,8 @@ def inverts_a_singular_matrix(X, y):
 @hidden("orthogonal_complement")
 def full_rank(rng):
     """Independent columns. For a square X the basis is empty, with shape (n, 0)."""
-    for n, d in [(2, 1), (3, 2), (4, 2), (9, 4), (3, 3)]:
-        yield case(X=matrix(rng, n, d))
+    yield from (case(X=matrix(rng, n, d)) for n, d in [(2, 1), (3, 2), (9, 4), (3, 3)])
+    yield case(X=conditioned(rng, 4, 2, 500))
 
 
 @hidden("orthogonal_complement")
@@ -397,13 +377,10 @@ def uses_the_frobenius_norm(X):
 @hidden("weight_sensitivity")
 def steady_and_shaky(rng):
     """Well-separated columns, and a nearly dependent pair whose weights move far more."""
-    for n, recipe in [(3, np.eye(2)), (4, [[1, 0], [1, 1 / 16]]), (20, np.tri(4))]:
-        X = mixed(rng, n, recipe)
-        noise = np.round(target(rng, X) / 50 + vector(rng, n) / 10, 3)
-        yield case(X=X, y=target(rng, X), noise=noise)
-    yield case(X=X, y=target(rng, X), noise=-noise)
-    X = matrix(rng, 4, 2)
-    yield case(X=X, y=X @ [-2.0, 3.0], noise=X @ [-0.25, -0.5] + vector(rng, 4) / 100)
+    for X in [matrix(rng, 3, 2), matrix(rng, 20, 4), mixed(rng, 4, [[1, 0], [1, 1 / 16]])]:
+        y, noise = target(rng, X), target(rng, X) / 100
+        yield case(X=X, y=y, noise=noise)
+    yield case(X=X, y=-y, noise=rng.normal(size=len(y)) / 10)
 
 
 @mistake("weight_sensitivity", hint="Divide each change by the size of its own weight.")

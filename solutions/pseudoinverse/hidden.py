@@ -1,7 +1,7 @@
 """Graded cases and known mistakes for `pseudoinverse`."""
 
 import numpy as np
-from numpy.linalg import cholesky, inv, lstsq, matrix_rank, pinv, qr, solve, svd
+from numpy.linalg import cholesky, inv, matrix_rank, qr, solve, svd
 
 from grader import case, hidden, mistake
 
@@ -37,7 +37,7 @@ def system(rng, m, n, k=None, solvable=False):
     A = of_rank(rng, m, n, k)
     U, rank = svd(A).U, matrix_rank(A)
     while True:
-        b = A @ rng.integers(-3, 4, n) + (0 if solvable else rng.integers(-4, 5, m))
+        b = A @ rng.choice([-3, -2, -1, 1, 2, 3], n) + (0 if solvable else rng.integers(-4, 5, m))
         inside, outside = (np.linalg.norm(part) for part in np.split(U.T @ b, [rank]))
         if inside > 1 and (solvable or outside > 0.5):
             return case(A=A, b=b)
@@ -94,7 +94,8 @@ def tall(rng):
 
 @hidden("classify_system")
 def square(rng):
-    """Square systems. When A is singular, the answer depends on b."""
+    """Square systems: invertible, nearly singular, and singular, where the answer depends on b."""
+    yield case(A=with_singular_values(rng, 3, 3, [1, 1e-2, 1e-3]), b=decimals(rng, 3))
     for n in [2, 4]:
         yield system(rng, n, n, solvable=True)
         yield from (system(rng, n, n, n - 1, solvable) for solvable in [False, True])
@@ -185,7 +186,7 @@ def zeros_on_the_diagonal(rng):
 
 @mistake("sigma_plus", hint="Σ⁺ maps back the other way, so its shape is that of Σᵀ.")
 def keeps_the_shape(S):
-    return pinv(S).T
+    return from_svd(S).T
 
 
 @mistake("sigma_plus", hint="Transposing is half the job: also invert each nonzero entry.")
@@ -216,7 +217,7 @@ def any_scale(rng):
     yield case(A=with_singular_values(rng, 4, 3, [1, 1e-7, 1e-13]))
 
 
-def from_svd(A, keep):
+def from_svd(A, keep=lambda s: s > 1e-10 * s[0]):
     U, s, Vt = svd(A, full_matrices=False)
     return Vt[keep(s)].T / s[keep(s)] @ U[:, keep(s)].T
 
@@ -237,8 +238,8 @@ def has_a_fixed_cut_off(A):
 
 @mistake("pinv", hint="`np.linalg.svd` returns Vᵀ, not V. Transpose it before you use it.")
 def takes_vt_for_v(A):
-    U, s, Vt = svd(A)
-    return Vt @ pinv(U.T @ A @ Vt.T, rtol=1e-10) @ U.T
+    Vt = svd(A).Vh
+    return Vt @ Vt @ from_svd(A)
 
 
 @mistake("pinv", hint="VΣUᵀ is just Aᵀ. The nonzero singular values must be inverted.")
@@ -262,7 +263,7 @@ def many_best_fits(rng):
 
 @mistake("min_norm_solution", hint="AA⁺b is the projection of b. The task asks for x = A⁺b.")
 def returns_the_projection(A, b):
-    return A @ pinv(A) @ b
+    return A @ from_svd(A) @ b
 
 
 @mistake(
@@ -271,7 +272,7 @@ def returns_the_projection(A, b):
 )
 def zeroes_the_free_unknowns(A, b):
     x, k = np.zeros(A.shape[1]), matrix_rank(A)
-    x[:k] = lstsq(A[:, :k], b)[0]
+    x[:k] = from_svd(A[:, :k]) @ b
     return x
 
 
@@ -279,6 +280,7 @@ def zeroes_the_free_unknowns(A, b):
 def wide_or_trivial(rng):
     """Full rank. A wide A has a null space; otherwise the basis is empty, with shape (n, 0)."""
     yield from (case(A=of_rank(rng, m, n)) for m, n in [(1, 2), (2, 3), (3, 7), (3, 2), (2, 2)])
+    yield case(A=with_singular_values(rng, 2, 3, [1, 1e-3]))
 
 
 @hidden("null_space")
