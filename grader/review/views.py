@@ -160,9 +160,12 @@ def _state(mark: Mark) -> str:
 def _form(paper: Paper, name: str) -> dict[str, Any]:
     """The fields of a `MarkForm`, filled with what was last saved."""
     saved = paper.judgements.get(name) or Judgement(task=name, student="", max=0)
+    seen = basis_of(paper.stored, name)
+    # Where a written answer has gone, its rubric's sum can only be kept as an override.
+    points = saved.points if seen.written else paper.grade.marks.get(name, Mark()).points
     return {
-        "seen": msgspec.to_builtins(basis_of(paper.stored, name)),
-        "points": "" if saved.points is None else f"{saved.points:.9f}".rstrip("0").rstrip("."),
+        "seen": msgspec.to_builtins(seen),
+        "points": "" if points is None else f"{points:.9f}".rstrip("0").rstrip("."),
         "rubric": saved.rubric,
         "comment": saved.comment,
         "reason": saved.reason,

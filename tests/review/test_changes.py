@@ -108,6 +108,14 @@ def test_a_changed_answer_is_shown_beside_the_marked_one_until_confirmed(marker)
     assert (marker.grade().status, marker.grade().total) == (Status.GRADED, 4)
 
 
+def test_a_rubric_mark_on_an_answer_that_has_gone_can_be_kept(marker):
+    marker.post("rubric/why", text="Sets it up.", points="1")
+    marker.mark("why", rubric=[1])
+    marker.book.save("lines", "ana", "3", result())
+    marker.mark("why", reason="It was in the first file.")
+    assert (marker.grade().status, marker.grade().points["why"]) == (Status.GRADED, 1)
+
+
 def test_a_mark_never_lands_on_an_answer_that_was_not_seen(marker):
     seen = marker.get(f"answer/why/{handle_of('ana')}").json["form"]["seen"]
     marker.book.save("lines", "ana", "3", result(text="Second try."))

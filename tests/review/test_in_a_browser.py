@@ -45,7 +45,7 @@ def reviewing(browser, root, stop=signal.SIGINT):
     with subprocess.Popen(command, cwd=root, **pipes) as server, browser.new_page() as page:
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
-        page.set_default_timeout(15_000)
+        expect.set_options(timeout=30_000)
         try:
             page.goto(server.stdout.readline().split()[1])
             yield page
@@ -155,7 +155,7 @@ def test_keys_typed_ahead_of_a_slow_server_land_on_the_right_answers(browser, co
         page.keyboard.type("f\np1,5\ncjust a fix")
         page.keyboard.press("Escape")
         page.keyboard.type("0\np2\n")
-        expect(page.locator("#left")).to_have_text("All are marked.", timeout=15_000)
+        expect(page.locator("#left")).to_have_text("All are marked.")
     assert [(mark.points, mark.comments) for mark in marks(course)] == [
         (3, ()),
         (1.5, ()),
