@@ -1,7 +1,7 @@
 """From a folder or an LMS download to each student's program, with the roster and the policy."""
 
 from grader.intake import written
-from grader.intake.finding import find
+from grader.intake.finding import find, submission_at
 from grader.intake.policy import Policy, gather, read_policy
 from grader.intake.programs import program_at, program_of
 from grader.intake.reading import fingerprint, read
@@ -30,5 +30,6 @@ __all__ = [
     "read_roster",
     "read_settings",
     "read_table",
+    "submission_at",
     "written",
 ]

@@ -123,8 +123,7 @@ def _tar_members(name: str, content: bytes, budget: Budget) -> Iterator[Member]:
                     modified=info.mtime,
                     refusal=_refusal(path, special),
                 )
-                span = slice(info.offset_data, info.offset_data + info.size)
-                yield entry, partial(plain.__getitem__, span)
+                yield entry, memoryview(plain)[info.offset_data :][: info.size].tobytes
     except (tarfile.TarError, RecursionError) as error:
         raise ValueError(name) from error
 

@@ -12,6 +12,8 @@ from grader.model import Cell, Program, Unreadable, msg
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"')
 _OTHER_DOCUMENT = re.compile(r"\s*(%PDF-|\{\\rtf|<!doctype html|<html|<\?xml)", re.I)
 _ONLINE_TEXT = ("onlinetext.html", "text.html")
+# A few bytes of a file can cost a hundred in memory, so size alone is not a bound.
+_MOST_CELLS, _MOST_LINES, _MOST_OBJECTS = 10_000, 200_000, 2_000_000
 
 
 class _Cell(msgspec.Struct):
@@ -46,6 +48,8 @@ def parse(path: str, content: bytes) -> Program:
     cells = _notebook_cells(name, content) if notebook else (Cell("code", _source(name, content)),)
     if not any(cell.source.strip() for cell in cells):
         raise Unreadable(msg("`{name}` is empty.", name=name))
+    if sum(cell.source.count("\n") for cell in cells) > _MOST_LINES:
+        raise Unreadable(msg("`{name}` has over {limit} lines.", name=name, limit=_MOST_LINES))
     return Program(filename=name, notebook=notebook, cells=cells)
 
 
@@ -72,15 +76,24 @@ def _typed_online(page: str) -> str:
 
 
 def _notebook_cells(name: str, content: bytes) -> tuple[Cell, ...]:
+    _check_count(name, content, b"{")
     try:
         notebook = _DECODER.decode(content)
     except (ValueError, RecursionError):
+        _check_count(name, content, b"[")
         notebook = _unusual_notebook(name, decode(content))
+    if len(notebook.cells) > _MOST_CELLS:
+        raise Unreadable(msg("`{name}` has over {limit} cells.", name=name, limit=_MOST_CELLS))
     return tuple(
         # A raw cell stays, as text, so that cell numbers are the student's own.
         Cell("code" if cell.cell_type == "code" else "markdown", _joined(cell.source))
         for cell in (cell or _Cell() for cell in notebook.cells)
     )
+
+
+def _check_count(name: str, content: bytes, opener: bytes) -> None:
+    if len(content) > _MOST_OBJECTS and content.count(opener) > _MOST_OBJECTS:
+        raise Unreadable(msg("`{name}` has too many parts. Clear its outputs.", name=name))
 
 
 def _joined(source: str | list[str] | None) -> str:

@@ -1,17 +1,17 @@
-"""Joining a source's files to the roster on ids, so that nothing is lost or misplaced."""
+"""All the submissions in a source, each under a key of its own. Nothing is dropped."""
 
 import hashlib
-import re
-from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake import names
+from grader.intake import layouts, names, sources
+from grader.intake.joining import Join
 from grader.intake.layouts import Bundle
 from grader.intake.records import Intake, SourceKind, Submission
-from grader.intake.rosters import Roster
+from grader.intake.rosters import Roster, pulled_from, read_roster
 from grader.intake.shapes import bundles_in
 from grader.intake.text import fold, nfc
 from grader.model import GraderError, Limits, Student
@@ -23,45 +23,38 @@ def find(source: Path, limits: Limits, roster: Roster | None = None, *, id: str 
         raise GraderError(f"There is no {source}. Name a file, a folder or an LMS's zip.")
     notes: list[str] = []
     source = source.resolve()
-    kind, bundles = bundles_in(source, limits, roster, id, notes)
+    if pulled := _pulled(source):
+        if roster and roster.table.path.resolve() != pulled[1].table.path:
+            notes.append(f"{roster.table.path} was not used: a pulled folder has its own roster.")
+        kind, roster = pulled
+        entries = sources.list_folder(source, limits)
+        bundles = layouts.plain([e for e in entries if e.path != roster.table.path.name])
+        for bundle in bundles:
+            bundle.lms = bundle.students[0].key in roster.members
+    else:
+        kind, bundles = bundles_in(source, limits, roster, id, notes)
     if roster and {kind, roster.kind} == {"moodle", "canvas"}:
         raise GraderError(
             f"{source} is from {kind.title()}, but {roster.table.path} is from "
             f"{roster.kind.title()}. Their ids differ: give the roster from {kind.title()}."
         )
-    join = _Join(kind, roster, bundles)
-    matched: dict[tuple[str, ...], list[Submission]] = {}
-    unmatched = []
-    for bundle in bundles:
-        known = join.known(bundle)
-        if not any(known) and _is_spreadsheet(bundle):
-            notes.append(f"{bundle.entries[0].path} is a spreadsheet, not a student's work.")
-            continue
-        submission = _submission(
-            bundle, join.students(bundle, known), roster if any(known) else None
-        )
-        if any(known) or (bundle.lms and kind == "gradescope"):
-            matched.setdefault(tuple(s.key for s in submission.students), []).append(submission)
-        else:
-            unmatched.append(submission)
-    if not matched and not unmatched:
+    submissions, missing = _joined(kind, bundles, roster, notes)
+    if not submissions:
         raise GraderError(f"{source} holds no submissions.")
-    submissions = [*map(pooled, matched.values()), *unmatched]
-    enrolled = roster.members if roster else {}
-    present = {key for keys in matched for key in keys}
-    absent = [Submission(students=(m.student,)) for k, m in enrolled.items() if k not in present]
-    everyone = _distinct([*submissions[: len(matched)], *absent, *unmatched], notes)
-    missing = [s.students[0] for s in everyone[len(matched) : len(matched) + len(absent)]]
-    submissions = everyone[: len(matched)] + everyone[len(matched) + len(absent) :]
-    notes += _remarks(kind, submissions, roster)
     return Intake(
         kind=kind,
-        submissions=tuple(sorted(submissions, key=lambda s: s.students[0].key)),
+        submissions=tuple(sorted(submissions, key=lambda one: one.students[0].key)),
         missing=tuple(missing),
         notes=tuple(notes),
         rostered=roster is not None,
         doubts=roster.doubts if roster else (),
     )
+
+
+def submission_at(folder: Path, limits: Limits) -> Submission:
+    """A folder that is known to be one student's."""
+    entries = sources.list_folder(folder.resolve(), limits)
+    return Submission(students=(Student(key=folder.name),), entries=tuple(entries))
 
 
 def pooled(submissions: Sequence[Submission]) -> Submission:
@@ -86,57 +79,57 @@ def pooled(submissions: Sequence[Submission]) -> Submission:
     )
 
 
-class _Join:
-    def __init__(self, kind: SourceKind, roster: Roster | None, bundles: list[Bundle]) -> None:
-        self.kind, self.roster = kind, roster
-        self.teams: dict[str, list[Student]] = {}  # By their name in Moodle's zip.
-        if roster and kind == "moodle":
-            for student in roster.students:
-                if student.group:
-                    self.teams.setdefault(_moodle_name(student.group), []).append(student)
-        self.uses = Counter(_moodle_name(bundle.students[0].name) for bundle in bundles)
-
-    def known(self, bundle: Bundle) -> list[Student | None]:
-        """The roster's students for a bundle: a team's members, or one for each of its own."""
-        roster, first = self.roster, bundle.students[0]
-        if roster is None:
-            return [None] * len(bundle.students)
-        if not bundle.lms or self.kind == "gradescope":
-            return [
-                next(filter(None, map(roster.match, (student.key, *student.ids))), None)
-                for student in bundle.students
-            ]
-        member, name = roster.members.get(first.key), _moodle_name(first.name)
-        if team := self.teams.get(name):
-            # The number is a group's id, which the worksheet lacks. Only its name can be joined.
-            unique = self.uses[name] == 1 and len({student.group for student in team}) == 1
-            return [*team] if unique else [None]
-        if member and self.teams and roster.kind == "moodle":
-            group, own = _moodle_name(member.student.group), _moodle_name(member.student.name)
-            if not (name == own or name.startswith(f"{group}-")):
-                return [None]  # A team that the worksheet does not know, with a student's number.
-        return [member.student if member else None]
-
-    def students(self, bundle: Bundle, known: list[Student | None]) -> list[Student]:
-        if len(known) != len(bundle.students):
-            return [*filter(None, known)]
-        return [
-            replace(
-                ours,
-                name=ours.name or ("" if ours.group else theirs.name),
-                ids=tuple(dict.fromkeys(ours.ids + theirs.ids)),
-            )
-            if ours
-            else replace(
-                theirs, key=f"team-{theirs.key}" if bundle.lms and self.teams else theirs.key
-            )
-            for ours, theirs in zip(known, bundle.students, strict=True)
-        ]
+def _pulled(source: Path) -> tuple[SourceKind, Roster] | None:
+    path = source / "roster.csv"
+    if path.is_file() and not path.is_symlink():
+        with suppress(GraderError):  # Then it is somebody's own file, and no roster of ours.
+            roster = read_roster(path)
+            if kind := pulled_from(roster.table):
+                return kind, roster
+    return None
 
 
-def _moodle_name(name: str) -> str:
-    """As Moodle writes it in a file name."""
-    return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", re.sub("[_*?]", " ", name)).split())
+def _joined(
+    kind: SourceKind, bundles: list[Bundle], roster: Roster | None, notes: list[str]
+) -> tuple[list[Submission], list[Student]]:
+    join = Join(kind, roster, bundles)
+    sure: dict[tuple[str, ...], list[Submission]] = {}
+    strays = []
+    for bundle in bundles:
+        submission, known = join.submission(bundle)
+        if known or (bundle.lms and kind == "gradescope"):
+            sure.setdefault(tuple(s.key for s in submission.students), []).append(submission)
+        elif _is_spreadsheet(bundle):
+            notes.append(f"{bundle.entries[0].path} is a spreadsheet, and was not graded.")
+        else:
+            strays.append((submission, bundle.lms))
+    enrolled = roster.members if roster else {}
+    present = {key for keys in sure for key in keys}
+    absent = [member.student for key, member in enrolled.items() if key not in present]
+    # An LMS's own ids come before names, so that only the latter ever get a suffix.
+    strays.sort(key=lambda stray: not stray[1])
+    handed = [*map(pooled, sure.values())]
+    everyone = [*(s for one in [*handed, *(one for one, _ in strays)] for s in one.students)]
+    keys = _Keys([*everyone, *absent], notes)
+    submissions = [keys.given(one) for one in handed]
+    missing = [keys.own(student) for student in absent]
+    for student in (student for one in handed for student in one.students):
+        if student.key not in enrolled and roster:
+            notes.append(f"{_who(student)} matches nobody in the roster, and was graded.")
+        elif roster and enrolled[student.key].draft:
+            notes.append(f"{_who(student)} left the work as a draft in Moodle. It was graded.")
+    for submission, lms in strays:
+        submissions.append(keys.given(submission))
+        who = _who(submissions[-1].students[0])
+        if roster:
+            notes.append(f"{who} matches nobody in the roster, and was graded.")
+        elif kind != "plain" and not lms:
+            notes.append(f"{who} has no id from {kind.title()}, and was graded under that name.")
+    return submissions, missing
+
+
+def _who(student: Student) -> str:
+    return f"{student.key} ({student.name})" if student.name else student.key
 
 
 def _is_spreadsheet(bundle: Bundle) -> bool:
@@ -145,56 +138,26 @@ def _is_spreadsheet(bundle: Bundle) -> bool:
     return not bundle.lms and bool(bundle.entries) and all(loose)
 
 
-def _submission(bundle: Bundle, students: list[Student], roster: Roster | None) -> Submission:
-    members = [roster.members[s.key] for s in students if roster and s.key in roster.members]
-    times = [member.submitted_at for member in members]
-    return Submission(
-        students=tuple(students),
-        entries=tuple(bundle.entries),
-        submitted_at=bundle.submitted_at or max(filter(None, times), default=None),
-        late=bundle.late,
-        due=max(filter(None, (member.due for member in members)), default=None),
-    )
+class _Keys:
+    """Gives a suffix to keys that would share a row, or a page on a disk that ignores case."""
 
+    def __init__(self, students: list[Student], notes: list[str]) -> None:
+        self.notes, self.taken = notes, set[str]()
+        self.spellings: dict[str, set[str]] = {}
+        for student in students:
+            self.spellings.setdefault(fold(student.key), set()).add(student.key)
 
-def _distinct(submissions: list[Submission], notes: list[str]) -> list[Submission]:
-    """Give a suffix to keys that would share a row, or a page on a disk that ignores case."""
-    spellings: dict[str, set[str]] = {}
-    for student in (student for one in submissions for student in one.students):
-        spellings.setdefault(fold(student.key), set()).add(student.key)
-    taken: set[str] = set()
+    def given(self, submission: Submission) -> Submission:
+        return replace(submission, students=tuple(map(self.own, submission.students)))
 
-    def renamed(student: Student) -> Student:
-        key = nfc(student.key)
-        # Who keeps the plain key depends on spelling alone, so that reruns agree.
-        clashes = len(spellings[fold(key)]) > 1 and student.key != fold(key)
-        salt = student.key
-        while clashes or fold(key) in taken:
+    def own(self, student: Student) -> Student:
+        key, salt = nfc(student.key), student.key
+        # Who keeps the bare key depends on spelling alone, so that reruns agree.
+        clashes = len(self.spellings[fold(key)]) > 1 and student.key != fold(key)
+        while clashes or fold(key) in self.taken:
             key = f"{nfc(student.key)}-{hashlib.sha256(salt.encode()).hexdigest()[:6]}"
             clashes, salt = False, salt + "+"
         if key != nfc(student.key):
-            notes.append(f"{student.key} is graded as {key}: another key is too like it.")
-        taken.add(fold(key))
+            self.notes.append(f"{student.key} has the key {key}: another key is too like it.")
+        self.taken.add(fold(key))
         return replace(student, key=key)
-
-    return [replace(one, students=tuple(map(renamed, one.students))) for one in submissions]
-
-
-def _remarks(kind: SourceKind, submissions: list[Submission], roster: Roster | None) -> list[str]:
-    notes = []
-    for submission in submissions:
-        for student in submission.students:
-            who = f"{student.key} ({student.name})" if student.name else student.key
-            member = roster.members.get(student.key) if roster else None
-            if roster and not member:
-                notes.append(f"{who} matches nobody in the roster, and was graded under that key.")
-            elif member and member.draft:
-                notes.append(f"{who} left the work as a draft in Moodle. It was graded.")
-            elif (
-                not roster
-                and kind != "plain"
-                and student.ids == (student.key,)
-                and not student.name
-            ):
-                notes.append(f"{who} has no id from {kind.title()}, and was graded under that key.")
-    return notes

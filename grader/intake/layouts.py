@@ -115,7 +115,8 @@ def _gradescope(entries: list[Entry]) -> list[Bundle]:
         bundle = bundles.setdefault(folder, Bundle([Student(key=folder)]))
         people = [_submitter(p) for p in facts.get(":submitters") or [] if isinstance(p, dict)]
         # The folder's number changes with each resubmission, so it is the last resort for a key.
-        bundle.students = [replace(p, key=p.key or folder) for p in people] or bundle.students
+        team = [replace(p, key=p.key or folder, group=folder * (len(people) > 1)) for p in people]
+        bundle.students = team or bundle.students
         bundle.lms = any(person.key for person in people)
         created = facts.get(":created_at")
         if created := created.get("utc") if isinstance(created, dict) else created:

@@ -17,8 +17,6 @@ from grader.intake.tables import read_table
 from grader.intake.text import fold, listed
 from grader.model import Course, GraderError, Lateness, Limits, Student
 
-_MINUTE, _DAY = 60, 86_400
-
 
 @dataclass(frozen=True)
 class Extension:
@@ -42,12 +40,9 @@ class Policy:
         team = Directory([student, *submission.students])
         granted = [e.due for e in self.extensions if team.match(e.student)]
         due = max(filter(None, [self.rules.due, submission.due, *granted]))
-        # Timestamps, because two times in one zone subtract as if its clocks never changed.
-        seconds = submission.submitted_at.timestamp() - due.timestamp()
-        if seconds < _MINUTE:  # A deadline of 23:59 includes all of that minute.
-            return Lateness(submitted_at=submission.submitted_at)
-        late, counted = self.rules.late, seconds // _MINUTE * _MINUTE
-        days = math.ceil(counted / _DAY) if counted > late.grace_minutes * _MINUTE else 0
+        minutes = max(0, _minute(submission.submitted_at) - _minute(due))
+        late, seconds = self.rules.late, minutes * 60
+        days = math.ceil(minutes / (24 * 60)) if minutes > late.grace_minutes else 0
         penalty = min(days * late.percent_per_day, late.max_percent) / 100
         return Lateness(submitted_at=submission.submitted_at, seconds=seconds, penalty=penalty)
 
@@ -120,6 +115,11 @@ class Policy:
                 f"{', '.join(flagged)}."
             )
         return notes
+
+
+def _minute(moment: datetime) -> int:
+    """Whole minutes, so that 23:59 includes all of that minute; and real ones, if clocks change."""
+    return int(moment.timestamp() // 60)
 
 
 def read_policy(course: Course, id: str) -> Policy:

@@ -74,9 +74,8 @@ def _candidates(files: Files, outline: Outline) -> tuple[dict[str, Program], lis
         try:
             program = documents.parse(path, file.content)
             # Text that is not named as a module must prove that it is one.
-            if program.notebook or (named and ".ipynb" not in names.base(path).lower()):
-                candidates[path] = program
-            elif _is_work(program, outline):
+            module = named and ".ipynb" not in names.base(path).lower()
+            if program.notebook or module or _is_work(program, outline):
                 candidates[path] = program
             elif named:
                 raise documents.not_code(program.filename)
@@ -154,7 +153,7 @@ def _module_name(path: str) -> str:
 
 
 def _siblings(main: str, program: Program, files: Files) -> dict[str, bytes]:
-    """The other files, by their path from the main one, and under the names they lost on the way."""
+    """The other files, by their path from the main one, and by the names that they once had."""
     if len(files.by_path) == 1:
         return {}
     folder, code = main.removesuffix(names.base(main)), survey.code_of(program)

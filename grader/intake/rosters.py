@@ -81,7 +81,7 @@ def read_roster(path: Path, timezone: tzinfo | None = None, dates: Order | None 
         known = [table.cells(table.column(h)) for h in ("SIS User ID", "SIS Login ID")]
     else:
         known = [table.values(role) for role in ("id", "login", "email")]
-    if kind == "plain":
+    if kind == "plain" and pulled_from(table) is None:
         known.insert(0, keys)
     doubts: list[str] = []
 
@@ -119,6 +119,12 @@ def read_roster(path: Path, timezone: tzinfo | None = None, dates: Order | None 
     if not members:
         raise GraderError(f"{path} lists no students.")
     return Roster(kind, table, members, tuple(doubts))
+
+
+def pulled_from(table: Table) -> SourceKind | None:
+    """The LMS, if this is the roster that `grader pull` leaves beside the submissions."""
+    named = set(table.cells(table.column("lms")))
+    return "moodle" if named == {"moodle"} else "canvas" if named == {"canvas"} else None
 
 
 def as_id(cell: str) -> str:

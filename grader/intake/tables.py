@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +17,7 @@ _TITLE_ROWS = 30
 _HEADINGS = {
     "student": "student|aluno|aluna|aluno a|estudante|students|alunos|key",
     "identifier": "identifier|identificador",
-    "id": "id number|numero de identificacao|sis user id|matricula|student id|student number|sid|id",
+    "id": "id number|numero de identificacao|sis user id|matricula|student id|sid|id",
     "login": "username|identificacao de usuario|sis login id|login|usuario",
     "email": "email|e mail|email address|endereco de email|endereco de e mail",
     "name": "name|full name|nome|nome completo|student name|nome do aluno",
@@ -62,10 +63,12 @@ class Table(Struct, frozen=True, kw_only=True):
         return f"{self.path}, line {self.lines[row]}"
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, *, headings: Iterable[str] = ()) -> Table:
+    """The header is the early row that has most of `headings`, or else of those about students."""
+    expected = {words(heading) for heading in headings}
     text = read_text(path)
     csv.field_size_limit(_LARGEST)  # A worksheet's cell may hold a whole page of feedback.
-    _, start, delimiter, spaced = max(_header_guess(text, mark) for mark in ",;\t|")
+    _, start, delimiter, spaced = max(_header_guess(text, mark, expected) for mark in ",;\t|")
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=spaced, strict=True
     )
@@ -112,14 +115,17 @@ def read_text(path: Path) -> str:
     return decode(content)
 
 
-def _header_guess(text: str, delimiter: str) -> tuple[tuple[int, ...], int, str, bool]:
+def _header_guess(
+    text: str, delimiter: str, expected: set[str]
+) -> tuple[tuple[int, ...], int, str, bool]:
     """How much the best early row looks like a header, minus its line, and its dialect."""
     reader = csv.reader(io.StringIO(text[:MIB], newline=""), delimiter=delimiter)
-    guesses, line = [((0, 0, 0, 0), -1, ",", False)], 1
+    guesses, line = [((0, 0, 0, 0, 0), -1, ",", False)], 1
     for row in islice(reader, _TITLE_ROWS):
-        roles = {_ROLES.get(words(cell[:100])) for cell in row} - {None}
+        cells = [words(cell[:100]) for cell in row if cell.strip()]
+        roles = {_ROLES[cell] for cell in cells if cell in _ROLES}
         identifies = bool(roles.intersection(IDENTIFYING))
-        score = (identifies, len(roles), sum(1 for cell in row if cell.strip()), delimiter == ",")
+        score = (len(expected & {*cells}), identifies, len(roles), len(cells), delimiter == ",")
         spaced = len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
         guesses.append((score, -line, delimiter, spaced))
         line = reader.line_num + 1

@@ -14,7 +14,7 @@ LONGEST = 64 << 10  # Characters kept of one answer.
 _BLANK = "..."
 _ANCHOR = re.compile(r"\[//\]: # \((given|question|answer)(?: (\w+))?(?: (\w+))?\)")
 _LABEL = re.compile(r"^\s*\*\*\[(\w+)\]\*\* *(\.\.\.|…)?")
-_DEFINITION = re.compile(r"(?:def +)?(\w+) *[(=:]")
+_DEFINITION = re.compile(r"(?:def +)?(\w+) *[(=]")
 # What an export to `.py` puts between cells, and calls of the self-check.
 _FURNITURE = re.compile(
     r'\s*(In ?\[[ \d]*\]:|%%.*|"""|from grader import .*|(grader\.)?check\(.*)\s*$'
@@ -45,17 +45,17 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, str]:
     wanted = [task for task in outline.tasks if task.kind is Kind.WRITTEN]
     if not wanted:
         return {}
-    reader = _Reader(outline)
+    reader = _Reader(outline, any(_ANCHOR.search(cell.source) for cell in cells))
     for cell in cells:
         reader.feed(cell)
     code = "\n\n".join(cell.source for cell in cells if cell.kind == "code")
     found = {}
     for task in wanted:
-        below = reader.below.get(task.name)
-        if below is None:  # No anchor is left: take what follows a heading that names the task.
+        assigned, below = [*_assigned(task.name, code)], reader.below.get(task.name, [])
+        if not assigned and not below:  # Take what follows a heading that names the task.
             asked = set(task.statement.splitlines()) - {""}
             below = [line for line in reader.headed.get(task.name, []) if line not in asked]
-        places = [*map(_tidy, [*_assigned(task.name, code), "\n".join(below)])]
+        places = [*map(_tidy, [*assigned, "\n".join(below)])]
         text = "\n\n".join(dict.fromkeys(filter(None, places)))
         if text := text or _tidy(reader.strayed.get(task.name, "")):
             found[task.name] = text if len(text) <= LONGEST else text[:LONGEST] + " […]"
@@ -65,7 +65,8 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, str]:
 class _Reader:
     """Walks the lines in order, and gives each to the question that it follows."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, anchored: bool) -> None:
+        self.anchored = anchored
         self.tasks = {task.name for task in outline.tasks}
         self.below: dict[str, list[str]] = {}  # After the question's anchor or its label.
         self.headed: dict[str, list[str]] = {}  # After a heading with the task's name.
@@ -77,19 +78,24 @@ class _Reader:
 
     def feed(self, cell: Cell) -> None:
         self.ours = False
-        for line in cell.source.split("\n"):
+        lines = cell.source.split("\n")
+        if cell.kind == "code" and any(map(self._defines, lines)) and "[//]" not in cell.source:
+            self.target = None
+        for line in lines:
             if cell.kind == "markdown":
                 self._prose(line)
-                continue
-            definition = _DEFINITION.match(line)
-            if definition and definition[1] in self.tasks:
+            elif self._defines(line):
                 self.target = self.asking = None
-            elif not _FURNITURE.match(line := re.sub(r'^(# ?|""")|"""$', "", line)):
+            elif not _FURNITURE.match(line := re.sub(r'^(#( |$)|""")|"""$', "", line)):
                 self._prose(line, code=True)
         if cell.kind == "code":
             self.loose = []
         self.asking = None
         self._keep("")
+
+    def _defines(self, line: str) -> bool:
+        definition = _DEFINITION.match(line)
+        return definition is not None and definition[1] in self.tasks
 
     def _prose(self, line: str, code: bool = False) -> None:
         if anchor := _ANCHOR.search(line):
@@ -99,11 +105,15 @@ class _Reader:
         elif (label := _LABEL.match(line)) and label[1] in self.tasks:
             self.target = self.below.setdefault(label[1], [])
             line = line[label.end() :]
-        elif self.asking is None and not self.ours and (task := self._heading(line)):
-            if self.target is None or self.target is not self.below.get(task):
-                self.target = self.headed.setdefault(task, [])
+        elif (task := self._heading(line[:200])) and not self._inside_anchors():
+            self.target = self.headed.setdefault(task, [])
             return
         self._keep(line, code)
+
+    def _inside_anchors(self) -> bool:
+        """There a heading is part of the text, whatever it names."""
+        answering = any(self.target is lines for lines in self.below.values())
+        return self.anchored and (self.ours or answering)
 
     def _heading(self, line: str) -> str | None:
         if not re.match(r"#{1,6} ", line):
@@ -135,7 +145,8 @@ class _Reader:
 
 def _assigned(name: str, code: str) -> Iterator[str]:
     """The text of `name = "..."`, as typed, and of the comments that touch it below."""
-    pattern = rf"^{name} *(?::[^=\n]*)?= *(?:\(\s*)?((?:{_STRING}\s*?)+|\.\.\.)"
+    strings = rf"{_STRING}(?:\s*{_STRING})*"
+    pattern = rf"^{name} *(?::[^=\n]*)?= *(?:\(\s*)?({strings}|\.\.\.)"
     for match in re.finditer(pattern + r"(?P<comments>(?: *\n#.*)*)", code, re.M):
         yield "".join("".join(parts) for parts in re.findall(_STRING, match[1]))
         yield re.sub(r"(?m)^# ?", "", match["comments"])
