@@ -31,7 +31,7 @@ class Notebook:
 
 def notebook(transcript: Transcript) -> Notebook:
     budget = _Budget()
-    cells = []
+    cells: list[ShownCell] = []
     for number, cell in enumerate(transcript[:MOST_CELLS], 1):
         if not cell.source.strip():
             continue

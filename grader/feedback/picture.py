@@ -74,7 +74,7 @@ def _draw(vector_name: str, space_name: str, points: Any, *, plane: bool) -> Pic
         if plane:
             side = (np.abs(points @ depth).max() + 0.35) * depth
             ends = np.array([ends[0] - side, ends[1] - side, ends[1] + side, ends[0] + side])
-    step = 0.25 * min(np.linalg.norm(projection), np.linalg.norm(y - projection), 0.4)
+    step = 0.25 * np.min([np.linalg.norm(projection), np.linalg.norm(y - projection), 0.4])
     corner = projection + step * np.array([-along, up - along, up])
     flat = np.vstack([points, corner, ends]) @ view * [1, -1]
     low, high = flat.min(axis=0), flat.max(axis=0)

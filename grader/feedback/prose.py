@@ -12,7 +12,7 @@ from grader.feedback.bounds import clip, printable, remembered
 
 LONGEST = 20_000
 LONGEST_HTML = 300_000
-MOST_RESCANS = 50_000
+MOST_WORK = 50_000
 
 
 def markdown(text: str, links: bool = False) -> Markup:
@@ -39,12 +39,16 @@ def sentence_with_gaps(text: str) -> Markup:
 
 @remembered
 def _blocks(text: str) -> Markup:
-    # Each display that is never closed makes the parser read all the lines after it.
-    if (text.count("$$") + text.count("\\begin")) * text.count("\n") > MOST_RESCANS:
-        return escape(printable(text))
-    rendered = _parser(links=False).render(printable(text))
-    # A short table can ask for tens of thousands of empty cells.
-    return Markup(rendered) if len(rendered) <= LONGEST_HTML else escape(printable(text))
+    text = printable(text)
+    lines = text.split("\n")
+    # The parser reads all that follows each display that is never closed, and pads each row of a
+    # table to its header's width: either way, a short text can ask for a great deal of work.
+    displays = text.count("$$") + text.count("\\begin")
+    columns = max(line.count("|") for line in lines)
+    if (displays + 5 * columns) * len(lines) > MOST_WORK:
+        return escape(text)
+    rendered = _parser(links=False).render(text)
+    return Markup(rendered) if len(rendered) <= LONGEST_HTML else escape(text)
 
 
 @remembered

@@ -33,7 +33,7 @@ class Heat:
     shape: str
     height: int
     width: int
-    shades: tuple[tuple[tuple[int, int], ...], ...]  # The (row, column)s of each, lightest first.
+    shades: tuple[tuple[tuple[int, ...], ...], ...]  # The (row, column)s of each, lightest first.
     wrong: int
     size: int
     worst: tuple[tuple[str, str, str], ...]  # Index, expected, got.

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from feedback.made import Read, graded, outcome, outline, render
 
@@ -14,15 +16,15 @@ def page_with(tmp_path, source, name="feedback.html", encoding="utf-8"):
     return render(graded(outcome()), CELLS, templates=tmp_path)
 
 
-def test_each_block_can_be_extended_alone(tmp_path):
-    blocks = """title head header score remarks first notes tasks task statement diagnosis answer
-        marker counterexample code groups notebook cell footer"""
+def test_each_block_can_be_extended_without_copying_the_page(tmp_path):
+    blocks = """title head header score remarks first tasks task statement diagnosis answer
+        marker counterexample code groups notes notebook cell footer"""
     plain = Read(render(graded(outcome()), CELLS)).text
-    for block in blocks.split():
-        source = EXTENDS + "{% block " + block + " %}@@{{ super() }}{% endblock %}"
-        page = Read(page_with(tmp_path, source)).text
-        assert page.count("@@") == 1, block
-        assert page.replace("@@", "").split() == plain.split(), block
+    extended = "{% block NAME %}@NAME@{{ super() }}{% endblock %}"
+    source = "".join(extended.replace("NAME", block) for block in blocks.split())
+    page = Read(page_with(tmp_path, EXTENDS + source)).text
+    assert re.findall(r"@(\w+)@", page) == blocks.split()
+    assert re.sub(r"@\w+@", "", page).split() == plain.split()
 
 
 def test_a_block_inside_a_task_sees_the_task_and_the_shared_parts(tmp_path):

@@ -111,8 +111,8 @@ def test_maths_that_cannot_be_typeset_safely_is_shown_as_its_source(latex):
     assert read.text == latex and read.count("math") == 0
 
 
-def test_displays_that_are_never_closed_are_not_parsed_again_and_again():
-    source = "$$a\n\n" * 500
+@pytest.mark.parametrize("source", ["$$a\n\n" * 500, "|a" * 200 + "\n" + "|-" * 200 + "\nx" * 99])
+def test_short_markdown_that_asks_for_much_work_is_not_parsed(source):
     assert prose.markdown(source) == source
 
 
