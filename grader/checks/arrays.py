@@ -148,7 +148,7 @@ def _truth_mismatch(got: Array, want: Array) -> Comparison | None:
             return Comparison(Verdict.TYPE, text)
     elif got.dtype.kind == "b" and want.dtype.kind != "b":
         # A mask is a fair way to write a whole array of zeros and ones.
-        if want.size == 1 or ((want != 0) & (want != 1)).any():
-            text = msg("The answer is `True` or `False`, but a number was expected.")
-            return Comparison(Verdict.TYPE, text)
+        mask = want.size > 1 and ((want == 0) | (want == 1)).all()
+        text = msg("The answer is `True` or `False`, but a number was expected.")
+        return None if mask else Comparison(Verdict.TYPE, text)
     return None

@@ -1,7 +1,7 @@
 """Checks that authors put together: their own functions, and one check for each part."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from grader.checks.equivalent import any_order, up_to_scale, up_to_sign
 from grader.checks.functions import Function, conformed, said
 from grader.checks.parts import compare_parts, keyed, noise_of_parts
 from grader.checks.plots import same_points
-from grader.checks.spans import same_span
+from grader.checks.spans import SameSpan, same_span
 from grader.checks.structure import Close, close
 from grader.checks.values import Arguments, foreign_in, listed, type_name, well_formed
 from grader.model import AssignmentError, Check, Comparison, Expected, Verdict, msg
@@ -47,6 +47,8 @@ def resembles(check: Check, got: Any, mistake: Expected, arguments: Arguments) -
 
 
 def _by_value(check: Check) -> Check:
+    if isinstance(check, Close | SameSpan) and check.explain:
+        return replace(check, explain=None)
     return Close() if isinstance(check, Satisfies) else check
 
 

@@ -17,6 +17,8 @@ from grader.checks.values import (
     entries,
     inexact,
     is_frame,
+    is_table,
+    length,
     numbers,
     well_formed,
 )
@@ -106,16 +108,14 @@ class UpToFactor(_Aligned):
         columns, right = np.atleast_1d(inexact(fit[0]), want)
         unit = _over(columns, np.abs(columns).max(axis=0, initial=0))
         overlap = (unit.conj() * right).sum(axis=0)
-        if not self.any_length:
-            aligned = columns * np.where(overlap == 0, 1, _over(overlap, np.abs(overlap)))
-        else:
+        if want.dtype.kind != "c" and not self.any_length:
+            overlap = overlap.real
+        if self.any_length:
             # Matching lengths, not projecting: no vector can be shrunk into a zero one.
             size = np.abs(right).max(axis=0, initial=0)
-            length = np.linalg.norm(_over(right, size), axis=0) * size
-            phase = np.where(overlap == 0, 1, _over(overlap, np.abs(overlap)))
-            aligned = np.where(
-                size, _over(unit, np.linalg.norm(unit, axis=0)) * length * phase, columns
-            )
+            norm = np.linalg.norm(_over(right, size), axis=0) * size
+            columns = np.where(size, _over(unit, np.linalg.norm(unit, axis=0)) * norm, columns)
+        aligned = columns * np.where(overlap == 0, 1, _over(overlap, np.abs(overlap)))
         return aligned.reshape(array.shape)
 
 
@@ -136,30 +136,29 @@ class AnyOrder(_Aligned):
         return replace(found, wrong=None)
 
     def _plain(self, want: Any) -> Any:
-        items = tables.rows(want) if is_frame(want) else _items(want)
-        if items is None:
+        if is_table(want):
+            return want.reset_index(drop=True) if tables.numbered(want.index) else want
+        if not isinstance(want, set) and length(want) is None:
             raise AssignmentError("`any_order` needs the answer to be a sequence or a table.")
-        return want if isinstance(want, np.ndarray) else items
+        return want if isinstance(want, np.ndarray) else list(want)
 
     def _aligned(self, got: Any, want: Any) -> Any:
-        right = self._plain(want)
+        want = self._plain(want)
+        if is_table(want) and not tables.numbered(want.index):
+            return got  # Labelled rows are matched by label.
         if is_frame(want):
             table = tables.like(got, want)
-            if isinstance(table, Comparison):
+            if isinstance(table, Comparison) or len(table) != len(want):
                 return table
-            got = tables.rows(table) if len(table) == len(want) else [None] * len(table)
-        elif isinstance(got, set):
+            order = matching(tables.rows(table), tables.rows(want))
+            return table.iloc[order].reset_index(drop=True)
+        if isinstance(got, set):
             got = list(got)
-        if (
-            isinstance(got, np.ndarray)
-            and got.shape == (1, len(right))
-            and np.ndim(numbers(right)) == 1
-        ):
+        elif isinstance(got, np.ndarray) and got.shape == (1, len(want)) and len(want) > 1:
             got = got[0]
-        sized = isinstance(got, list | tuple) or getattr(got, "ndim", 0) > 0
-        items = entries(got) if sized and len(got) == len(right) else None
-        return got if items is None else [items[at] for at in matching(items, right)]
-
-
-def _items(value: Any) -> list[Any] | None:
-    return list(value) if isinstance(value, set) else entries(value)
+        if length(got) != len(want):
+            return got
+        order = matching(items := entries(got) or [], entries(want) or [])
+        if isinstance(got, np.ndarray):
+            return got[order]
+        return [items[at] for at in order]

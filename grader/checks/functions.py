@@ -27,7 +27,7 @@ from grader.checks.values import (
     numbers,
     wrong_type,
 )
-from grader.model import AssignmentError, Comparison, Message, Verdict, msg
+from grader.model import AssignmentError, Comparison, Message, Verdict
 
 # What plain wrong values can cause: a singular matrix, a zero norm, an index out of range.
 _FROM_VALUES = (np.linalg.LinAlgError, ArithmeticError, LookupError)
@@ -220,7 +220,9 @@ def _array(got: Any, want: Array, any_shape: bool) -> Conformed | Comparison:
         array = array.real
     with np.errstate(all="ignore"):
         size = largest(array)
-        if want.dtype.kind in "fc":
+        if not want.size:  # An empty list has no type to go by.
+            pass
+        elif want.dtype.kind in "fc":
             array = inexact(array).astype(np.result_type(inexact(array), want))
         elif array.dtype.kind != "c" and ((cast := array.astype(want.dtype)) == array).all():
             array = cast

@@ -11,6 +11,7 @@ from grader.checks.values import (
     Array,
     inexact,
     is_frame,
+    is_inexact,
     is_series,
     largest,
     leaves,
@@ -49,32 +50,26 @@ def uninformative(expected: Expected) -> bool:
 
 def jitter(arguments: Arguments, rng: np.random.Generator) -> dict[str, Any] | None:
     """The arguments with every float moved by about one rounding error; None if there is none."""
-    if not any(_is_inexact(leaf) for leaf in leaves(dict(arguments))):
+    if not any(is_inexact(leaf) for leaf in leaves(dict(arguments))):
         return None
     salt = rng.integers(1 << 63, size=2, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
     return {name: _jittered(value, salt) for name, value in arguments.items()}
 
 
-def _is_inexact(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind in "fc" and value.size > 0
-    return isinstance(value, float | complex)
-
-
 def _jittered(value: Any, salt: Array) -> Any:
-    if _is_inexact(value):
+    if is_inexact(value):
         moved = _moved(np.asarray(value), salt)
         return moved if isinstance(value, np.ndarray) else moved.item()
     if isinstance(value, dict):
         return {key: _jittered(part, salt) for key, part in value.items()}
     if type(value) in (list, tuple):
         return type(value)(_jittered(part, salt) for part in value)
-    if is_series(value) and _is_inexact(values := value.to_numpy()):
+    if is_series(value) and is_inexact(values := value.to_numpy()):
         return type(value)(_moved(values, salt), value.index, name=value.name)
     if is_frame(value):
         value = value.copy()
         for position in range(value.shape[1]):
-            if _is_inexact(values := value.iloc[:, position].to_numpy()):
+            if is_inexact(values := value.iloc[:, position].to_numpy()):
                 value.isetitem(position, _moved(values, salt))
     return value
 
@@ -114,14 +109,14 @@ def condition(arguments: Arguments) -> float:
     return worst
 
 
-def slack(amplification: float, size: int) -> float:
+def _slack(amplification: float, entries: int) -> float:
     """The relative noise of a sound method that nobody measured.
 
     Textbook methods square the condition number, and the more entries an answer has, the surer
     it is that one is near zero, where a relative tolerance is no help.
     """
     squared = 10 * EPS * min(amplification, 1e8) ** 2
-    return min(max(squared, 1e-13 * min(size + 10, 1e4)), _MOST_SLACK)
+    return min(max(squared, 1e-13 * min(entries + 10, 1e4)), _MOST_SLACK)
 
 
 def spread(want: Array, others: Sequence[Array], arguments: Arguments) -> float:
@@ -129,38 +124,49 @@ def spread(want: Array, others: Sequence[Array], arguments: Arguments) -> float:
     size, finite = largest(want), np.isfinite(want)
     exact = inexact(want)[finite]
     moves = [float(np.abs(other[finite] - exact).max(initial=0)) for other in others]
-    near = [move for move in moves if move <= FLIP * size]
+    given = [array for leaf in leaves(dict(arguments)) if (array := numbers(leaf)) is not None]
     conditioning = condition(arguments)
-    zero = _noise_of_zero(size, moves, arguments, slack(conditioning, want.size))
-    if zero is not None:
-        return zero
+    slack = _slack(conditioning, want.size)
+    if (noise := _noise_of_zero(size, moves, given, slack)) is not None:
+        return noise
+    near = [move for move in moves if move <= FLIP * size]
     measured = max(near, default=0)
-    amplification = max(conditioning, measured / size / EPS)
-    least = max(slack(amplification, want.size), float(np.finfo(want.dtype).eps)) * size
+    least = size * max(_slack(measured / size / EPS, want.size), slack, np.finfo(want.dtype).eps)
+    # What is left of an input after cancellation, as a residual is, keeps that input's round-off.
+    for whole in (largest(array) for array in given if array.shape == want.shape):
+        if EPS * whole / 10 <= measured <= 1000 * EPS * whole:
+            least = max(least, slack * min(whole, 100 * size))
     doubtful = measured > FLIP * size / 10 or 2 * len(near) < len(moves)
-    return Doubtful(max(measured, least)) if doubtful else max(measured, least)
+    # With no inputs, nothing tells a zero's round-off from a tiny true value: the author must.
+    doubtful |= not arguments and not moves and size < 1e-10
+    return (Doubtful if doubtful else float)(max(measured, least))
 
 
 def _noise_of_zero(
-    size: float, moves: list[float], arguments: Arguments, slack: float
+    size: float, moves: list[float], given: list[Array], slack: float
 ) -> float | None:
     """The noise of an answer that is zero but for round-off, or None for any other answer.
 
-    Such an answer has no scale of its own, so it borrows that of the inputs.
+    Such an answer has no scale of its own, so it borrows one from the inputs.
     """
-    given = [array for leaf in leaves(dict(arguments)) if (array := numbers(leaf)) is not None]
-    sizes = sorted(filter(None, map(largest, given))) or [1.0]
-    scale = sizes[-1]
-    round_off = 10 * slack * math.prod(max(factor, 1) for factor in sizes[-2:])
+    scales = sorted(filter(None, map(largest, given))) or [1.0]
+    round_off = 10 * slack * math.prod(max(scale, 1) for scale in scales[-2:])
     # A jump of many orders of magnitude is a change of rank, not round-off.
-    moves = [move for move in moves if move <= round_off and (not size or move <= 1e6 * size)]
-    measured = max(moves, default=0)
-    whole = any(array.ndim for array in given) and not any(map(_is_inexact, given))
+    small = [move for move in moves if 0 < move <= min(round_off, 1e6 * size or math.inf)]
+    whole = any(array.ndim for array in given) and not any(map(is_inexact, given))
+    # Digits that mostly survive jitter are real ones, however small the answer is.
+    kept = sum(0 < move <= FLIP * size for move in moves)
+    unsteady = max(small, default=0) > FLIP * size and 2 * kept <= len(moves)
     if size > round_off or not (
-        size == 0 or measured > FLIP * size or (whole and size < min(1e-14 * scale, 1e-11))
+        size == 0 or unsteady or (whole and size < min(1e-14 * scales[-1], 1e-11))
     ):
         return None
-    if measured:
-        return max(10 * measured, min(measured / EPS, scale) * slack)
-    # The answer may have no units, and then tiny inputs do not make its round-off tiny.
-    return max(slack * scale, min(1e-14, 1e-4 * scale))
+    if not small:
+        # The answer may have no units, and then tiny inputs do not make its round-off tiny.
+        return max(slack * scales[-1], min(1e-14, 1e-4 * scales[-1]))
+    # The steadiest method's round-off tells how large the terms were that cancelled.
+    terms = max(size, min(small)) / EPS
+    terms = max((scale for scale in scales if terms / 1e4 < scale < 100 * terms), default=terms)
+    terms = min(terms, max(scales[-1], 1))
+    measured = max([*small, *(move for move in moves if move <= FLIP * terms / 10)])
+    return max(3 * measured, slack * terms)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from grader.checks.arrays import wrong_shape
 from grader.checks.diagnosis import REORDERED
-from grader.checks.values import Arguments, absent, entries, is_series, listed, wrong_type
+from grader.checks.values import Arguments, absent, entries, is_series, length, listed, wrong_type
 from grader.model import Check, Comparison, Expected, Verdict, msg
 
 CheckFor = Callable[[Any], Check]  # From a position or a key.
@@ -37,19 +38,8 @@ def split(got: Any, want: Any) -> dict[Any, Any] | Comparison:
         return got
     if isinstance(got, np.ndarray) and got.shape == (1, len(want)) and len(want) > 1:
         got = got[0]
-    if (
-        is_series(got)
-        or isinstance(got, list | tuple)
-        or (isinstance(got, np.ndarray) and got.ndim)
-    ):
-        if len(got) == len(want):
-            return keyed(got)
-        text = msg(
-            "The answer has length {got}, but length {want} was expected.",
-            got=len(got),
-            want=len(want),
-        )
-        return Comparison(Verdict.SHAPE, text)
+    if (count := length(got)) is not None:
+        return keyed(got) if count == len(want) else wrong_shape(got, (count,), (len(want),))
     if isinstance(want, tuple) and not absent(got):
         text = msg("A tuple of {count} values was expected, such as `a, b`.", count=len(want))
         return Comparison(Verdict.TYPE, text)
@@ -93,12 +83,13 @@ def together(comparisons: Iterable[tuple[Any, Comparison]]) -> Comparison:
     notes, margins = [], []
     for key, found in comparisons:
         if not found.passed:
-            text = found.message
-            if text and key is not None:
-                text = structs.replace(text, about=f"[{listed([key])}]{text.about}")
+            text, wrong = found.message, found.wrong
+            if key is not None:
+                text = text and structs.replace(text, about=f"[{listed([key])}]{text.about}")
+                wrong = None if wrong is None else {key: wrong}
             # A blank is a whole task not yet tried, and this one has been.
             verdict = Verdict.TYPE if found.verdict is Verdict.BLANK else found.verdict
-            return replace(found, verdict=verdict, message=text, wrong=None)
+            return replace(found, verdict=verdict, message=text, wrong=wrong)
         notes += [note for note in found.notes if note not in notes]
         margins += [] if found.margin is None else [found.margin]
     return Comparison(Verdict.PASSED, notes=tuple(notes), margin=max(margins, default=None))

@@ -154,7 +154,6 @@ class _Grid:
         for values in self._scaled(want.points):
             low, high = values.min(), values.max()
             extent = max(high - low, 1e-6 * max(abs(low), abs(high)))
-            # With only round-off on an axis, the other methods' round-off is just as right.
             self.frames.append((low, 2 * tolerance * (extent or 1)))
 
     def _scaled(self, points: Array) -> list[Array]:

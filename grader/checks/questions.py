@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.values import PASSED, Arguments, entries, listed
+from grader.checks.values import PASSED, Arguments, entries, length, listed
 from grader.model import AssignmentError, Comparison, Expected, Verdict, msg
 
 _WORDS = {
@@ -114,9 +114,8 @@ class TrueFalse:
                 if (truth := _truth(value)) is not None:
                     answers[item] = truth if answers[item] in (None, truth) else Ellipsis
             return answers
-        if isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim):
-            if len(got) == len(self.keys):
-                return dict(zip(self.keys, map(_truth, entries(got) or ()), strict=True))
+        if length(got) == len(self.keys):
+            return dict(zip(self.keys, map(_truth, entries(got) or ()), strict=True))
         example = ", ".join(f'"{item}": ...' for item in self.keys)
         text = msg("Give `True` or `False` for each item: `{example}`.", example=f"{{{example}}}")
         return Comparison(Verdict.TYPE, text)

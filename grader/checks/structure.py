@@ -59,7 +59,8 @@ class Close:
             readings = [reading[0] for reading in aligned if isinstance(reading, list)]
             return self.noise(tuple(tables.columns(want)), readings, arguments)
         if (array := _numeric(want)) is not None:
-            return noise_of(array, others, arguments)
+            # An author's `atol` leaves nothing to measure, and so nothing to doubt.
+            return noise_of(array, others, arguments) if self.tolerance.atol is None else 0.0
         if _has_parts(want) and not _texts(want):
             return noise_of_parts(want, others, arguments, self._for_part)
         return None
@@ -72,9 +73,8 @@ class Close:
 
     def _compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
         want = expected.value
-        if type(got) is type(want) is int and max(abs(got), abs(want)) >> 63:
-            if not self.tolerance.explicit:  # Too large for an array to hold exactly.
-                return _exact(got, want)
+        if type(want) is int and abs(want) >> 63 and not self.tolerance.explicit:
+            return _exact(got, want)  # Too large for an array to hold.
         if (array := _numeric(want)) is not None:
             return compare_arrays(
                 got, array, expected.noise, arguments, self.tolerance, self.strict_shape

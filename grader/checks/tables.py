@@ -36,7 +36,7 @@ def alignments(got: Any, want: Any, keep_order: bool = False) -> list[list[Any]]
             return Comparison(Verdict.REORDERED, text)
         readings.append(values if keep_order else [column[rows] for column in values])
     # Row numbers are not labels: whether `reset_index` was called makes no difference.
-    unlabelled = is_series(want) or (want.index.dtype.kind == "i" and want.index.name is None)
+    unlabelled = is_series(want) or numbered(want.index)
     if _counted(want.index) or (_counted(table.index) and unlabelled):
         readings.append(values)
     text = msg(
@@ -93,9 +93,12 @@ def _indexed(got: Any, want: Any) -> Any:
     return got
 
 
+def numbered(index: Any) -> bool:
+    return bool(index.dtype.kind == "i" and index.name is None)
+
+
 def _counted(index: Any) -> bool:
-    numbered = index.dtype.kind == "i" and index.name is None
-    return bool(numbered and (index.to_numpy() == np.arange(len(index))).all())
+    return bool(numbered(index) and (index.to_numpy() == np.arange(len(index))).all())
 
 
 def _positions(got: Any, want: Any) -> list[int] | None:

@@ -68,6 +68,12 @@ def _bounded(number: Any) -> Any:
     return float(number) if number.bit_length() < 1024 else math.inf * (1 if number > 0 else -1)
 
 
+def is_inexact(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "fc" and value.size > 0
+    return isinstance(value, float | complex)
+
+
 def inexact(array: Array) -> Array:
     """In double precision, so that differences neither wrap around nor overflow early."""
     return array.astype(complex if array.dtype.kind == "c" else float, copy=False)
@@ -78,6 +84,12 @@ def largest(array: Array) -> float:
     sizes = np.abs(inexact(array))
     size = float(sizes.max(initial=0))
     return size if math.isfinite(size) else float(sizes[np.isfinite(sizes)].max(initial=0))
+
+
+def length(value: Any) -> int | None:
+    """The length of any kind of sequence; None for anything else."""
+    sized = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
+    return len(value) if sized or is_series(value) else None
 
 
 def entries(value: Any) -> list[Any] | None:
@@ -113,31 +125,23 @@ def foreign_in(value: Any) -> Foreign | None:
 
 
 def has_nan(value: Any, *, or_infinity: bool = False) -> bool:
-    for leaf in leaves(value):
-        if isinstance(leaf, float | complex) or (
-            isinstance(leaf, np.ndarray) and leaf.dtype.kind in "fc"
-        ):
-            if not np.isfinite(leaf).all() if or_infinity else np.isnan(leaf).any():
-                return True
-    return False
+    floats = filter(is_inexact, leaves(value))
+    return any((~np.isfinite(leaf) if or_infinity else np.isnan(leaf)).any() for leaf in floats)
 
 
 def listed(labels: Iterable[Any]) -> str:
     """A few labels, short enough for a sentence."""
     first = list(islice(labels, 7))
-    names = [
-        repr(label[:40] if isinstance(label, str) else label)[:60]
-        if isinstance(label, str | float | bool) or (type(label) is int and abs(label) < 1 << 64)
-        else _compound(label)
-        for label in first[:6]
-    ]
-    return ", ".join(names + ["…"] * (len(first) > 6)).replace("`", "'")
+    return ", ".join([*map(_label, first[:6]), *["…"] * (len(first) > 6)]).replace("`", "'")
 
 
-def _compound(label: Any) -> str:
-    if isinstance(label, tuple) and not any(isinstance(part, tuple) for part in label):
+def _label(label: Any) -> str:
+    if isinstance(label, tuple) and not any(isinstance(part, tuple) for part in label[:7]):
         return f"({listed(label)})"
-    return f"<{type_name(label)}>"
+    if isinstance(label, str):
+        return repr(label[:40])
+    plain = label is None or isinstance(label, int | float)
+    return repr(label)[:40] if plain else f"<{type_name(label)}>"
 
 
 def type_name(value: Any) -> str:

@@ -34,12 +34,14 @@ def _axes(axes: Any, figure: Any) -> dict[str, Any]:
 def _artists(axes: Any) -> Iterator[tuple[Any, bool]]:
     """Each artist's points, and whether they are shown one by one rather than as a bare line.
 
-    Whatever is not placed in data coordinates (`axhline`, `axline`, fills) is decoration.
+    Whatever is not placed in data coordinates (`axhline`, `axline`, fills) is decoration,
+    as are error bars.
     """
+    caps = {cap for bars in axes.containers if hasattr(bars, "has_yerr") for cap in bars.lines[1]}
     for line in filter(_visible, axes.lines):
         points, marked = line.get_xydata(), line.get_marker() not in _NONE
         joined = line.get_linestyle() not in _NONE and len(points) > 1
-        if (marked or joined) and line.get_transform() is axes.transData:
+        if (marked or joined) and line.get_transform() is axes.transData and line not in caps:
             yield points, marked
     for collection in filter(_visible, axes.collections):
         if collection.get_offset_transform() is axes.transData:
