@@ -7,7 +7,7 @@ from grader import checks
 from grader.audit.findings import Audit, Finding
 from grader.audit.perturb import perturbed
 from grader.build import cases, values
-from grader.build.bench import Bench, jittered
+from grader.build.bench import Arguments, Bench, jittered
 from grader.build.keys import locate
 from grader.build.methods import Running
 from grader.grading import judge
@@ -104,7 +104,9 @@ def _settled(bench: Bench, task: Task, case: Case) -> Trial | None:
     try:
         outcome = bench.reference.answer(task, case.arguments, "")
         trial = Trial(case, bench.rough(task, case, outcome.value), outcome.cpu)
-        asked = [(method, case.arguments) for method in right_methods(bench, task)]
+        asked: list[tuple[Running, Arguments]] = [
+            (method, case.arguments) for method in right_methods(bench, task)
+        ]
         asked += [(bench.reference, arguments) for arguments in jittered(case, 2, stream="settled")]
         agree = not checks.uninformative(trial.expected) and all(
             judge(task, trial, method.answer(task, arguments, "").value).passed

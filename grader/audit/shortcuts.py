@@ -10,6 +10,8 @@ from grader.build.bench import Bench
 from grader.grading import judge
 from grader.model import Key, Kind, Task, Trial
 
+_USUAL: tuple[Any, ...] = (None, 0, 1, True, False, [])
+
 
 def graded(key: Key) -> list[Trial]:
     return [trial for group in key.groups for trial in group.trials] or list(key.examples)
@@ -30,7 +32,7 @@ def try_constants(task: Task, key: Key, audit: Audit) -> None:
 def _constants(task: Task, key: Key) -> Iterator[tuple[str, Any]]:
     match task.outline.kind:
         case Kind.FUNCTION:
-            yield from ((repr(value), value) for value in (None, 0, 1, True, False, []))
+            yield from ((repr(value), value) for value in _USUAL)
             yield "the first case's answer", graded(key)[0].expected.value
         case Kind.TRUE_FALSE if len(task.outline.items) > 2:
             for value in (True, False):

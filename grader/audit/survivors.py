@@ -98,5 +98,5 @@ def _affected(module: ast.Module, tasks: Sequence[Task]) -> list[list[Task]]:
         reached = [task for task in tasks if statement in needs.get(task.name, ())]
         # A fault in a task's own function must cost that task: errors are carried forward.
         own = [task for task in reached if task.name == getattr(statement, "name", None)]
-        found.append(own or reached)
+        found.append(own or sorted(reached, key=lambda task: task.outline.kind is Kind.PLOT))
     return found

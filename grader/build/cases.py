@@ -109,8 +109,9 @@ def traits(case: Case, answer: Any) -> set[Hashable]:
     found: set[Hashable] = {("label", case.label)}
     for name, value in (*case.arguments.items(), (None, answer)):
         numbers = np.abs(values.floats(value))
-        if len(shape := getattr(value, "shape", ())) == 2:
-            found.add((name, "shape", np.sign(shape[0] - shape[1]), min(*shape, 2)))
+        if getattr(value, "ndim", 0) == 2:
+            rows, columns = value.shape
+            found.add((name, "shape", np.sign(rows - columns), min(rows, columns, 2)))
         if numbers.size and 0 < numbers.max() < np.inf:
             found.add((name, "scale", round(np.log10(numbers.max()) / 6)))
     return found

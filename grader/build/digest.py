@@ -1,18 +1,20 @@
 """A digest of all that decides one task's grade, and of nothing else."""
 
+import copyreg
 import dis
 import functools
 import hashlib
+import pickle
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+import numpy as np
 from msgspec import Struct, structs
 
 from grader import wire
-from grader.build import values
-from grader.checks.values import foreign_in
+from grader.checks.values import is_table
 from grader.model import Trial
 
 
@@ -68,12 +70,17 @@ class _Walk:
                 return [value.func, value.args, value.keywords]
             case type():
                 return [value.__qualname__, self.members(value)]
-        if not foreign_in(values.as_sent(value)):
+        if isinstance(value, np.ndarray | np.generic) or is_table(value):
             return None
         if hasattr(value, "__wrapped__"):
             return [value.__wrapped__]
-        # An object such as a check, or a library's compiled function.
-        return [type(value), value.__reduce_ex__(2)[1:3] if _reducible(value) else _name(value)]
+        if callable(value) and hasattr(value, "__name__"):  # A library's compiled function.
+            return [value.__name__, getattr(value, "__self__", None)]
+        try:
+            reduce = copyreg.dispatch_table.get(type(value), lambda v: v.__reduce_ex__(2))
+            return [type(value), reduce(value)[1:3]]  # What a copy would be made from.
+        except (TypeError, pickle.PicklingError):
+            return [type(value)]
 
     def function(self, function: FunctionType) -> list[Any]:
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
@@ -97,17 +104,6 @@ class _Walk:
             if getattr(getattr(member, "__code__", None), "co_filename", None) in self.own
         }
         return own and own | {n: m for n, m in members.items() if not n.startswith("_")}
-
-
-def _reducible(value: Any) -> bool:
-    try:
-        return isinstance(value.__reduce_ex__(2), tuple)
-    except TypeError:
-        return False
-
-
-def _name(value: Any) -> str:
-    return str(getattr(value, "__name__", ""))
 
 
 def _globals(code: CodeType) -> set[str]:

@@ -9,13 +9,17 @@ from grader.build import cases, syntax
 from grader.build.bench import Bench, is_personal, load_hidden
 from grader.build.cache import data_digest
 from grader.build.digest import digest
+from grader.build.inprocess import seeded
 from grader.model import AssignmentError, Case, Generator, Group, Key, Kind, Task, Trial
 
 
 def make_keys(bench: Bench) -> dict[str, Key]:
     # Loaded afresh, so that cases which depend on anything but the seed come out different.
     twins, _ = load_hidden(bench.sources, bench.assignment)
-    keys = {task.name: _key(bench, task, twins) for task in bench.assignment.tasks}
+    keys = {}
+    for task in bench.assignment.tasks:
+        with seeded(0):  # A mistake may draw random numbers, and must not shift the next task's.
+            keys[task.name] = _key(bench, task, twins)
     own = {task.name: _digest(bench, task, keys[task.name]) for task in bench.assignment.tasks}
     uses = {task.name: task.outline.uses for task in bench.assignment.tasks}
     return {

@@ -26,7 +26,10 @@ from grader.model import (
 from grader.sandbox import Runner
 
 # A runner seeds the global generators before each call, which would hide that an answer is random.
-_RESEED = ast.parse("__import__('random').seed(1), __import__('numpy').random.seed(1)").body[0]
+_IMPORT, _RESEED = ast.parse(
+    "import random as gabarito_random, numpy as gabarito_numpy\n"
+    "gabarito_random.seed(1), gabarito_numpy.random.seed(1)"
+).body
 
 
 def require_same_names(sources: Sources, assignment: Assignment) -> None:
@@ -80,7 +83,7 @@ def _reseeded(method: Method, assignment: Assignment) -> Method:
     module = ast.parse(method.source)
     future = sum(getattr(node, "module", "") == "__future__" for node in module.body)
     at = future and future + (ast.get_docstring(module) is not None)
-    module.body.insert(at, _RESEED)
+    module.body[at:at] = [_IMPORT, _RESEED]
     functions = {task.name for task in assignment.tasks if task.outline.kind is Kind.FUNCTION}
     for node in module.body:
         if isinstance(node, ast.FunctionDef) and node.name in functions:

@@ -36,22 +36,27 @@ def mentioned(node: ast.AST) -> set[str]:
 
 def needed(module: ast.Module, name: str) -> list[ast.stmt]:
     """The top-level statements that can bear on the value of `name`, erring towards more."""
-    libraries = set().union(
-        *(bound(node) for node in module.body if isinstance(node, ast.Import | ast.ImportFrom))
+    imports = [node for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    libraries = set().union(*map(bound, imports))
+    showing = {"print", "display"}.union(
+        *(bound(node) for node in imports if "matplotlib" in ast.unparse(node))
     )
+    touched = [(node, _touched(node, libraries, showing)) for node in module.body]
     names = {name}
     while True:
-        found = [node for node in module.body if names & _touched(node, libraries)]
+        found = [node for node, changed in touched if names & changed]
         more = names.union(*map(mentioned, found))
         if more == names:
             return found
         names = more
 
 
-def _touched(node: ast.stmt, libraries: set[str]) -> set[str]:
+def _touched(node: ast.stmt, libraries: set[str], showing: set[str]) -> set[str]:
     """The names that a statement binds, or whose values it may change in place."""
     if isinstance(node, _SCOPES):
         return bound(node)
     if isinstance(node, ast.Assign):
         return set().union(*map(mentioned, node.targets))
+    if isinstance(node, ast.Expr) and mentioned(getattr(node.value, "func", node)) & showing:
+        return set()
     return bound(node) | mentioned(node) - libraries
