@@ -1,0 +1,79 @@
+"""Write the files that take grades and feedback to Moodle or Canvas."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from grader import intake
+from grader.batch.publish import publish
+from grader.gradebook import Gradebook
+from grader.lms import canvas_files, moodle_files
+from grader.lms.matching import Account, Person, match
+from grader.lms.sheets import people_in
+from grader.model import Course, Grade, GraderError, Status, page_name, write_whole
+
+_DOWNLOADS = {"moodle": "Moodle's grading worksheet", "canvas": "Canvas's gradebook export"}
+
+
+def export(
+    course: Course,
+    id: str,
+    lms: str,
+    path: Path | None,
+    account: Account,
+    *,
+    zero: Sequence[Status] = (),
+    column: str | None = None,
+) -> tuple[int, list[str]]:
+    """Returns the number of grades written, and the steps by which to upload them."""
+    folder = course.results(id) / lms
+    with Gradebook(course.gradebook) as book:
+        described = book.description(id)
+        path = path or book.recall(id, "roster") and Path(book.recall(id, "roster"))
+        if not path:
+            raise GraderError(f"Give {_DOWNLOADS[lms]} with --roster.")
+        roster = intake.read_roster(path)
+        if roster.kind != lms or path.resolve().parent == folder:
+            raise GraderError(f"{path} is not {_DOWNLOADS[lms]}. Give that with --roster.")
+        pairs = match(
+            publish(course, id, book),
+            people_in(roster),
+            account,
+            lms=lms,
+            source_kind=described.source_kind,
+            where=path.name,
+            zero=zero,
+        )
+        if lms == "moodle":
+            count, steps = _moodle(roster, pairs, folder, account)
+        else:
+            column = column or book.recall(id, "canvas-column")
+            names = [column] if column else [described.outline.title, id]
+            found = canvas_files.find_column(roster.table, names)
+            text, count = canvas_files.fill_gradebook(roster, pairs, found, account)
+            write_whole(folder / "gradebook.csv", text)
+            book.remember(id, "canvas-column", column)
+            steps = canvas_files.upload_steps(folder)
+        book.remember(id, "roster", str(path.resolve()))
+    return count, steps
+
+
+def _moodle(
+    roster: intake.Roster, pairs: Sequence[tuple[Person, Grade]], folder: Path, account: Account
+) -> tuple[int, list[str]]:
+    downloaded = datetime.fromtimestamp(roster.table.path.stat().st_mtime).astimezone()
+    text, filled = moodle_files.fill_worksheet(roster, pairs, downloaded, account)
+    people, teams = [], {}
+    for person, grade in filled:
+        if grade.status is Status.GRADED:
+            page = folder.parent / "feedback" / page_name(grade.student.key)
+            people.append((person.name, person.id, page))
+            if team := grade.student.group_id:
+                teams.setdefault(team, (person.group, team, page))
+    write_whole(folder / "worksheet.csv", text)
+    write_whole(folder / "feedback.zip", moodle_files.feedback_zip(people))
+    if teams:
+        write_whole(folder / "feedback-teams.zip", moodle_files.feedback_zip(teams.values()))
+    else:
+        (folder / "feedback-teams.zip").unlink(missing_ok=True)
+    return len(filled), moodle_files.upload_steps(roster, folder, teams=bool(teams))

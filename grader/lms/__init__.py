@@ -1,0 +1,1 @@
+"""The files and web services of Moodle, Canvas and Gradescope."""

@@ -1,0 +1,201 @@
+"""An assignment through Canvas's REST API."""
+
+import re
+from datetime import datetime
+from functools import cached_property
+
+from msgspec import Struct
+
+from grader.lms.matching import Person, plain_number
+from grader.lms.remote import PAGE_NAME, Parcel, RemoteFile, Standing, Work
+from grader.lms.web import Web
+from grader.model import GraderError
+
+ADDRESS = re.compile(
+    r"(?P<site>https?://[^/?#@]+)(?P<path>/courses/[\d~]+/assignments/[\d~]+)([/?#]|$)"
+)
+
+
+class _File(Struct):
+    id: int
+    display_name: str = ""
+    url: str = ""
+    size: int = 0
+    created_at: datetime | None = None
+
+
+class _Comment(Struct):
+    comment: str | None = None
+    attachments: list[_File] = []
+
+
+class _User(Struct):
+    name: str = ""
+    sis_user_id: str | None = None
+    login_id: str | None = None
+    email: str | None = None
+
+
+class _Group(Struct):
+    id: int | None = None
+    name: str | None = None
+
+
+class _Submission(Struct):
+    user_id: int
+    user: _User | None = None
+    group: _Group | None = None
+    attempt: int | None = None
+    submitted_at: datetime | None = None
+    body: str | None = None
+    url: str | None = None
+    attachments: list[_File] = []
+    entered_score: float | None = None  # `score` is what Canvas's late policy leaves of it.
+    points_deducted: float | None = None
+    excused: bool | None = None
+    submission_comments: list[_Comment] = []
+
+
+class _Assignment(Struct):
+    name: str
+    points_possible: float | None = None
+    grading_type: str = "points"
+    group_category_id: int | None = None
+    grade_group_students_individually: bool = False
+
+
+class _Ticket(Struct):
+    upload_url: str
+    upload_params: dict[str, str | int | None]
+
+
+def _delivered(submission: _Submission, parcel: Parcel) -> bool:
+    comments = submission.submission_comments
+    if not parcel.page:
+        return any((c.comment or "").split() == parcel.comment.split() for c in comments)
+    files = sorted((file.id, file.display_name) for c in comments for file in c.attachments)
+    # Canvas numbers a name that it has seen before.
+    names = [re.sub(r"(?<=-\w{8})-\d+(?=\.html$)", "", name) for _, name in files]
+    return [name for name in names if PAGE_NAME.fullmatch(name)][-1:] == [parcel.page_name]
+
+
+class Canvas:
+    kind = "canvas"
+
+    def __init__(self, address: re.Match[str]) -> None:
+        self._web = Web(address["site"], "CANVAS_TOKEN", "header")
+        self._api = f"{address['site']}/api/v1{address['path']}"
+        self._seen: dict[str, _Submission] = {}
+        self.url = address["site"] + address["path"]
+
+    def close(self) -> None:
+        self._web.close()
+
+    @property
+    def title(self) -> str:
+        return self._assignment.name
+
+    def maximum(self) -> float:
+        assignment = self._assignment
+        if assignment.grading_type in ("pass_fail", "not_graded") or not assignment.points_possible:
+            raise GraderError(f"In Canvas, make “{self.title}” worth points and show them as such.")
+        return assignment.points_possible
+
+    def people(self) -> list[Person]:
+        assignment = self._assignment
+        shared = assignment.group_category_id and not assignment.grade_group_students_individually
+        people = []
+        for submission in self._submissions:
+            user, group = submission.user or _User(), submission.group or _Group()
+            people.append(
+                Person(
+                    id=str(submission.user_id),
+                    keys=(str(submission.user_id),),
+                    name=user.name,
+                    ids=(user.sis_user_id or "", user.login_id or "", user.email or ""),
+                    group=group.name or "",
+                    shares_grade=str(group.id) if shared and group.id else "",
+                )
+            )
+        return people
+
+    def work(self) -> dict[str, Work]:
+        handed_in = {}
+        for submission in self._submissions:
+            files = [
+                RemoteFile(f.display_name, f.url, f.size, f.created_at.timestamp())
+                if f.created_at
+                else RemoteFile(f.display_name, f.url, f.size)
+                for f in submission.attachments
+            ]
+            if typed := submission.body or submission.url:
+                files.append(RemoteFile("text.html", text=typed))
+            if files:
+                handed_in[str(submission.user_id)] = Work(tuple(files), submission.submitted_at)
+        return handed_in
+
+    def download(self, file: RemoteFile, limit: int) -> bytes:
+        body = self._web.follow(self._web.send("GET", file.url, limit=limit), limit).body
+        if len(body) != file.size:  # Such as a login page.
+            raise self._web.refusal(f"{len(body)} bytes for a file of {file.size}")
+        return body
+
+    def look(self, user: str, parcel: Parcel) -> Standing:
+        url = f"{self._api}/submissions/{user}?include[]=submission_comments"
+        submission = self._seen[user] = self._web.decode(self._web.send("GET", url), _Submission)
+        return Standing(
+            submission.entered_score,
+            delivered=_delivered(submission, parcel),
+            closed="excused in Canvas" if submission.excused else "",
+            deducted=submission.points_deducted or 0,
+        )
+
+    def send(self, user: str, parcel: Parcel) -> None:
+        submission, url = self._seen[user], f"{self._api}/submissions/{user}"
+        form = {"prefer_points_over_scheme": "true"}
+        if submission.entered_score != parcel.score:
+            form["submission[posted_grade]"] = plain_number(parcel.score)
+        if not _delivered(submission, parcel):
+            form["comment[text_comment]"] = parcel.comment
+            if submission.attempt:
+                form["comment[attempt]"] = str(submission.attempt)
+            if parcel.page:
+                form["comment[file_ids][]"] = str(self._upload(url, parcel))
+        # Each copy of this request that arrives adds a comment.
+        self._web.decode(self._web.send("PUT", url, form=form, repeatable=False), _Submission)
+
+    @cached_property
+    def _assignment(self) -> _Assignment:
+        return self._web.decode(self._web.send("GET", self._api), _Assignment)
+
+    @cached_property
+    def _submissions(self) -> list[_Submission]:
+        url: str | None = f"{self._api}/submissions?per_page=100&include[]=user&include[]=group"
+        found: dict[int, _Submission] = {}
+        while url:
+            if not self._web.is_home(url):
+                raise self._web.refusal("that the next page is on another host")
+            reply = self._web.send("GET", url)
+            known = len(found)
+            found |= {s.user_id: s for s in self._web.decode(reply, list[_Submission])}
+            if reply.next and len(found) == known:
+                raise self._web.refusal("pages that repeat without end")
+            url = reply.next
+        return list(found.values())
+
+    def _upload(self, submission_url: str, parcel: Parcel) -> int:
+        web, name = self._web, parcel.page_name
+        form = {"name": name, "size": str(len(parcel.page)), "content_type": "text/html"}
+        ticket = web.decode(
+            web.send("POST", f"{submission_url}/comments/files", form=form), _Ticket
+        )
+        reply = web.send(
+            "POST",
+            ticket.upload_url,
+            form={k: "" if v is None else str(v) for k, v in ticket.upload_params.items()},
+            files={"file": (name, parcel.page)},
+            token=None,
+        )
+        if reply.location:  # This request is what makes the file available.
+            reply = web.follow(web.send("GET", reply.location))
+        return web.decode(reply, _File).id

@@ -1,0 +1,138 @@
+"""Which grades go to the LMS, as what score, and to whom."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from grader.intake.rosters import Directory
+from grader.intake.text import words
+from grader.model import Grade, GraderError, Status, Student
+
+MAY_BE_ZERO = (Status.MISSING, Status.UNREADABLE)
+_PULLED = "user"
+
+
+@dataclass(frozen=True)
+class Person:
+    """A student as the LMS lists them."""
+
+    id: str
+    keys: tuple[str, ...]  # What the LMS's downloads call them, the usual one first.
+    name: str = ""
+    ids: tuple[str, ...] = ()  # From an API, always number, login and email; any may be empty.
+    group: str = ""
+    shares_grade: str = ""  # Set, and equal, for those whom the LMS can only grade together.
+
+
+@dataclass
+class Account:
+    """What an export or a push has to tell the instructor."""
+
+    left_out: list[tuple[Student, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def leave(self, grade: Grade, why: str) -> None:
+        self.left_out.append((grade.student, why))
+
+
+def pulled_key(user: int) -> str:
+    """For a Moodle user with no participant id yet. A bare number could be someone else's."""
+    return f"{_PULLED}{user}"
+
+
+def label(student: Student) -> str:
+    return f"{student.name} ({student.key})" if student.name else student.key
+
+
+def plain_number(value: float) -> str:
+    """With a point, which both LMSs read in every language, and never an exponent."""
+    return f"{value:.5f}".rstrip("0").removesuffix(".")
+
+
+def score_for(lms: str, grade: Grade, maximum: float, account: Account) -> float:
+    """The total on the LMS's scale, to as many places as it keeps."""
+    score = max((grade.total or 0) / grade.max * maximum, 0) if grade.max else 0
+    score = round(score, 5 if lms == "moodle" else 2)
+    if lms == "moodle" and score > maximum:
+        account.notes.append(
+            f"{label(grade.student)}: {plain_number(score)} is cut to Moodle's maximum."
+        )
+        return maximum
+    return score
+
+
+def match(
+    grades: Sequence[Grade],
+    people: Sequence[Person],
+    account: Account,
+    *,
+    lms: str,
+    source_kind: str,
+    where: str,
+    zero: Iterable[Status] = (),
+) -> list[tuple[Person, Grade]]:
+    """Pair each grade that may be sent with its person, and account for all the others.
+
+    Names never join anyone; they only vouch for a key that the LMS did not hand out.
+    """
+    if source_kind not in (lms, "plain"):
+        raise GraderError(
+            f"The graded work came from {source_kind.title()}, but {where} is from {lms.title()}, "
+            "whose ids mean other people. Grade that LMS's download first."
+        )
+    find = _finder(people, lms, keyed=source_kind == lms)
+    found = [(grade, find(grade.student)) for grade in grades]
+    present = [hits for grade, hits in found if grade.status is not Status.MISSING]
+    if present and not any(present):
+        raise GraderError(
+            f"None of the students whose work was graded is in {where}. "
+            + (
+                "Is it from another assignment or class? Teams' work must be graded with --roster."
+                if source_kind == lms
+                else "Name each file by the student's id number, login or email."
+            )
+        )
+    claims = Counter(person for hits in present for person in hits)
+    allowed = {Status.GRADED, *(status for status in zero if status in MAY_BE_ZERO)}
+    pairs: dict[Person, Grade] = {}
+    for grade, hits in found:
+        person = next(iter(hits), None)
+        if grade.status not in allowed:
+            account.leave(grade, grade.status)
+        elif person is None:
+            account.leave(grade, f"not in {where}")
+        elif len(hits) > 1:
+            account.leave(grade, f"matches several people in {where}")
+        elif person in pairs or claims[person] > (grade.status is not Status.MISSING):
+            account.leave(grade, f"another submission is also {person.name or person.id}'s")
+        else:
+            pairs[person] = grade
+    return list(pairs.items())
+
+
+def _finder(people: Sequence[Person], lms: str, *, keyed: bool) -> Callable[[Student], set[Person]]:
+    """`keyed`: the students' keys came from this LMS."""
+    by_id = {person.id: person for person in people}
+    by_key = {key: person for person in people for key in person.keys}
+    directory = Directory(
+        Student(key=f"\0{person.id}", ids=tuple(filter(None, person.ids))) for person in people
+    )
+    teams = lms == "moodle" and any(person.group for person in people)
+
+    def find(student: Student) -> set[Person]:
+        person = by_key.get(student.key)
+        named = person and student.name and _letters(student.name) == _letters(person.name)
+        if keyed and not student.key.startswith(_PULLED):
+            # With no roster, a team's key is its group's id, which may be some student's too.
+            return {person} if person and (named or student.group or not teams) else set()
+        if person and (keyed or named):
+            return {person}
+        matches = map(directory.match, (student.key, *student.ids))
+        return {by_id[match.key[1:]] for match in matches if match}
+
+    return find
+
+
+def _letters(name: str) -> list[str]:
+    """Downloads drop a name's punctuation, and Canvas's put the surname first."""
+    return sorted(words(name).replace(" ", ""))

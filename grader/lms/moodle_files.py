@@ -1,0 +1,124 @@
+"""Moodle's offline grading worksheet, and its zip of feedback files."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from grader.intake import Roster, Table
+from grader.intake.text import words
+from grader.lms.matching import Account, Person, plain_number, score_for
+from grader.lms.sheets import csv_text, may_replace, number_in
+from grader.model import Grade, GraderError, inert
+
+_HEADINGS = {
+    "identifier": ("Identifier", "Identificador"),
+    "grade": ("Grade", "Nota"),
+    "maximum": ("Maximum grade", "Nota máxima"),
+    "modified": ("Last modified (grade)", "Última modificação (nota)"),
+    "open": ("Grade can be changed", "Nota pode ser alterada"),
+    "comments": ("Feedback comments", "Comentários de feedback"),
+}
+_ACTIONS = {
+    False: ("Upload grading worksheet", "Upload multiple feedback files in a zip"),
+    True: ("Carregar planilha de notas", "the upload of feedback files in a zip"),
+}
+
+
+def fill_worksheet(
+    roster: Roster,
+    pairs: Sequence[tuple[Person, Grade]],
+    downloaded: datetime,
+    account: Account,
+) -> tuple[str, list[tuple[Person, Grade]]]:
+    """The worksheet as Moodle's importer reads it, and those whose grade it holds."""
+    table = roster.table
+    if table.column("Scale", "Escala") is not None:
+        raise GraderError(f"{table.path} grades on a scale. In Moodle, set the type to Point.")
+    identifier, mark, top, modified = (
+        _column(table, name) for name in ("identifier", "grade", "maximum", "modified")
+    )
+    unlocked = table.cells(table.column(*_HEADINGS["open"]))
+    rows = {key: list(table.rows[member.row]) for key, member in roster.members.items()}
+    portuguese = _is_portuguese(table)
+    for key, row in rows.items():
+        # The importer counts bytes to find the id, and reads any other text as a grade of 0.
+        row[identifier] = f"Participante{key}" if portuguese else f"Participant {key}"
+        if number_in(row[mark]) is None:
+            row[mark] = ""
+        row[mark] = row[mark].strip().lstrip("'")
+        if not portuguese:  # In English it reads 8,5 as 8.
+            row[mark] = row[mark].replace(",", ".")
+
+    filled = []
+    for person, grade in pairs:
+        row, index = rows[person.id], roster.members[person.id].row
+        if not (maximum := number_in(row[top])) or maximum < 0:
+            raise GraderError(f"{table.where(index)}: “{row[top]}” is not a maximum grade.")
+        score = score_for("moodle", grade, maximum, account)
+        if words(unlocked[index]) in ("no", "nao"):
+            account.leave(grade, "the grade is locked or overridden in Moodle")
+        elif may_replace(row[mark], grade, score, account):
+            row[mark] = plain_number(score)
+            # Moodle skips a row that changed after this date, and cannot read its own dates.
+            row[modified] = downloaded.isoformat(timespec="seconds")
+            filled.append((person, grade))
+    if any(number_in(rows[person.id][mark]) == 0 for person, _ in filled):
+        account.notes.append("Look at the zeros after the upload: one Moodle revision skips them.")
+
+    # A download strips the comments of their formatting, and an upload would store them so.
+    comments = table.column(*_HEADINGS["comments"])
+    if any(table.cells(comments)):
+        account.notes.append("The file has no comments column, so Moodle keeps those that it has.")
+    kept = [n for n, heading in enumerate(table.header) if n != comments and heading.strip()]
+    header = list(table.header)
+    for name, column in (("identifier", identifier), ("grade", mark), ("modified", modified)):
+        header[column] = _HEADINGS[name][portuguese]
+    text = csv_text([_harmless(row[n]) for n in kept] for row in (header, *rows.values()))
+    return "\ufeff" + text, filled
+
+
+def feedback_zip(pages: Iterable[tuple[str, str, Path]]) -> bytes:
+    """From (name, id, page). The flat form is one that every revision of the importer takes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, id, page in pages:
+            name = re.sub(r"[^a-z0-9 ]", "", words(name)).title()[:60].strip() or "Participant"
+            archive.writestr(f"{name}_{id}_assignsubmission_file_feedback.html", page.read_bytes())
+    return buffer.getvalue()
+
+
+def upload_steps(roster: Roster, folder: Path, *, teams: bool) -> list[str]:
+    worksheet, pages = _ACTIONS[_is_portuguese(roster.table)]
+    steps = [
+        "In the assignment's settings, turn on the offline worksheet and feedback files.",
+        f"Choose “{worksheet}” and give it {folder / 'worksheet.csv'}. Moodle skips whoever was "
+        "graded there since your worksheet was downloaded: for them, export from a new one.",
+        f"Only then choose {pages} and give it {folder / 'feedback.zip'}.",
+    ]
+    if teams:
+        steps.append(
+            "Before you confirm, check whom Moodle lists for each file. If it lists nobody or the "
+            f"wrong team, it takes teams' ids: cancel, and give it {folder / 'feedback-teams.zip'}."
+        )
+    return steps
+
+
+def _is_portuguese(table: Table) -> bool:
+    return table.column("Identificador") is not None
+
+
+def _column(table: Table, name: str) -> int:
+    if (column := table.column(*_HEADINGS[name])) is None:
+        raise GraderError(
+            f"{table.path} has no column “{_HEADINGS[name][_is_portuguese(table)]}”. Download the "
+            "worksheet again, in English or Portuguese, from an assignment graded in points."
+        )
+    return column
+
+
+def _harmless(cell: str) -> str:
+    """PHP takes a backslash before a quote as an escape, which fails the whole file."""
+    return cell if cell == "-" else inert(cell.replace("\\", "&#92;"))

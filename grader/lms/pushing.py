@@ -1,0 +1,178 @@
+"""Decide what a push may change, and send it so that it can be cut off at any point."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Protocol
+
+from msgspec import Struct
+
+from grader.lms.matching import Account, Person, label, plain_number, score_for
+from grader.lms.remote import Parcel, Progress, Remote, Standing, Work
+from grader.lms.web import Refused
+from grader.model import Grade, Status
+
+_CLOCK_SLACK = timedelta(minutes=1)  # A worksheet's times have no seconds.
+
+
+class Sent(Struct, frozen=True):
+    """What of ours the LMS may hold for one user. Written before sending, as no reply may come."""
+
+    scores: tuple[float, ...] = ()
+    comments: tuple[str, ...] = ()
+    confirmed: bool = False  # A score of ours was seen there.
+
+
+class Ledger(Protocol):
+    def __getitem__(self, user: str) -> Sent: ...
+
+    def __setitem__(self, user: str, sent: Sent) -> None: ...
+
+
+@dataclass(frozen=True)
+class Change:
+    person: Person
+    grade: Grade
+    score: float
+    before: Standing
+    teammates: tuple[str, ...] = ()  # Users whom the LMS will give the same score.
+
+    def __str__(self) -> str:
+        old, new = self.before.score, plain_number(self.score)
+        if _same(old, self.score):
+            return f"{label(self.grade.student)}: stays {new}, new feedback"
+        return f"{label(self.grade.student)}: {'-' if old is None else plain_number(old)} → {new}"
+
+
+def _same(score: float | None, other: float | None) -> bool:
+    if score is None or other is None:
+        return score is other
+    return math.isclose(score, other, abs_tol=1e-6)
+
+
+class Push:
+    """`feedback` gives a grade's comment and page. `overwrite` replaces grades set by a person."""
+
+    def __init__(
+        self,
+        remote: Remote,
+        ledger: Ledger,
+        feedback: Callable[[Grade], tuple[str, bytes]],
+        account: Account,
+        *,
+        overwrite: bool = False,
+    ) -> None:
+        self._remote, self._ledger, self._feedback = remote, ledger, feedback
+        self._account, self._overwrite = account, overwrite
+        self.current = 0
+        self.sent = 0
+        self.failures: list[str] = []
+
+    def plan(
+        self, pairs: Sequence[tuple[Person, Grade]], people: Sequence[Person], progress: Progress
+    ) -> list[Change]:
+        """Changes nothing in the LMS."""
+        remote, account = self._remote, self._account
+        maximum, work = remote.maximum(), remote.work()
+        scores = {p.id: score_for(remote.kind, grade, maximum, account) for p, grade in pairs}
+        teams = defaultdict(list)
+        for person in people:
+            if person.shares_grade:
+                teams[person.shares_grade].append(person.id)
+        changes = []
+        for done, (person, grade) in enumerate(pairs):
+            progress(done, len(pairs))
+            score = scores[person.id]
+            mates = tuple(user for user in teams[person.shares_grade] if user != person.id)
+            parcel = self._parcel(person, grade, score)
+            try:
+                change = Change(person, grade, score, remote.look(person.id, parcel), mates)
+                objection = _outdated(grade, work.get(person.id)) or self._objection(change, parcel)
+            except Refused as error:
+                self.failures.append(f"{label(grade.student)}: {error}")
+                continue
+            if any(scores.get(user, score) != score for user in mates):
+                objection = "the LMS gives their group one grade, and its members' differ here"
+            if objection:
+                account.leave(grade, objection)
+            elif _same(change.before.score, score) and change.before.delivered:
+                self._confirm(change, parcel, change.before)
+                self.current += 1
+            else:
+                changes.append(change)
+        return changes
+
+    def apply(self, changes: Sequence[Change], progress: Progress) -> None:
+        for done, change in enumerate(changes):
+            progress(done, len(changes))
+            try:
+                self._apply(change)
+            except Refused as error:
+                self.failures.append(f"{label(change.grade.student)}: {error}")
+
+    def _apply(self, change: Change) -> None:
+        remote, user = self._remote, change.person.id
+        parcel = self._parcel(change.person, change.grade, change.score)
+        now = remote.look(user, parcel)
+        if now.closed or not (
+            _same(now.score, change.before.score) or _same(now.score, change.score)
+        ):
+            raise Refused("changed in the LMS during this push, so it was left as it is.")
+        for member in (user, *change.teammates):
+            sent = self._ledger[member]
+            comments = (*sent.comments, parcel.comment) if member == user else sent.comments
+            self._ledger[member] = Sent((*sent.scores, parcel.score), comments, sent.confirmed)
+        remote.send(user, parcel)
+        after = remote.look(user, parcel)
+        if not _same(after.score, parcel.score):
+            raise Refused("the LMS did not keep the grade. Is it locked or overridden there?")
+        if not after.delivered:
+            raise Refused("the LMS kept the grade, but not the feedback.")
+        self._confirm(change, parcel, after)
+        self.sent += 1
+
+    def _parcel(self, person: Person, grade: Grade, score: float) -> Parcel:
+        return Parcel(score, *self._feedback(grade), self._ledger[person.id].comments)
+
+    def _confirm(self, change: Change, parcel: Parcel, standing: Standing) -> None:
+        sent = Sent((parcel.score,), (parcel.comment,), confirmed=True)
+        if self._ledger[change.person.id] != sent:
+            self._ledger[change.person.id] = sent
+        if standing.deducted and change.grade.lateness.penalty:
+            self._account.notes.append(
+                f"{label(change.grade.student)} is penalised twice for lateness: the LMS takes off "
+                f"another {plain_number(standing.deducted)}. Keep one of the two policies."
+            )
+
+    def _objection(self, change: Change, parcel: Parcel) -> str:
+        if change.before.closed:
+            return change.before.closed
+        if self._overwrite or _same(change.before.score, change.score):
+            return ""
+        advice = "; --overwrite replaces it"
+        if self._by_hand(change.person.id, change.before, change.score):
+            old = change.before.score
+            was = "removed" if old is None else f"set to {plain_number(old)}"
+            return f"{was} in the LMS, and is {plain_number(change.score)} here{advice}"
+        for user in change.teammates:
+            standing = self._remote.look(user, parcel)
+            if self._by_hand(user, standing, change.score):
+                return f"the grade would also replace a teammate's, set in the LMS{advice}"
+        return ""
+
+    def _by_hand(self, user: str, standing: Standing, score: float) -> bool:
+        sent = self._ledger[user]
+        if standing.score is None:
+            return sent.confirmed
+        return not any(_same(standing.score, ours) for ours in (score, *sent.scores))
+
+
+def _outdated(grade: Grade, work: Work | None) -> str:
+    if work is None:
+        return ""
+    graded, latest = grade.lateness.submitted_at, work.submitted_at
+    if grade.status is Status.MISSING or (graded and latest and latest > graded + _CLOCK_SLACK):
+        return "handed in newer work than was graded; pull and grade again"
+    return ""
