@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +10,7 @@ from grader import __version__, intake
 from grader.batch.job import not_graded, run_job
 from grader.batch.plan import Done, Order
 from grader.build import Build
-from grader.model import CannotConfine, GraderError, Student, TaskResult, Unreadable
+from grader.model import CannotConfine, GraderError, Result, Student, Unreadable
 from grader.sandbox import Runner, open_runner
 
 _CONNECT_SECONDS = 20
@@ -102,7 +102,7 @@ def _job(run: str, course: bytes, job: bytes) -> Any:
                 raise GraderError(f"A worker has Gabarito {__version__}, not {version}.")
             _runs[run] = built, classmates, open_runner(sandbox=sandbox)
     built, classmates, runner = _runs[run]
-    order: tuple[intake.Files, Sequence[Student], Mapping[str, TaskResult]] = cloudpickle.loads(job)
+    order: tuple[intake.Files, Sequence[Student], Result | None] = cloudpickle.loads(job)
     files, students, earlier = order
     return run_job(built, files, students, runner, classmates=classmates, earlier=earlier)
 

@@ -1,7 +1,7 @@
 """One submission's whole job: the same here, on a Dask worker and on Gradescope."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace as replace_field
 
@@ -22,7 +22,6 @@ from grader.model import (
     Status,
     Student,
     Suite,
-    TaskResult,
     Transcript,
     Unreadable,
     msg,
@@ -38,7 +37,7 @@ def run_job(
     runner: Runner,
     *,
     classmates: Collection[str] = (),
-    earlier: Mapping[str, TaskResult] | None = None,
+    earlier: Result | None = None,
 ) -> tuple[Result, Transcript]:
     """Our own failure comes back as an `error`. `classmates` holds the class's `ids_of`."""
     try:
@@ -80,7 +79,7 @@ def _grade(
     students: Sequence[Student],
     runner: Runner,
     classmates: Collection[str],
-    earlier: Mapping[str, TaskResult] | None,
+    earlier: Result | None,
 ) -> tuple[Result, Transcript]:
     suite, own = built.suite, ids_of(students)
     limits = suite.assignment.limits

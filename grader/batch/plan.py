@@ -1,12 +1,12 @@
 """Decide which submissions need to be run, and why."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from grader import intake
 from grader.batch.job import digests, not_graded
 from grader.gradebook import Stored
-from grader.model import Result, Status, Suite, TaskResult, Transcript, Unreadable
+from grader.model import Result, Status, Suite, Transcript, Unreadable
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,10 @@ class Order:
     submission: intake.Submission
     why: str
     fingerprint: str = ""  # Of the files that `earlier` came from.
-    earlier: Mapping[str, TaskResult] = field(default_factory=dict)
+    earlier: Result | None = None
 
-    def earlier_for(self, fingerprint: str) -> Mapping[str, TaskResult]:
-        return self.earlier if fingerprint == self.fingerprint else {}
+    def earlier_for(self, fingerprint: str) -> Result | None:
+        return self.earlier if fingerprint == self.fingerprint else None
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,11 @@ def order_for(
     if any(other and other.fingerprint != fingerprint for other in stored):
         return Order(submission, "the files changed")
     if changed := outdated(first.result, digests(suite, submission.students)):
-        earlier = {task.name: task for task in first.result.tasks}
         return Order(
-            submission, f"changed in the assignment: {', '.join(changed)}", fingerprint, earlier
+            submission,
+            f"changed in the assignment: {', '.join(changed)}",
+            fingerprint,
+            first.result,
         )
     return None
 

@@ -20,12 +20,11 @@ def grade(
     *,
     only: Collection[str] | None = None,
     student_id: str | None = None,
-    earlier: Mapping[str, TaskResult] | None = None,
 ) -> tuple[Result, Transcript]:
     """Raises AssignmentError or RunnerError when the fault is not the student's."""
     limits = suite.assignment.limits
     with runner.start(program, suite.data, limits, student_id=student_id) as session:
-        result = grade_session(suite, session, program, runner=runner, only=only, earlier=earlier)
+        result = grade_session(suite, session, program, runner=runner, only=only)
         return result, session.transcript()
 
 

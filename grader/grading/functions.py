@@ -1,14 +1,29 @@
 """Grade a function in two phases: first all that may be shown, then the hidden groups."""
 
 import builtins
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from grader.checks import jitter
 from grader.grading import notes
 from grader.grading.behaviour import fingerprint
+from grader.grading.mistakes import best_fit, is_telling
 from grader.grading.trials import Attempt, attempt
-from grader.model import Flag, Group, GroupResult, Key, Note, Task, TaskResult, Trial, Verdict, msg
+from grader.model import (
+    Case,
+    Flag,
+    Group,
+    GroupResult,
+    Key,
+    Note,
+    Task,
+    TaskResult,
+    Trial,
+    Verdict,
+    msg,
+)
 from grader.sandbox.session import Relay, Session
 
 _SAFE_EXCEPTIONS = {np.linalg.LinAlgError.__name__} | {
@@ -26,6 +41,7 @@ class FunctionRun:
     def __init__(self, session: Session, task: Task, key: Key, literals: frozenset[str]) -> None:
         self._session, self._task, self._key, self._literals = session, task, key, literals
         self.costly = False  # It hung or crashed, so it is spared the rest of the practice.
+        self._attempts: list[Attempt] = []
         session.description(task.name)
         self._examples = [self._public(trial) for trial in key.examples]
         self._practice = {
@@ -53,13 +69,14 @@ class FunctionRun:
                 again = self._hidden(group, relayed, relay)
                 if again[-1].passed:
                     runs[index], carried = again, True
+        public = [*self._examples, *(made for run in self._practice.values() for made in run)]
+        self._attempts = [*public, *(made for run in runs for made in run)]
         groups = [self._group(group, run) for group, run in zip(graded, runs, strict=True)]
         failed = [run[-1] for run in runs if not run[-1].passed]
         verdict = failed[0].comparison.verdict if failed else Verdict.PASSED
         if not graded:  # A student's suite for a task with no example: there is no evidence.
             verdict = self._presence()
         maximum = self._task.outline.points
-        public = [*self._examples, *(made for run in self._practice.values() for made in run)]
         seen = [*self._examples, *(made for run in runs for made in run)]
         remarks = notes.on_definition(self._session, self._task, verdict)
         remarks += notes.on_changes(
@@ -94,7 +111,7 @@ class FunctionRun:
             notes=tuple(remarks),
             code=self._session.excerpt(name),
             flags=tuple(flag for flag, raised in flags.items() if raised),
-            behaviour=_behaviour(runs) if failed else "",
+            behaviour=self._behaviour(runs) if failed else "",
         )
 
     def _presence(self) -> Verdict:
@@ -121,7 +138,7 @@ class FunctionRun:
             return GroupResult(**about, points=points, verdict=Verdict.PASSED)  # type: ignore[arg-type]
         verdict = last.comparison.verdict
         failing = [made for made in self._practice.get(group.name, ()) if not made.passed]
-        mistake = _common_mistake(last, failing)
+        mistake = best_fit(last, self._attempts)
         practice = failing[0] if failing and verdict not in _ABSENT else None
         exception = last.outcome.exception if verdict is Verdict.RAISED else ""
         return GroupResult(
@@ -136,11 +153,32 @@ class FunctionRun:
         )
 
     def _hint(self, made: Attempt) -> str:
-        return self._key.hints.get(_common_mistake(made, self._all_failing()), "")
+        return self._key.hints.get(best_fit(made, self._attempts), "")
 
-    def _all_failing(self) -> Iterable[Attempt]:
-        for run in (self._examples, *self._practice.values()):
-            yield from (made for made in run if not made.passed)
+    def _behaviour(self, runs: list[list[Attempt]]) -> str:
+        """Equal for answers that fail the same groups, the first of them in the same way."""
+        run = next(run for run in runs if not run[-1].passed)
+        last, failing = run[-1], [not other[-1].passed for other in runs]
+        if self._unstable(last):  # Its value is round-off, which differs between equal mistakes.
+            return fingerprint([failing, "unstable"])
+        answer = fingerprint(last.outcome.value)
+        return fingerprint(
+            [failing, len(run), last.outcome.verdict, last.outcome.exception, answer]
+        )
+
+    def _unstable(self, made: Attempt) -> bool:
+        outcome, trial = made.outcome, made.trial
+        if outcome.verdict:
+            return outcome.exception == "LinAlgError"
+        if made.comparison.verdict in (Verdict.NAN, Verdict.IMPRECISE):
+            return True
+        if made.comparison.verdict is not Verdict.WRONG or not is_telling(outcome.value):
+            return False
+        arguments = jitter(trial.case.arguments, np.random.default_rng(0))
+        if arguments is None:
+            return False
+        again = attempt(self._session, self._task, replace(trial, case=Case("", arguments)))
+        return fingerprint(again.outcome.value) != fingerprint(outcome.value)
 
     def _cause(self, public: list[Attempt]) -> Note | None:
         missed = [made.outcome.missed for made in public if made.outcome.missed]
@@ -149,6 +187,8 @@ class FunctionRun:
     def _hard_coded(self, failed: list[Attempt]) -> bool:
         """Right on every example, yet on new inputs it gives nothing, or an example's answer."""
         if not (self._key.groups and self._examples and all(e.passed for e in self._examples)):
+            return False
+        if self._session.description(self._task.name).unused:  # It reads a global by mistake.
             return False
         known = {fingerprint(example.outcome.value) for example in self._examples}
         return all(
@@ -160,35 +200,3 @@ class FunctionRun:
             )
             for made in failed
         )
-
-
-def _common_mistake(made: Attempt, others: Iterable[Attempt]) -> str:
-    """A match on one case may be chance (a wrong True), so other failures must agree with it."""
-    candidates = made.mistakes
-    for other in others if candidates else ():
-        if other.outcome.verdict in (None, Verdict.RAISED):
-            # On singular input, round-off decides whether the same mistake raises or answers.
-            luck = other.trial.mistakes if other.outcome.exception == "LinAlgError" else ()
-            fits = {*other.mistakes, *other.trial.raises, *(luck if made.outcome.verdict else ())}
-            candidates = [name for name in candidates if name in fits]
-    return candidates[0] if candidates else ""
-
-
-def _behaviour(runs: list[list[Attempt]]) -> str:
-    """Equal for answers that first fail at the same cases, in the same way."""
-    return fingerprint(
-        [
-            (len(run), run[-1].outcome.verdict and run[-1].outcome.exception, _answer(run[-1]))
-            if not run[-1].passed
-            else None
-            for run in runs
-        ]
-    )
-
-
-def _answer(made: Attempt) -> str:
-    verdict = made.comparison.verdict
-    # Round-off differs between equal mistakes, so only its kind is kept.
-    if made.outcome.verdict or verdict in (Verdict.IMPRECISE, Verdict.NAN):
-        return verdict
-    return fingerprint(made.outcome.value)

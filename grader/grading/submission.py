@@ -21,17 +21,19 @@ def grade_session(
     *,
     runner: Runner | None = None,
     only: Collection[str] | None = None,
-    earlier: Mapping[str, TaskResult] | None = None,
+    earlier: Result | None = None,
 ) -> Result:
     """`earlier` results of this same submission stand wherever their key has not changed."""
     assignment = suite.assignment
     tasks = [task for task in assignment.tasks if only is None or task.name in only]
     results: dict[str, TaskResult] = {}
     runs: dict[str, FunctionRun] = {}
+    same_file = earlier and earlier.filename == program.filename
+    stored = {task.name: task for task in earlier.tasks} if earlier and same_file else {}
     for task in tasks:
         name, key, kind = task.name, suite.keys[task.name], task.outline.kind
-        if earlier and name in earlier and earlier[name].digest == key.digest:
-            results[name] = earlier[name]
+        if name in stored and stored[name].digest == key.digest:
+            results[name] = stored[name]
         elif kind is Kind.WRITTEN:
             results[name] = grade_written(task, key, program.written.get(name, ""))
         elif kind is not Kind.FUNCTION:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader import wire
+from grader.checks import resembles
 from grader.model import Case, Comparison, Kind, Message, Shown, Task, Trial, Verdict
 from grader.sandbox.session import Outcome, Relay, Session
 
@@ -49,7 +50,7 @@ class Attempt:
         return [
             name
             for name, answer in self.trial.mistakes.items()
-            if self.task.check.compare(value, answer, arguments).passed
+            if resembles(self.task.check, value, answer, arguments)
         ]
 
     def shown(self, hint: str = "") -> Shown:

@@ -1,0 +1,38 @@
+"""Decide which declared mistake, if any, a wrong answer comes from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grader.grading.trials import Attempt
+
+
+def best_fit(failure: Attempt, attempts: Sequence[Attempt]) -> str:
+    """Of the mistakes that give this answer, the one that best explains all the task's cases."""
+    if not failure.mistakes:
+        return ""
+    misfits = {name: sum(not _fits(name, made) for made in attempts) for name in failure.mistakes}
+    best = min(misfits, key=misfits.__getitem__)
+    # A wrong True, label or exception matches by chance, so nothing may speak against it.
+    return best if not misfits[best] or is_telling(failure.outcome.value) else ""
+
+
+def _fits(name: str, made: Attempt) -> bool:
+    trial = made.trial
+    if name in trial.raises:  # On singular input, round-off decides between raising and luck.
+        return True
+    if made.passed:
+        return name not in trial.mistakes or is_telling(made.outcome.value)
+    if made.outcome.exception == "LinAlgError":
+        return name in trial.mistakes
+    return name in made.mistakes
+
+
+def is_telling(value: object) -> bool:
+    """Whether the value holds computed numbers, which do not agree by chance."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return any(map(is_telling, value[:100]))
+    array = np.asarray(value)
+    return array.dtype.kind in "fc" and bool(array.any())
