@@ -1,12 +1,12 @@
 """Suite + runner → result. Self-check, batch, audit and Gradescope all come through here."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from grader.grading.behaviour import fingerprint
 from grader.grading.submission import grade_session
 from grader.grading.trials import judge
-from grader.model import Program, Result, Suite, TaskResult, Transcript
+from grader.model import Program, Result, Suite, Transcript
 from grader.sandbox import Runner
 from grader.sandbox.live import LiveSession
 

@@ -8,11 +8,13 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+# Libraries look for some of these and fail if they exist but cannot be read.
 _SYSTEM = """
 /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts
 /usr/local/share/fonts /usr/share/locale /usr/share/zoneinfo /etc/fonts /etc/ld.so.cache
 /etc/localtime /etc/mime.types /dev/random /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo
-/sys/devices/system/cpu
+/sys/devices/system/cpu /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us
+/sys/fs/cgroup/cpu/cpu.cfs_period_us /proc/stat /proc/version /etc/os-release /sbin/ldconfig
 """
 # Where libraries are and which kernels they pick. None holds anything of the instructor's.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "COMSPEC")
@@ -43,6 +45,7 @@ def variables(home: str) -> dict[str, str]:
         **home_variables(home),
         "VECLIB_MAXIMUM_THREADS": "1",
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
+        "JOBLIB_MULTIPROCESSING": "0",  # Its workers need /dev/shm; it then runs in one process.
         "LANG": "C.UTF-8",
         "USER": "student",
         "MPLBACKEND": "module://grader.worker.backend",

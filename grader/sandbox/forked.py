@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -133,7 +134,8 @@ class ForkRunner(Runner):
         if self._owner == os.getpid() and self._control.fileno() >= 0:
             with suppress(OSError):
                 self._control.shutdown(socket.SHUT_RDWR)
-            self._server.wait()
+            if self._server.wait():  # It was killed before it could clean up.
+                shutil.rmtree(self._home, ignore_errors=True)
         self._control.close()
 
 

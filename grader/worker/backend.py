@@ -67,8 +67,6 @@ class FigureManager(FigureManagerBase):
         record(self.canvas.figure)
         super().destroy()
 
-    pyplot_show = staticmethod(show)
-
 
 class FigureCanvas(FigureCanvasAgg):
     manager_class = FigureManager  # type: ignore[assignment]

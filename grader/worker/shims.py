@@ -4,6 +4,7 @@ import _multiprocessing
 import ctypes
 import mmap
 import os
+from multiprocessing.heap import Arena
 from typing import Any
 
 _SemLock = _multiprocessing.SemLock
@@ -17,7 +18,7 @@ class _PrivateSemLock:
     SEM_VALUE_MAX = _SemLock.SEM_VALUE_MAX
 
     def __new__(cls, kind: int, value: int, maxvalue: int, name: str, unlink: bool) -> Any:
-        if not unlink:  # A process that is not a fork could not find it. joblib then runs serially.
+        if not unlink:  # A process that is not a fork could not find it.
             raise PermissionError("named semaphores are not available in the sandbox")
         _memory.append(mmap.mmap(-1, 64))
         address = ctypes.addressof(ctypes.c_char.from_buffer(_memory[-1]))
@@ -32,4 +33,5 @@ def _utime(path: Any, *args: Any, **options: Any) -> None:
 
 def install() -> None:
     _multiprocessing.SemLock = _PrivateSemLock  # type: ignore[misc,assignment]
+    Arena._dir_candidates = []  # type: ignore[attr-defined]
     os.utime = _utime
