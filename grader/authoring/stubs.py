@@ -40,7 +40,7 @@ def starter(stub: FunctionType, tree: ast.Module, setup: str) -> tuple[str, tupl
 def _definition(stub: FunctionType, tree: ast.Module) -> ast.FunctionDef:
     for node in tree.body:
         if isinstance(node, ast.FunctionDef):
-            first = min(part.lineno for part in (node, *node.decorator_list))
+            first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             if (node.name, first) == (stub.__name__, stub.__code__.co_firstlineno):
                 return node
     raise AssignmentError("`@task` belongs on a plain `def` at the top level of the spec.")

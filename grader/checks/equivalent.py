@@ -73,9 +73,9 @@ class UpToFactor(_Aligned):
     any_length: bool
 
     def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
-        found = super().compare(got, expected, arguments)
-        array = None if found.passed else numbers(got)
-        if array is None or array.shape != self._plain(expected.value).shape:
+        array = numbers(got)
+        found = super().compare(got if array is None else array, expected, arguments)
+        if found.passed or array is None or array.shape != self._plain(expected.value).shape:
             return found
         if array.ndim == 2 and super().compare(array.T, expected, arguments).passed:
             return replace(found, verdict=Verdict.TRANSPOSED, message=TRANSPOSED)

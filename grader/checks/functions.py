@@ -137,11 +137,14 @@ class Conformed:
 def conformed(got: Any, want: Any, any_shape: bool = False) -> Conformed | Comparison:
     if want is None:
         return Conformed(got, odd=got is not None)
-    if verdict := absent(got) or (foreign := foreign_in(got)) and absent(foreign):
-        return verdict
-    if has_nan(got, or_infinity=True) and not has_nan(want, or_infinity=True):
+    found = absent(got) or _conformed(got, want, any_shape)
+    if isinstance(found, Comparison):
+        return found
+    if foreign := foreign_in(found.value):
+        return wrong_type(foreign, want)
+    if has_nan(found.value, or_infinity=True) and not has_nan(want, or_infinity=True):
         return not_finite()
-    return _conformed(got, want, any_shape)
+    return found
 
 
 def _conformed(got: Any, want: Any, any_shape: bool) -> Conformed | Comparison:

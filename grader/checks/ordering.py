@@ -6,7 +6,7 @@ import numpy as np
 
 from grader.checks.values import Array, entries, inexact, numbers
 
-_MOST_PAIRS = 20_000_000
+_MOST_PAIRS = 10_000_000
 
 
 def matching(got: list[Any] | Array, want: list[Any] | Array) -> Array:
@@ -18,14 +18,20 @@ def matching(got: list[Any] | Array, want: list[Any] | Array) -> Array:
         return order
     ours, theirs = (inexact(array).reshape(len(want), -1) for array in (ours, theirs))
     order[_by_value(ours)] = _by_value(theirs)
-    if (ours.shape[1] == 1 and ours.dtype.kind == "f") or len(ours) * ours.size > _MOST_PAIRS:
+    if ours.shape[1] == 1 and ours.dtype.kind == "f":
         return order
-    # Round-off breaks ties in the first column either way, so sorting cannot be trusted with rows.
-    sizes = np.abs(ours).max(axis=0)
+    # Round-off breaks ties in the first column either way, so sorting mismatches some rows.
+    sizes = np.nan_to_num(np.abs(ours)).max(axis=0)
     sizes = np.maximum(sizes, 1e-6 * sizes.max()) + np.finfo(float).tiny
-    free = np.arange(len(want))
-    for position, row in enumerate(ours):
-        nearest = np.nan_to_num(np.abs(theirs[free] - row) / sizes, nan=0).max(axis=1).argmin()
+
+    def distance(rows: Array, others: Array) -> Any:
+        gaps = np.where(np.isnan(rows) & np.isnan(others), 0, np.abs(rows - others) / sizes)
+        return np.where(rows == others, 0, np.nan_to_num(gaps, nan=np.inf)).max(axis=1)
+
+    unsettled = np.flatnonzero(distance(theirs[order], ours) > 1e-9)
+    free = order[unsettled]
+    for position in unsettled if len(free) ** 2 * len(sizes) <= _MOST_PAIRS else ():
+        nearest = distance(theirs[free], ours[position]).argmin()
         order[position], free = free[nearest], np.delete(free, nearest)
     return order
 

@@ -108,7 +108,7 @@ class SamePoints:
         results = []
         for axes in reversed(drawn):
             shown, extra = _overlap(grid.place(axes.points), axes, right)
-            if shown == 1 and extra <= 2 + len(right) // 100:
+            if shown == 1 and not extra:
                 results.append((2.0, self._dressed(axes, want)))
                 if results[-1][1].passed:
                     return PASSED
@@ -122,8 +122,8 @@ class SamePoints:
                     return Comparison(Verdict.SWAPPED, text)
         if best < 0.5:
             for axes in drawn:
-                if text := _one_coordinate(grid.place(axes.points), right):
-                    return Comparison(Verdict.WRONG, text)
+                if hint := _one_coordinate(grid.place(axes.points), right):
+                    return Comparison(Verdict.WRONG, hint)
         return found
 
     def _dressed(self, axes: _Axes, want: _Axes | None) -> Comparison:
@@ -163,7 +163,7 @@ class _Grid:
     def place(self, points: Array) -> Array:
         pairs = zip(self._scaled(points), self.frames, strict=True)
         placed = np.stack([(values - low) / cell for values, (low, cell) in pairs], axis=1)
-        return np.fmax(np.fmin(placed, _FAR), -_FAR)
+        return np.asarray(np.fmax(np.fmin(placed, _FAR), -_FAR))
 
 
 def _beside(points: Array, others: Array) -> Array:
@@ -187,21 +187,35 @@ def _cells(points: Array, shift: tuple[float, float]) -> Array:
 
 
 def _overlap(points: Array, axes: _Axes, right: Array) -> tuple[float, int]:
-    """The share of the right points that are shown, and how many others are shown with them."""
-    for plain in (points[axes.marked], points if not axes.marked.any() else points[:0]):
-        if plain.shape == right.shape and np.abs(plain - right).max() <= 0.5:
-            return 1, 0  # The same points in the same order, as nearly always.
+    """The share of the right points that are shown, and how many others spoil the picture."""
+    plain = points[axes.marked] if axes.marked.any() else points
+    if plain.shape == right.shape and np.abs(plain - right).max() <= 0.5:
+        return 1, 0  # The same points in the same order, as nearly always.
     hit = _beside(points, right)
-    # A bare line that mostly runs elsewhere is a guide: it neither earns nor costs anything.
     _, artist, sizes = np.unique(axes.artist, return_inverse=True, return_counts=True)
-    data = axes.marked | (2 * np.bincount(artist, hit) > sizes)[artist]
-    return float(_beside(right, points[data & hit]).mean()), int((data & ~hit).sum())
+    series = (2 * np.bincount(artist, hit) > sizes)[artist]
+    # What mostly runs elsewhere, as a bare line or a straight row of markers, is a guide: it
+    # neither earns nor costs anything.
+    data = series | (axes.marked & ~_straight(points, artist, sizes)[artist])
+    if (data & ~axes.marked).any() and _beside(right, points[data & axes.marked]).all():
+        data &= axes.marked  # A good fit runs through the points, and is still a guide.
+    # A few markers may highlight something, but a series must not go on past the right points.
+    apart = int((data & ~series & ~hit).sum())
+    extra = int((data & series & ~hit).sum()) + apart * (apart > 2 + len(right) // 100)
+    return float(_beside(right, points[data & hit]).mean()), extra
+
+
+def _straight(points: Array, artist: Array, sizes: Array) -> Array:
+    """Which artists have three or more points, all on one line."""
+    x, y = (values - (np.bincount(artist, values) / sizes)[artist] for values in points.T)
+    xx, yy, xy = (np.bincount(artist, product) for product in (x * x, y * y, x * y))
+    return np.asarray((sizes > 2) & (xx * yy - xy**2 <= 1e-9 * (xx + yy) ** 2))
 
 
 def _differs(shown: float, extra: int, count: int) -> Comparison:
     if shown == 1:
         text = msg("The right points are there, among {count} that do not belong.", count=extra)
-    elif shown and extra <= 2:
+    elif shown and not extra:
         text = msg(
             "The plot lacks {missing} of the {count} points.",
             missing=round((1 - shown) * count),

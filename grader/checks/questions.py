@@ -18,7 +18,7 @@ _BLANK = Comparison(Verdict.BLANK, msg("This question is not answered yet."))
 
 def _plain(text: Any) -> str | None:
     """`"(A) "`, `"a)"` and `"a"` are one answer; so are `1` and `"1"`."""
-    if isinstance(text, int | np.integer) and not isinstance(text, bool) and abs(text) < 1000:
+    if isinstance(text, int | np.integer) and not isinstance(text, bool) and abs(int(text)) < 1000:
         return str(text)
     return text.strip(" \t\n\xa0()[].").casefold() if isinstance(text, str) else None
 

@@ -151,7 +151,7 @@ def _exact(got: Any, want: Any) -> Comparison:
         if not isinstance(got, np.ndarray) or got.dtype.kind != want.dtype.kind:
             return absent(got) or Comparison(Verdict.TYPE, msg("Dates or times were expected."))
         unit = f"{want.dtype.kind}8[us]"
-        equal = np.array_equal(*(array.astype(unit).view(np.int64) for array in (got, want)))
+        equal = np.array_equal(got.astype(unit), want.astype(unit), equal_nan=True)
     elif not isinstance(got, str if isinstance(want, str) else type(want)):
         return wrong_type(got, want)
     else:

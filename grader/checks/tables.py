@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.diagnosis import TRANSPOSED
-from grader.checks.values import entries, is_frame, is_series, listed, wrong_type
+from grader.checks.values import Array, entries, is_frame, is_series, listed, wrong_type
 from grader.model import Comparison, Verdict, msg
 
 
@@ -31,7 +31,7 @@ def alignments(got: Any, want: Any, keep_order: bool = False) -> list[list[Any]]
     values, rows = columns(table), _positions(table.index, want.index)
     readings = []
     if rows is not None:
-        if keep_order and rows != sorted(rows) and not _counted(want.index):
+        if keep_order and (np.diff(rows) < 0).any() and not _counted(want.index):
             text = msg("The rows have the right labels, but are in another order.")
             return Comparison(Verdict.REORDERED, text)
         readings.append(values if keep_order else [column[rows] for column in values])
@@ -101,15 +101,17 @@ def _counted(index: Any) -> bool:
     return bool(numbered(index) and (index.to_numpy() == np.arange(len(index))).all())
 
 
-def _positions(got: Any, want: Any) -> list[int] | None:
+def _positions(got: Any, want: Any) -> Array | None:
     """Where each expected label is in the answer, if both have the same labels."""
     if len(got) != len(want):
         return None
     places: dict[Any, deque[int]] = defaultdict(deque)
     try:
+        if got.equals(want):
+            return np.arange(len(want))
         for position, label in enumerate(_labels(got)):
             places[label].append(position)
-        return [places[label].popleft() for label in _labels(want)]
+        return np.array([places[label].popleft() for label in _labels(want)], int)
     except (TypeError, ValueError, IndexError):  # A label is unhashable, or is missing.
         return None
 

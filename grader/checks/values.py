@@ -113,7 +113,9 @@ def leaves(value: Any) -> Iterator[Any]:
         value = value.to_numpy()
     if isinstance(value, np.ndarray) and value.dtype.kind == "O":
         value = list(value.flat)
-    if isinstance(value, dict | list | tuple | set):
+    if isinstance(value, list) and len(value) > 8 and set(map(type, value)) <= _PLAIN:
+        yield numbers(value)  # Walking a long list entry by entry is slow.
+    elif isinstance(value, dict | list | tuple | set):
         for part in value.values() if isinstance(value, dict) else value:
             yield from leaves(part)
     else:
@@ -203,5 +205,4 @@ def well_formed(got: Any) -> Comparison:
     """All that can be said with no expected value."""
     if verdict := absent(got) or (foreign := foreign_in(got)) and absent(foreign):
         return verdict
-    # A table may be meant to have gaps.
-    return not_finite() if not is_table(got) and has_nan(got) else PASSED
+    return not_finite() if has_nan(got) else PASSED
