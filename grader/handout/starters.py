@@ -15,6 +15,8 @@ from grader.model import Kind, Suite, Task, msg
 from grader.selfcheck import kit
 
 _WIDTH = 96
+# A line break inside a paragraph: not before a list item, a table's row or displayed maths.
+_SOFT_BREAK = re.compile(r"(?<=[^\n])(?<!\$\$)\n(?![-*|] |\d+\. |\$\$|    ) *(?=\S)")
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _SCRIPT_CHECK = 'if __name__ == "__main__":\n    from grader import check\n\n    check()'
 
@@ -97,14 +99,15 @@ def _quoted(text: str) -> str:
 
 
 def _comment(text: str) -> str:
-    """Markdown as a Python comment: prose is wrapped, and code is indented in place of fences."""
-    lines, fenced = [], False
-    for line in text.splitlines():
-        if line.startswith("```"):
-            fenced = not fenced
-        elif fenced or len(line) <= _WIDTH:
-            lines.append("    " * fenced + line)
-        else:
-            hanging = "  " if re.match(r"[-*] ", line) else ""
-            lines += textwrap.wrap(line, _WIDTH, subsequent_indent=hanging, break_long_words=False)
+    """Markdown as a Python comment: prose is filled, and code is indented in place of fences."""
+    lines: list[str] = []
+    for index, part in enumerate(re.split(r"(?m)^```.*\n?", text)):
+        if index % 2:
+            lines += textwrap.indent(part, "    ").splitlines()
+            continue
+        for line in _SOFT_BREAK.sub(" ", part).splitlines():
+            hanging = "  " if line.startswith(("- ", "* ")) else ""
+            lines += textwrap.wrap(
+                line, _WIDTH, subsequent_indent=hanging, break_long_words=False
+            ) or [""]
     return "\n".join(f"# {line}".rstrip() for line in lines)

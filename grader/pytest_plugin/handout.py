@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from grader.selfcheck.kit import Kit
 
 _ABOUT = "selfcheck/*/about.json"
+_CAVEAT = "gabarito-caveat"
 _CLOSING = pytest.StashKey[list[tuple[str, list[str]]]]()
 
 
@@ -31,6 +32,14 @@ def pytest_collect_file(
     if named and not own_tests and any(root.glob(_ABOUT)):
         return [Work.from_parent(parent, path=file_path)]
     return others
+
+
+def pytest_report_teststatus(report: Any) -> tuple[str, str, str] | None:
+    """A value that only has the right form must not look like a right one."""
+    caveat = dict(getattr(report, "user_properties", ())).get(_CAVEAT)
+    if caveat and report.when == "call" and report.passed:
+        return "passed", ".", f"PASSED ({caveat})"
+    return None
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
@@ -109,6 +118,8 @@ class TaskItem(pytest.Item):
                 pytest.fail(_legible(task_text(self._task, result, language)), pytrace=False)
             case "blank":
                 pytest.skip(_legible(language(msg("left blank"))))
+            case "form" | "unchecked":
+                self.user_properties.append((_CAVEAT, _legible(language(msg("form only")))))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.parent.file, 0, self.name

@@ -1,0 +1,1 @@
+from handouts import means, means_zip  # noqa: F401

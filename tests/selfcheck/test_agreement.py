@@ -1,0 +1,50 @@
+"""Self-check and grading agree on the examples, for every sample submission."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from support import REPOSITORY
+
+from grader import build, grading, handout, intake
+from grader.model import Flag
+from grader.sandbox import open_runner
+from grader.selfcheck import kit, rehearsal
+
+SAMPLES = sorted(
+    path for path in REPOSITORY.glob("samples/*/*") if path.suffix in (".py", ".ipynb")
+)
+
+
+@cache
+def both_suites(course, id, runner):
+    built = build.ensure(course, id, runner)
+    return built.suite, kit.find([handout.write_handout(course, built, None).with_suffix("")], ())
+
+
+def examples(task):
+    return [example.verdict for example in task.examples]
+
+
+def test_there_are_samples():
+    assert len(SAMPLES) > 10
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_the_examples_get_the_same_verdicts(path, shipped, runner):
+    id = path.parent.name
+    if id == "housing" and not any(shipped.public(id).glob("data/*.csv")):
+        pytest.skip("the housing data has not been fetched")
+    suite, public = both_suites(shipped, id, runner)
+    [submission] = intake.find(path, suite.assignment.limits).submissions
+    files = intake.read(submission, suite.assignment.limits)
+    program = intake.program_of(files, public.outline)
+    graded, _ = grading.grade(suite, program, runner)
+    with open_runner(sandbox=False, spawn=True) as spawned:
+        checked = rehearsal.rehearse(public, rehearsal.read(public, path), spawned)
+    for ours, theirs in zip(checked.tasks, graded.tasks, strict=True):
+        if Flag.CARRIED in theirs.flags:
+            # Graded on a second try, with the reference's help. A student's check has no such help.
+            unaided = replace(suite, reference="")
+            [theirs] = grading.grade(unaided, program, runner, only=[ours.name])[0].tasks
+        assert (ours.name, examples(ours)) == (theirs.name, examples(theirs))

@@ -1,0 +1,175 @@
+"""`check()` in a real kernel."""
+
+import sys
+
+import nbformat
+import pytest
+from handouts import CENTRE, MEAN, WRONG_MEAN, answer, unpacked
+from jupyter_client.manager import start_new_kernel
+from nbclient import NotebookClient
+from support import notebook
+
+SETUP = "from grader import check\nimport numpy as np"
+
+
+def execute(path, *before):
+    """Run the notebook, after cells that it does not hold; return each check's outputs."""
+    document = nbformat.read(path, 4)
+    document.cells[:0] = map(nbformat.v4.new_code_cell, before)
+    NotebookClient(document, timeout=300, resources={"metadata": {"path": path.parent}}).execute()
+    return {cell.source: cell.outputs for cell in document.cells if cell.source.startswith("check")}
+
+
+class Jupyter:
+    """Sends cells as JupyterLab does, with their ids."""
+
+    def __init__(self, client, folder):
+        self.client, self.folder = client, folder
+
+    def save(self, *cells):
+        (self.folder / "mine.ipynb").write_text(notebook(*cells))
+
+    def run(self, code, **metadata):
+        content = {"code": code, "silent": False, "store_history": True}
+        request = self.client.session.msg("execute_request", content, metadata=metadata)
+        self.client.shell_channel.send(request)
+        said = []
+        while True:
+            reply = self.client.get_iopub_msg(timeout=300)
+            content = reply["content"]
+            if reply["parent_header"].get("msg_id") != request["msg_id"]:
+                continue
+            assert reply["msg_type"] != "error", "\n".join(content["traceback"])
+            if content.get("execution_state") == "idle":
+                return "".join(said)
+            said.append(content.get("text") or content.get("data", {}).get("text/plain", ""))
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory, means_zip):
+    folder = unpacked(means_zip(), tmp_path_factory.mktemp("kernel"))
+    (folder / "means.ipynb").unlink()
+    manager, client = start_new_kernel(startup_timeout=300, cwd=folder)
+    yield Jupyter(client, folder)
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+@pytest.fixture
+def lab(kernel):
+    """The kernel, with no variables, history or saved notebook."""
+    (kernel.folder / "mine.ipynb").unlink(missing_ok=True)
+    kernel.run(
+        "import sys\n"
+        "if module := sys.modules.get('grader.selfcheck.kernel'):\n"
+        "    module._watching.cache_clear()\n"
+        "get_ipython().reset()"
+    )
+    kernel.run(f"{SETUP}\nfrom grader.selfcheck import Kernel\nKernel.running();")
+    return kernel
+
+
+def test_a_student_fails_fixes_and_passes(folder):
+    path = answer(folder / "means.ipynb", WRONG_MEAN)
+    [shown] = execute(path)['check("mean")']
+    assert "[XX] mean" in shown.data["text/plain"] and "<style" in shown.data["text/html"]
+    assert "`STUDENT_ID` is blank" in shown.data["text/plain"]
+
+    answer(path, CENTRE, "tallest = heights.max()")
+    text = path.read_text()
+    for old, new in {
+        "return sum(x)": "return sum(x) / len(x)",
+        r"STUDENT_ID = \"\"": "STUDENT_ID = 42",
+        "# Draw the plot here.": "import matplotlib.pyplot as plt; plt.plot(heights); plt.show()",
+        "**[why]** ...": "**[why]** Because.",
+    }.items():
+        assert old in text
+        text = text.replace(old, new)
+    path.write_text(text)
+    said = {source: outputs[0].data["text/plain"] for source, outputs in execute(path).items()}
+    assert "[ok] mean" in said['check("mean")'] and "hidden cases" in said['check("mean")']
+    assert "[..] picture" in said['check("picture")'] and "[..] why" in said['check("why")']
+    assert "Every example passed" in said["check()"]
+    assert "Left blank: facts, best." in said["check()"]
+    assert not [text for text in said.values() if "Note" in text]
+
+
+def test_on_colab_the_first_cell_unpacks_and_installs(means_zip, folder, tmp_path):
+    """With stand-ins for Colab's upload and for pip."""
+    archive = means_zip()
+    (tmp_path / "content").mkdir()
+    path = answer((folder / "means.ipynb").rename(tmp_path / "content/means.ipynb"), MEAN)
+    work = path.read_bytes()
+    colab = f"""
+import sys, types
+sys.modules["grader"] = None
+upload = lambda: {{{str(archive)!r}: b""}}
+sys.modules["google.colab"] = types.SimpleNamespace(files=types.SimpleNamespace(upload=upload))
+def pip(line):
+    assert line.endswith("-r requirements.txt") and open(open("requirements.txt").read().strip())
+    del sys.modules["grader"]
+get_ipython().register_magic_function(pip)
+"""
+    assert "[ok] mean" in execute(path, colab)['check("mean")'][0].data["text/plain"]
+    assert path.read_bytes() == work
+
+
+def test_variables_and_random_streams_are_left_as_they_were(lab):
+    lab.run(
+        "import pickle, random\n"
+        "rng, table, log, calls = np.random.default_rng(1), np.zeros(2), {'x': []}, 0\n"
+        "def state():\n"
+        "    streams = random.getstate(), np.random.get_state(), rng.bit_generator.state\n"
+        "    return repr((streams, table, log, calls, 'leaked' in globals()))\n"
+        "def mean(x):\n"
+        "    global calls, leaked\n"
+        "    calls = leaked = calls + 1\n"
+        "    table[:] = random.random(), np.random.rand()\n"
+        "    log['x'].append(rng.normal())\n"
+        "    return x.mean()"
+    )
+    before = lab.run("state()")
+    assert "[ok] mean" in lab.run("check('mean')")
+    assert lab.run("state()") == before
+
+
+def test_a_wrong_name_gets_a_suggestion_and_no_traceback(lab):
+    assert "Did you mean `centre`?" in lab.run("check('center')")
+    assert 'as in `check("mean")`' in lab.run("check(3.0)")
+    assert "[ok] mean" in lab.run(f"{MEAN}\ncheck(mean)")
+
+
+def test_a_deleted_cell_is_noticed_before_any_save(lab):
+    lab.run("size = len", cellId="a")
+    lab.run("def mean(x): return sum(x) / size(x)", cellId="b")
+    assert "size" not in lab.run("check('mean')")
+    said = lab.run("check('mean')", deletedCells=["a"])
+    assert "[ok] mean" in said and "No cell defines `size`" in said
+
+
+def test_an_edit_that_was_not_run_is_noticed(lab):
+    lab.run("print('mine')")
+    lab.run(MEAN)
+    lab.save("print('mine')", WRONG_MEAN)
+    assert "version of `mean` has not run here" in lab.run("check('mean')")
+
+
+def test_checking_everything_rehearses_the_saved_file(lab):
+    cells = [SETUP, "table = {}", "def mean(x): return table['f'](x)"]
+    cells.append("tallest = np.random.default_rng().random()")
+    for cell in [*cells, "table['f'] = np.mean"]:
+        lab.run(cell)
+    assert "saved file was not found" in lab.run("check()")
+    lab.save(*cells[:2])
+    lab.run("\n".join(cells[2:]))
+    assert "mine.ipynb does not hold your latest `mean, tallest`" in lab.run("check()")
+    lab.save(*cells)
+    said = lab.run("check()")
+    assert "`mean` works here, but not when mine.ipynb" in said and "KeyError" in said
+    assert "`tallest` gets another value" in said
+
+
+def test_the_handout_is_still_found_after_a_change_of_folder(lab):
+    code = f"import contextlib\nwith contextlib.chdir({sys.prefix!r}): check('mean')"
+    lab.run(MEAN)
+    assert "[ok] mean" in lab.run(code)
