@@ -17,7 +17,8 @@ NOTEBOOKS = {
         "%%writefile mine.py\ndef twice(x):\n    return 2 * x",
         "word = 'hi'\nsaid = !echo {word}\n%run mine.py",
         "6 * 7",
-        "import os, mine\nanswer = [u, held.stdout, list(said), _, os.environ['COLOUR'], mine.twice(twice(1))]",
+        "import os, mine\ncolour = os.environ['COLOUR']",
+        "answer = [u, held.stdout, list(said), _, colour, mine.twice(twice(1))]",
     ],
     "classes": [
         """
@@ -83,12 +84,14 @@ NOTEBOOKS = {
     "pandas and files": [
         "import pandas as pd, numpy as np, pathlib, shutil, sqlite3, tempfile, logging",
         "df = pd.DataFrame({'k': list('aba'), 'v': np.random.default_rng(1).normal(size=3)})\ndf",
-        "df.to_csv('t.csv', index=False)\nshutil.copy2('t.csv', 'u.csv')\npathlib.Path('v').touch()",
+        "df.to_csv('t.csv', index=False)\nshutil.copy2('t.csv', 'u.csv')",
+        "pathlib.Path('v').touch()",
         "df.to_sql('t', db := sqlite3.connect('t.db'))\nlogging.warning('note')\ndf.describe()",
         "with tempfile.NamedTemporaryFile() as file:\n    np.save(file, np.eye(2))",
         """
         answer = [
-            pd.read_csv('u.csv').groupby('k').v.agg(['mean', 'size']), pd.read_sql('select v from t', db),
+            pd.read_csv('u.csv').groupby('k').v.agg(['mean', 'size']),
+            pd.read_sql('select v from t', db),
             pathlib.Path('v').exists(), str(pd.Timestamp('2027-01-02', tz='America/Sao_Paulo')),
         ]
         """,
