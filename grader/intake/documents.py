@@ -11,6 +11,7 @@ from grader.model import Cell, Program, Unreadable, msg
 
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"')
 _OTHER_DOCUMENT = re.compile(r"\s*(%PDF-|\{\\rtf|<!doctype html|<html|<\?xml)", re.I)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _ONLINE_TEXT = ("onlinetext.html", "text.html")
 # A few bytes of a file can cost a hundred in memory, so size alone is not a bound.
 _MOST_CELLS, _MOST_LINES, _MOST_OBJECTS = 10_000, 200_000, 2_000_000
@@ -57,9 +58,10 @@ def _source(name: str, content: bytes) -> str:
     text = unix_lines(decode(content))
     if name.lower() in _ONLINE_TEXT:
         return _typed_online(text)
-    if "\0" in text or _OTHER_DOCUMENT.match(text):
+    start = text[:2000].rstrip("\0")
+    if len(_CONTROL.findall(start)) > len(start) / 25 or _OTHER_DOCUMENT.match(start):
         raise not_code(name)
-    return text
+    return text.replace("\0", "")  # Padding from a bad copy. Python refuses the whole file for it.
 
 
 def not_code(name: str) -> Unreadable:

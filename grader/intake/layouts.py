@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -17,10 +18,13 @@ from grader.model import MIB, GraderError, Student
 _MOODLE = re.compile(
     r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<path>.*)", re.S
 )
-_CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+)_(?:\d+_)?(?P<path>.+)")
+_CANVAS_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+)_(?:(?P<file>\d+)_)?(?P<path>.+)"
+)
 _CANVAS_IDS = re.compile(
     r"(?=(?P<late>_(?:LATE|late))?_(?P<id>\d+)_(?:(?P<file>\d+)_|(?=(?:text|link)\.html$))(?P<path>.+))"
 )
+CROWD = 5  # This many programs side by side are a class, not one student's drafts.
 _METADATA = "submission_metadata.yml"
 _LARGEST_METADATA = 256 * MIB
 
@@ -61,6 +65,13 @@ def plain(entries: list[Entry]) -> list[Bundle]:
     return [*bundles.values()]
 
 
+def holds_work(bundle: Bundle) -> bool:
+    return any(
+        not entry.refusal and (names.is_program(entry.path) or names.is_archive(entry.path))
+        for entry in bundle.entries
+    )
+
+
 def _moodle(entries: list[Entry]) -> list[Bundle]:
     bundles: dict[tuple[str, str], Bundle] = {}
     strays = []
@@ -78,7 +89,7 @@ def _moodle(entries: list[Entry]) -> list[Bundle]:
 def _canvas(entries: list[Entry], keys: Container[str]) -> list[Bundle]:
     """Nothing, unless the names agree with Canvas's pattern better than chance would."""
     bundles: dict[str, Bundle] = {}
-    strays = []
+    strays, attachments = [], []
     for entry in entries:
         name, match = _canvas_match(entry.path, keys)
         if match is None:
@@ -90,9 +101,18 @@ def _canvas(entries: list[Entry], keys: Container[str]) -> list[Bundle]:
             return []  # `ana_2027_1_hw.py` and `bia_2027_1_hw.py`: 2027 is nobody's id.
         bundle.late = bundle.late or bool(match["late"])
         bundle.add(entry, match["path"])
+        attachments += filter(None, [match["file"]])
     others = plain(strays)
-    rivals = [b for b in others if any(names.is_program(entry.path) for entry in b.entries)]
-    return [*bundles.values(), *others] if bundles and len(bundles) >= len(rivals) else []
+    if not bundles or len(bundles) < sum(map(holds_work, others)):
+        return []
+    # `list_1_2027001_ana.py` and `list_1_2027002_bia.py` are not one student's two files.
+    alike = len({bundle.students[0].name for bundle in bundles.values()}) == 1
+    odd = any(len(number) < 3 for number in [*bundles, *attachments]) or any(
+        sum(names.is_program(entry.path) for entry in bundle.entries) >= CROWD
+        for bundle in bundles.values()
+    )
+    vouched = any(key in keys or bundle.late for key, bundle in bundles.items())
+    return [] if alike and odd and not vouched else [*bundles.values(), *others]
 
 
 def _canvas_match(path: str, keys: Container[str]) -> tuple[str, re.Match[str] | None]:
@@ -120,7 +140,8 @@ def _gradescope(entries: list[Entry]) -> list[Bundle]:
         bundle.lms = any(person.key for person in people)
         created = facts.get(":created_at")
         if created := created.get("utc") if isinstance(created, dict) else created:
-            bundle.submitted_at = Calendar(UTC).moment(created, f"{_METADATA}, {folder}")
+            with suppress(GraderError):  # The policy then says that this one has no time.
+                bundle.submitted_at = Calendar(UTC).moment(created, folder)
     return [*bundles.values()]
 
 

@@ -157,7 +157,7 @@ def _extensions(rules: Rules, id: str, settings: Settings) -> tuple[Extension, .
             raise GraderError(f"{where}: give either a new due date or a number of days.")
         if dues[row]:
             due = calendar.moment(dues[row], where)
-        elif re.fullmatch(r"\+?\d{1,3}([.,]\d\d?)?", days[row]):
+        elif re.fullmatch(r"\+?\d{1,3}([.,]\d\d?)?([eE]\+?0[01])?", days[row]):
             due = rules.due + timedelta(days=float(days[row].replace(",", ".")))
         else:
             raise GraderError(f"{where}: “{days[row]}” is not a number of days, such as 2 or 1.5.")

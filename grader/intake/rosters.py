@@ -1,6 +1,7 @@
 """Who is in the class: Moodle's worksheet, Canvas's gradebook, or any CSV with a student column."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -40,7 +41,8 @@ class Directory:
     @staticmethod
     def _forms(id: str) -> tuple[str, ...]:
         """From the strictest to the loosest. Spreadsheets drop a number's leading zeros."""
-        return nfc(id), fold(id), fold(id).lstrip("0") if id.isdigit() else fold(id)
+        loose = fold(as_id(id))
+        return nfc(id), fold(id), loose.lstrip("0") if loose.isdigit() else loose
 
     def match(self, id: str) -> Student | None:
         for level, form in enumerate(self._forms(id.strip())):
@@ -81,6 +83,7 @@ def read_roster(path: Path, timezone: tzinfo | None = None, dates: Order | None 
         known = [table.cells(table.column(h)) for h in ("SIS User ID", "SIS Login ID")]
     else:
         known = [table.values(role) for role in ("id", "login", "email")]
+    known = [_ids(table, column) for column in known]
     if kind == "plain" and pulled_from(table) is None:
         known.insert(0, keys)
     doubts: list[str] = []
@@ -108,7 +111,7 @@ def read_roster(path: Path, timezone: tzinfo | None = None, dates: Order | None 
                 f"{table.where(row)}: student {key} is also on line "
                 f"{table.lines[members[key].row]}. Keep one row for each student."
             )
-        ids = tuple(dict.fromkeys(id for column in known if (id := as_id(column[row]))))
+        ids = tuple(dict.fromkeys(column[row] for column in known if column[row]))
         members[key] = Member(
             Student(key=key, name=nfc(names[row]), ids=ids, group=nfc(groups[row])),
             row,
@@ -129,8 +132,26 @@ def pulled_from(table: Table) -> SourceKind | None:
 
 def as_id(cell: str) -> str:
     """Undo what spreadsheets do to a number, or what people do to stop them."""
-    match = re.fullmatch(r"""'(\d+)|="(.*)"|(\d+)[.,]0""", cell)
-    return nfc("".join(match.groups("")) if match else "" if cell == "-" else cell)
+    plain = unicodedata.normalize("NFKC", cell)
+    if match := re.fullmatch(r"""'?(\d+)|="(.*)"|(\d+)[.,]00?""", plain):
+        return "".join(match.groups(""))
+    exponent = re.fullmatch(r"(\d[.,](\d+))[eE]\+?(\d+)", plain)
+    if exponent and len(exponent[2]) == int(exponent[3]):
+        return re.sub(r"\D", "", exponent[1])
+    if re.fullmatch(r"\d{1,3}([ ,.]\d{3})+", plain):
+        return re.sub(r"\D", "", plain)
+    return "" if cell == "-" else nfc(cell)
+
+
+def _ids(table: Table, cells: list[str]) -> list[str]:
+    ids = [as_id(cell) for cell in cells]
+    for row, id in enumerate(ids):
+        if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", id):
+            raise GraderError(
+                f"{table.where(row)}: a spreadsheet has rounded an id to {id}. "
+                "Download the file again, or format the column as text and enter the ids again."
+            )
+    return ids
 
 
 def student_column(table: Table) -> list[str]:
@@ -141,13 +162,8 @@ def student_column(table: Table) -> list[str]:
             f"{table.path} has no student column. Its headings are: {listed([*table.header])}. "
             "Head the column of ids `student`."
         )
-    ids = [as_id(cell) for cell in table.values(role)]
+    ids = _ids(table, table.values(role))
     for row, id in enumerate(ids):
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", id):
-            raise GraderError(
-                f"{table.where(row)}: a spreadsheet has rounded the id to {id}. "
-                "Format the column as text, and enter the ids again."
-            )
         if _is_remark(table, row):
             ids[row] = ""
         elif not id:
@@ -160,6 +176,7 @@ def _is_remark(table: Table, row: int) -> bool:
     first, *rest = (cell.strip() for cell in table.rows[row] if cell.strip())
     return (
         (first.startswith("#") and not first[1:].isalnum())
+        or not any(map(words, table.rows[row]))
         or words(first) in ("total", "totals", "total geral", "grand total")
         or (not rest and len(table.header) > 1 and " " in first and table.has("name"))
     )

@@ -45,7 +45,7 @@ def read_settings(course: Course) -> Settings:
     if not path.exists():
         return Settings()
     try:
-        tree = tomllib.loads(unix_lines(read_text(path)))
+        tree = tomllib.loads(unix_lines(read_text(path)).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         raise GraderError(
             f'{path} is not valid TOML: {error}. Text and dates go in straight quotes: "like this".'

@@ -11,8 +11,6 @@ from grader.intake.rosters import Roster
 from grader.intake.text import decode, fold
 from grader.model import MIB, GraderError, Limits, Unreadable
 
-_CROWD = 5  # This many programs side by side are a class, not one student's drafts.
-
 
 def bundles_in(
     source: Path, limits: Limits, roster: Roster | None, id: str, notes: list[str]
@@ -40,8 +38,8 @@ def bundles_in(
         for bundles in depths:
             if any(roster.match(bundle.students[0].key) for bundle in bundles):
                 return "plain", bundles
-    deepest = [bundle for bundle in depths[-1] if _holds_work(bundle)]
-    if len(deepest) >= _CROWD:
+    deepest = [bundle for bundle in depths[-1] if layouts.holds_work(bundle)]
+    if len(deepest) >= layouts.CROWD:
         return "plain", depths[-1]
     if not source.is_dir():
         known = roster is not None and roster.match(names.stem(source.name)) is not None
@@ -90,13 +88,6 @@ def _lone_download(entries: list[Entry], limits: Limits) -> list[Entry]:
                 return []  # Then it is one student's, and is refused as theirs.
             return _unwrapped(inside) or inside
     return []
-
-
-def _holds_work(bundle: Bundle) -> bool:
-    return any(
-        not entry.refusal and (names.is_program(entry.path) or names.is_archive(entry.path))
-        for entry in bundle.entries
-    )
 
 
 def _one_students(bundles: list[Bundle], id: str) -> bool:

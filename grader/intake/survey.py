@@ -11,8 +11,8 @@ from grader.model import Kind, Outline, Program
 _LONGEST = 256 << 10  # Characters of code that are parsed. A syntax tree takes 100 times as much.
 _RUN = re.compile(r"^[ \t]*%run +(?:-\w +)*['\"]?(?:\./)?(\w+)(?:\.py)?\b.*", re.M)
 _MAGIC = re.compile(r"^([ \t]*)[%!]{1,2}[A-Za-z].*", re.M)
-_STATEMENT = re.compile(r"^(?=(?:def|class|import|from) |\w+ *=)", re.M)
-_NAME = re.compile(r"def +(\w+)|(\w+) *=")
+_STATEMENT = re.compile(r"^(?=(?:def|class|import|from)\s|\w+ *=)", re.M)
+_NAME = re.compile(r"def\s+(\w+)|(\w+) *=")
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +\.?([\w.]+) +import|import +([\w., ]+))|[;] *import +(\w+)", re.M
 )

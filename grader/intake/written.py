@@ -67,7 +67,7 @@ class _Reader:
 
     def __init__(self, outline: Outline, anchored: bool) -> None:
         self.anchored = anchored
-        self.tasks = {task.name for task in outline.tasks}
+        self.tasks = {task.name: task.kind for task in outline.tasks}
         self.below: dict[str, list[str]] = {}  # After the question's anchor or its label.
         self.headed: dict[str, list[str]] = {}  # After a heading with the task's name.
         self.strayed: dict[str, str] = {}  # Inside the question's text, or just above it.
@@ -105,15 +105,17 @@ class _Reader:
         elif (label := _LABEL.match(line)) and label[1] in self.tasks:
             self.target = self.below.setdefault(label[1], [])
             line = line[label.end() :]
-        elif (task := self._heading(line[:200])) and not self._inside_anchors():
+        elif (task := self._heading(line[:200])) and self._starts_section(task):
             self.target = self.headed.setdefault(task, [])
             return
         self._keep(line, code)
 
-    def _inside_anchors(self) -> bool:
-        """There a heading is part of the text, whatever it names."""
+    def _starts_section(self, task: str) -> bool:
+        """Where there are anchors, a heading counts only for a question that has lost its own."""
+        if not self.anchored:
+            return True
         answering = any(self.target is lines for lines in self.below.values())
-        return self.anchored and (self.ours or answering)
+        return self.tasks[task] is Kind.WRITTEN and not (self.ours or answering)
 
     def _heading(self, line: str) -> str | None:
         if not re.match(r"#{1,6} ", line):

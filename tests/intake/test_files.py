@@ -84,6 +84,10 @@ def test_metadata_ids_kernel_and_outputs_play_no_part(tmp_path):
     assert cells == (Cell("markdown", "a\n?"), *CELLS, Cell("code", ""), *CELLS)
 
 
+def test_padding_after_a_module_is_dropped(tmp_path):
+    assert handed_in(tmp_path, {"hw.py": WORK + "\0" * 4000}).cells == CELLS
+
+
 def test_version_3_is_read(tmp_path):
     cells = [
         {"cell_type": "heading", "level": 2, "source": ["Title"], "metadata": {}},
@@ -150,13 +154,14 @@ def test_the_choice_is_by_tasks_then_name_then_age_and_is_noted():
         "print(“x”)\n" + DOUBLE,
         "def double(x):\n    return 2 − x\n",
         "try:\n    def double(x): return 2 * x\nexcept Exception:\n    pass\n",
+        "def\xa0double(x):\n    return 2 * x\n",
         "double = lambda x: 2 * x",
         'block = {"a": True, "b": None}',
         DOUBLE + STARTER,
         "def doubel(x):\n    return 2 * x\n",
         "x = 1\n" * 50_000 + DOUBLE,
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_an_untouched_starter_never_wins(work):
     assert chosen(mine_py=work, hw_py=STARTER, hw_ipynb=ipynb(STARTER)).filename == "mine.py"

@@ -100,6 +100,7 @@ def test_an_unclear_time_stops_only_a_course_that_needs_it(tmp_path):
         ("student,due\nana,2027-03-18\n", 0),
         ("Aluno;Prazo\nA@example.org;17/03/2027 12:00\n", 0.1),
         ("student;days\nana;1,5\n", 0.1),
+        ("student,days\nana,1.5E+00\n", 0.1),
         ("student,days\ncaio,9\n", 0.3),
         ("student,days\n", 0.3),
         ("student,assignment,days\nana,hw,3\n", 0),
@@ -177,6 +178,6 @@ def test_faulty_settings_are_refused(tmp_path, old, new, message):
 
 
 def test_settings_saved_by_notepad_are_read(tmp_path):
-    toml = ("# Álgebra\n" + TOML).replace("\n", "\r\n")
+    toml = ("# Álgebra\n" + TOML.replace("lang = ", "lang =\xa0")).replace("\n", "\r\n")
     for encoding in ("utf-8-sig", "cp1252", "utf-16"):
         assert intake.read_settings(course_in(tmp_path, toml.encode(encoding))).lang == "pt-BR"

@@ -31,6 +31,7 @@ SAVED = {
     "Portuguese": ROSTER.replace("student,name,email,group", "Aluno,NOME, E-mail ,Grupo"),
     "protected number": ROSTER.replace("007", '"=""007"""'),
     "footer": ROSTER + "Total,2,,\nExported on Monday\n",
+    "pasted from a chat": f"```csv\n{ROSTER}```\n",
     "pasted twice": ROSTER + ROSTER,
 }
 
@@ -67,6 +68,16 @@ def test_a_table_keeps_every_cell_as_it_was(tmp_path):
     assert (table.header, table.delimiter) == (("Identifier", "Grade", "Comments"), ";")
     assert table.rows == (("Participant 1", "8,50", ' a\r\n"b";'), ("P 2", "", long))
     assert (table.lines, table.column("Nota", "GRADE")) == ((2, 4), 1)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["2.027.001", "2\xa0027\xa0001", "2027001.0", "2,027001E+06", "'2027001", "２０２７００１"],
+)
+def test_an_id_is_the_same_however_a_spreadsheet_showed_it(tmp_path, typed):
+    found = roster(tmp_path, f"student;id\nana;{typed}\n")
+    assert found.match("2027001").ids == ("ana", "2027001")
+    assert found.match(typed).key == "ana"
 
 
 def test_expected_headings_find_the_header_of_any_table(tmp_path):

@@ -112,6 +112,8 @@ def test_a_name_on_disk_in_a_code_page_keeps_its_accents(tmp_path):
         ("ana.zip", ["hw.py", "old.py"], "ana"),
         ("ana.zip", ["mine.ipynb", "helpers.py"], "ana"),
         ("class", ["ana_2027_1_hw.py", "bia_2027_1_hw.py"], "ana_2027_1_hw bia_2027_1_hw"),
+        ("class", ["hw_1_701_ana.py", "hw_1_702_bia.py"], "hw_1_701_ana hw_1_702_bia"),
+        ("class", ["ana_8123_9904_hw.py", "ana_8123_9905_old.py"], "8123"),
     ],
 )
 def test_a_class_is_told_from_one_students_work(tmp_path, name, files, keys):
