@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, TypeVar
 
 from grader.model import AssignmentError, Case, Check, Kind
@@ -47,7 +48,11 @@ def marks_of(value: object) -> tuple[Mark, ...]:
 
 def _marking(mark: Mark) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
+        if not isinstance(function, FunctionType):
+            raise AssignmentError(f"only a `def` can be marked, not a {type(function).__name__}.")
         function.__dict__["_gabarito_marks"] = (mark, *marks_of(function))
+        # One made inside a helper may never be bound to a name, so tell the file being loaded.
+        getattr(function.__globals__, "decorated", []).append(function)
         return function
 
     return decorate

@@ -41,6 +41,7 @@ class _Namespace(dict[str, Any]):
     def __init__(self, **names: Any) -> None:
         super().__init__(names)
         self.bindings: dict[int, tuple[str, int, Any]] = {}
+        self.decorated: list[Any] = []
 
     def __setitem__(self, name: str, value: Any) -> None:
         if isinstance(value, TaskMark) or inspect.isfunction(value):
@@ -59,12 +60,14 @@ def run(source: str, filename: str) -> Source:
         exec(code, names)
     except (Exception, SystemExit) as error:
         raise AssignmentError(_failure(error, filename)) from None
+    for function in names.decorated:
+        unbound = (function.__name__, function.__code__.co_firstlineno, function)
+        names.bindings.setdefault(id(function), unbound)
     marked = [
         Marked(name, line, value, mark)
         for name, line, value in names.bindings.values()
         for mark in marks_of(value)
     ]
-    names.bindings.clear()
     return Source(tree, names, marked)
 
 

@@ -25,6 +25,8 @@ def same_points(
     """Some axes show the reference's points, to within `tolerance` of their range."""
     if not (isinstance(tolerance, float) and 1e-8 <= tolerance < 1):
         raise AssignmentError("`tolerance` is a share of the range, from 1e-8 to below 1.")
+    if not isinstance(figure, int | None):
+        raise AssignmentError("`figure` is the number of one of the reference's figures, from 0.")
     return SamePoints(labels, title, legend, scales, lines, figure, tolerance)
 
 

@@ -138,7 +138,7 @@ def test_a_case_is_copied_and_may_omit_only_trailing_defaults(assignment):
         ordered(assignment.tasks[0], case(X=X, tol=0.1))
 
 
-def test_no_group_is_lost_to_a_reused_name_or_a_stacked_decorator(assignment):
+def test_no_group_is_lost_to_a_reused_name_a_stacked_decorator_or_a_helper(assignment):
     source = '''
 @hidden("first", weight=2)
 @hidden("second")
@@ -147,6 +147,10 @@ def tall(rng):
 for name in ["first", "second"]:
     @hidden(name)
     def wide(rng): ...
+def add(name):
+    @hidden(name)
+    def unbound(rng): ...
+add("first")
 @mistake("height", hint="Add the intercept.")
 def slope_only(a): ...
 '''
@@ -156,6 +160,7 @@ def slope_only(a): ...
         ("second", "tall", "Tall ones.", 1),
         ("first", "wide", "", 1),
         ("second", "wide", "", 1),
+        ("first", "unbound", "", 1),
     ]
     assert [(m.task, m.name, m.hint) for m in mistakes] == [
         ("height", "slope_only", "Add the intercept.")
