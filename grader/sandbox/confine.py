@@ -5,6 +5,7 @@ import os
 import resource
 import socket
 import struct
+from collections.abc import Callable
 from contextlib import suppress
 
 import py_landlock as landlock
@@ -109,7 +110,7 @@ class Confinement:
             raise Unavailable("student code would be able to open a socket")
 
 
-def _works(opener, *arguments) -> bool:  # type: ignore[no-untyped-def]
+def _works(opener: Callable[..., int], *arguments: object) -> bool:
     try:
         os.close(opener(*arguments))
     except OSError:

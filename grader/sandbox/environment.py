@@ -71,10 +71,16 @@ def command(module: str, *arguments: str) -> list[str]:
 
 
 def readable(secrets: list[str]) -> list[str]:
-    roots = [*_SYSTEM.split(), *library_folders(), _PACKAGE, sys.executable, font_cache()]
+    roots: list[str | Path] = [
+        *_SYSTEM.split(),
+        *library_folders(),
+        _PACKAGE,
+        sys.executable,
+        font_cache(),
+    ]
     for prefix in {sys.prefix, sys.base_prefix}:
         roots += [Path(prefix, part) for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
-    roots += filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    roots += [path for path in os.environ.get("LD_LIBRARY_PATH", "").split(":") if path[:1] == "/"]
     paths = {Path(root).resolve() for root in roots}
     outer = [path for path in paths if paths.isdisjoint(path.parents)]
     hidden = [Path(secret) for secret in secrets]

@@ -69,7 +69,7 @@ class FigureManager(FigureManagerBase):
 
 
 class FigureCanvas(FigureCanvasAgg):
-    manager_class = FigureManager  # type: ignore[assignment]
+    manager_class = FigureManager
 
     def print_figure(self, *args: Any, **options: Any) -> Any:
         record(self.figure)

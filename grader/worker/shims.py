@@ -32,6 +32,6 @@ def _utime(path: Any, *args: Any, **options: Any) -> None:
 
 
 def install() -> None:
-    _multiprocessing.SemLock = _PrivateSemLock  # type: ignore[misc,assignment]
+    _multiprocessing.SemLock = _PrivateSemLock
     Arena._dir_candidates = []  # type: ignore[attr-defined]
     os.utime = _utime
