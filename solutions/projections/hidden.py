@@ -186,7 +186,7 @@ def round_off(rng):
 @hidden("is_orthogonal")
 def huge_and_tiny(rng):
     """Huge and tiny X and r. Only the angle matters, so the threshold must grow with the norms."""
-    for lengths, scale in [(1e9, 1), (1, 1e9), (1e-9, 1), (1, 1e-9), ([1e-6, 1e6], 1)]:
+    for lengths, scale in [(1e-9, 1), (1e9, 1), (1, 1e-9), (1, 1e9), ([1e-6, 1e6], 1)]:
         yield tilted(rng, 3, [1e-12, -1e-12], lengths, scale)
         yield tilted(rng, 3, [1e-3, 1e-12], lengths, scale)
 

@@ -1,0 +1,74 @@
+"""Wrong answers to the shipped tasks are told what is wrong with them."""
+
+import ast
+
+import numpy as np
+import pytest
+from support import REPOSITORY
+
+from grader import authoring
+from grader.grading import grade, judge
+from grader.model import Kind, Program
+
+
+def submitted(id, assignment):
+    """Each declared mistake, with a submission that makes it."""
+    source = (REPOSITORY / "solutions" / id / "hidden.py").read_text(encoding="utf-8")
+    module = ast.parse(source)
+    module.body = [node for node in module.body if getattr(node, "module", "") != "grader"]
+    for node in module.body:
+        node.decorator_list = []
+    reference = (REPOSITORY / "solutions" / id / "solution.py").read_text(encoding="utf-8")
+    kinds = {task.name: task.kind for task in assignment.outline.tasks}
+    for mistake in authoring.load_hidden(assignment, source, "hidden.py")[1]:
+        if kinds[mistake.task] is Kind.FUNCTION:
+            yield mistake, f"{ast.unparse(module)}\n{mistake.task} = {mistake.name}"
+        else:
+            code = mistake.function.__code__
+            call = f"{mistake.name}({', '.join(code.co_varnames[: code.co_argcount])})"
+            yield mistake, f"{reference}\n{ast.unparse(module)}\n{mistake.task} = {call}"
+
+
+@pytest.mark.parametrize(
+    ("id", "least"), [("projections", 25), ("pseudoinverse", 25), ("housing", 10)]
+)
+def test_each_declared_mistake_gets_its_own_hint_and_no_other(built, runner, id, least):
+    suite = built(id).suite
+    named = {}
+    for mistake, source in submitted(id, suite.assignment):
+        (task,) = grade(suite, Program.module(source), runner, only=[mistake.task])[0].tasks
+        named[mistake.name] = {group.mistake for group in task.groups} - {""}
+    assert len(named) >= least
+    assert {name: found for name, found in named.items() if found != {name}} == {}
+
+
+def message(built, name, example, answer):
+    suite = built("pseudoinverse").suite
+    (task,) = (task for task in suite.assignment.tasks if task.name == name)
+    trial = suite.keys[name].examples[example]
+    return str(judge(task, trial, answer(trial.expected.value)).message)
+
+
+# The second example is A = [[1, 2], [2, 4]], whose row space and column space are both this line.
+ALONG, ACROSS = np.array([1.0, 2.0]), np.array([2.0, -1.0])
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "condition"),
+    [
+        (ALONG, ALONG, "first"),
+        (ACROSS, ACROSS, "second"),
+        (ALONG, ACROSS, "third"),
+        (ACROSS, ALONG, "fourth"),
+    ],
+)
+def test_the_penrose_condition_that_fails_is_named(built, left, right, condition):
+    told = message(built, "pinv", 1, lambda want: want + np.outer(left, right))
+    assert f"The {condition} Penrose condition fails" in told
+
+
+@pytest.mark.parametrize(
+    ("step", "words"), [(ALONG, "not a least-squares solution"), (ACROSS, "not the shortest")]
+)
+def test_a_poor_fit_is_told_from_a_long_one(built, step, words):
+    assert words in message(built, "min_norm_solution", 1, lambda want: want + step)
