@@ -45,6 +45,8 @@ _SHORTCUTS = {
     "lstsq": ("({np}.solve({0}, {1}),)", "({np}.solve({0}.T @ {0}, {0}.T @ {1}),)"),
     "matrix_rank": ("min({0}.shape)",),
 }
+# Whole bodies, by the number of parameters: all that many tasks come to for a square matrix.
+_WHOLE = {1: ("np.linalg.inv({0})",), 2: ("np.linalg.solve({0}, {1})", "{1}")}
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,12 @@ def _variants(statement: ast.stmt, spared: set[int]) -> Iterator[tuple[int, str]
             code = ast.unparse(root)
             holder[key] = node
             yield node.lineno, code
+    lines = range(statement.lineno, (statement.end_lineno or 0) + 1)
+    if isinstance(statement, ast.FunctionDef) and spared.isdisjoint(lines):
+        names = [argument.arg for argument in statement.args.args]
+        for shortcut in _WHOLE.get(len(names), ()):
+            body = [ast.Return(_expression(shortcut.format(*names)))]
+            yield statement.lineno, ast.unparse(_with(statement, body=body))
 
 
 def _slots(parent: ast.AST, spared: set[int]) -> Iterator[tuple[Any, Any, Any]]:

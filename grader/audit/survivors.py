@@ -18,6 +18,7 @@ from grader.sandbox import Runner, Session
 CALL_CPU = 0.25
 # Past this many tolerances, a wrong answer is of no interest as the nearest.
 FAR = 1e9
+_HOLE = "this mutant earns full marks, yet fails {}. Add such a case."
 
 
 @dataclass(frozen=True)
@@ -41,35 +42,49 @@ class Hunt:
                     self.follow(mutant, tasks, session)
 
     def follow(self, mutant: Mutant, tasks: Sequence[Task], session: Session) -> None:
-        tolerated = 0.0
+        """Each function that the fault reaches must catch it, as students write each by itself."""
+        passed: dict[Task, float] = {}
         for task in tasks:
-            failures: list[float | None] = []
-            for trial in graded(self.built.suite.keys[task.name]):
-                comparison, change = self.attempt(session, task, trial)
-                if comparison.passed:
-                    tolerated = max(tolerated, change)
-                    continue
-                failures.append(comparison.margin)
-                if (comparison.margin or FAR) >= FAR:
-                    break
-            if failures:
-                self.audit.tasks[task.name].caught(worst(failures))
-                return
-        for task in tasks:
-            for probe in self.probes(task):
-                comparison, _ = self.attempt(session, task, probe.trial)
-                near = comparison.margin is not None and comparison.margin < CLEAR
-                if not comparison.passed and not (near and probe.invented):
-                    text = (
-                        f"this mutant earns full marks, yet fails {probe.where}. Add such a case."
-                    )
-                    self.audit.holes.append(Finding(task.name, text, mutant.diff))
-                    return
-        if tolerated > 0.01:
-            text = f"the tolerance lets this mutant pass, {tolerated:.0%} off."
+            if (change := self.survives(session, task)) is not None:
+                passed[task] = change
+        holes = [
+            Finding(task.name, _HOLE.format(probe.where), mutant.diff)
+            for task in passed
+            if (probe := self.witness(session, task))
+        ]
+        self.audit.holes += holes
+        if holes or len(passed) < len(tasks):
+            return
+        if (change := max(passed.values())) > 0.01:
+            text = f"the tolerance lets this mutant pass, {change:.0%} off."
             self.audit.notes.append(f"task {Finding(tasks[0].name, text, mutant.diff)}")
         else:
             self.audit.harmless.append(Finding(tasks[0].name, "passes every probe.", mutant.diff))
+
+    def survives(self, session: Session, task: Task) -> float | None:
+        """None if it loses points; otherwise the largest change that the check allowed it."""
+        failures: list[float | None] = []
+        tolerated = 0.0
+        for trial in graded(self.built.suite.keys[task.name]):
+            comparison, change = self.attempt(session, task, trial)
+            tolerated = max(tolerated, change)
+            if not comparison.passed:
+                failures.append(comparison.margin)
+                if (comparison.margin or FAR) >= FAR:
+                    break
+        if not failures:
+            return tolerated
+        self.audit.tasks[task.name].caught(worst(failures))
+        return None
+
+    def witness(self, session: Session, task: Task) -> Probe | None:
+        """A probe on which it is wrong."""
+        for probe in self.probes(task):
+            comparison, _ = self.attempt(session, task, probe.trial)
+            near = comparison.margin is not None and comparison.margin < CLEAR
+            if not comparison.passed and not (near and probe.invented):
+                return probe
+        return None
 
     def attempt(self, session: Session, task: Task, trial: Trial) -> tuple[Comparison, float]:
         """The verdict, and the relative size of a difference that the check saw and allowed."""

@@ -59,9 +59,10 @@ def audited(course, runner, seeds=2):
         ("return np.linalg.lstsq(X, y)[0]", {"shapes": TALL + DEFICIENT}, {"shapes": SQUARE}, "solve(X, y)"),  # noqa: E501
         ("return X @ np.linalg.pinv(X) @ y", {"shapes": TALL + DEFICIENT}, {}, "inv(X.T @ X)"),
         (PROJECTION, {"shapes": TALL + DEFICIENT}, {}, "inv(X.T @ X)"),
+        ("return np.linalg.solve(X.T @ X, X.T @ y)", {}, {"shapes": SQUARE}, "solve(X, y)"),
         ("return np.abs(X).sum() * y", {}, {"X": "rng.uniform(size=n)"}, "X.sum()"),
     ],
-    ids=["unit length", "square", "full rank", "full rank with a cut-off", "positive"],
+    ids=["unit length", "square", "full rank", "cut-off", "square by hand", "positive"],
 )  # fmt: skip
 def test_weakened_cases_leave_a_hole(tmp_path, runner, body, sound, weak, survivor):
     assert not audited(course_of(tmp_path / "sound", body, **sound), runner).holes
@@ -137,3 +138,25 @@ def test_a_personal_assignment_must_differ_by_student(tmp_path, runner, data, ho
     spec = f"'Own'\nfrom grader import *\nSETUP = {setup!r}\nv = variable(points=1, statement='2x')"
     course = make_course(tmp_path, "own", spec=spec, solution=setup + "v = 2 * x")
     assert len(audited(course, runner).holes) == holes
+
+
+def test_each_task_that_shares_a_helper_must_catch_its_faults(tmp_path, runner):
+    course = make_course(
+        tmp_path,
+        "two",
+        spec="from grader import task\n"
+        + "".join(f"@task(points=1)\ndef {name}(x):\n    'Size.'\n" for name in "fg"),
+        solution="def size(x): return abs(x)\ndef f(x): return size(x)\ndef g(x): return size(x)",
+        hidden="""
+            from grader import case, hidden
+
+            @hidden("f")
+            def signed(rng):
+                return [case(x=rng.random(2)), case(x=-rng.random(2))]
+
+            @hidden("g")
+            def positive(rng):
+                return [case(x=rng.random(2)), case(x=rng.random(2))]
+            """,
+    )
+    assert [hole.task for hole in audited(course, runner).holes] == ["g"]
