@@ -37,8 +37,7 @@ class Policy:
             return Lateness()
         if self.rules.due is None:
             return Lateness(submitted_at=submission.submitted_at)
-        team = Directory([student, *submission.students])
-        granted = [e.due for e in self.extensions if team.match(e.student)]
+        granted = self._granted(Directory([student, *submission.students])).values()
         due = max(filter(None, [self.rules.due, submission.due, *granted]))
         minutes = max(0, _minute(submission.submitted_at) - _minute(due))
         late, seconds = self.rules.late, minutes * 60
@@ -47,7 +46,7 @@ class Policy:
         return Lateness(submitted_at=submission.submitted_at, seconds=seconds, penalty=penalty)
 
     def apply(self, intake: Intake) -> Intake:
-        """Share each group's work, check the files' students, and say what cannot be applied."""
+        """Share each group's work, grant extensions, and say what cannot be applied."""
         if self.rules.due and intake.doubts:
             raise GraderError(intake.doubts[0])
         directory = Directory(intake.students, ids_first=intake.kind != "plain")
@@ -64,7 +63,17 @@ class Policy:
             notes.append(f"{where}: “{id}” matches no submission, so the line has no effect.")
         if self.rules.groups:
             intake = self._shared(intake, directory, notes)
-        return replace(intake, notes=(*notes, *self._untimed(intake)))
+        granted, submissions = self._granted(directory), []
+        for one in intake.submissions:
+            dues = [one.due, *(granted.get(student.key) for student in one.students)]
+            submissions.append(replace(one, due=max(filter(None, dues), default=None)))
+        notes += self._untimed(intake)
+        return replace(intake, submissions=tuple(submissions), notes=tuple(notes))
+
+    def _granted(self, directory: Directory) -> dict[str, datetime]:
+        """Each student's latest extension, by key."""
+        ordered = sorted(self.extensions, key=lambda extension: extension.due)
+        return {s.key: e.due for e in ordered if (s := directory.match(e.student))}
 
     def _shared(self, intake: Intake, directory: Directory, notes: list[str]) -> Intake:
         if self.rules.groups is True:
@@ -134,7 +143,8 @@ def gather(
     """Find a source's submissions, with the course's policy applied."""
     settings, policy = read_settings(course), read_policy(course, id)
     people = read_roster(roster, settings.timezone, settings.dates) if roster else None
-    return policy.apply(find(source, limits, people, id=id)), policy
+    # Extensions are now in the submissions, each matched against the whole class.
+    return policy.apply(find(source, limits, people, id=id)), Policy(policy.rules)
 
 
 def _extensions(rules: Rules, id: str, settings: Settings) -> tuple[Extension, ...]:

@@ -28,7 +28,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     entries: tuple[Entry, ...] = ()
     submitted_at: datetime | None = None
     late: bool | None = None  # The LMS's own flag.
-    due: datetime | None = None  # A deadline that the LMS gave these students.
+    due: datetime | None = None  # These students' own deadline: an extension or an override.
 
 
 class Intake(Struct, frozen=True, kw_only=True):

@@ -127,6 +127,13 @@ def test_a_faulty_extension_is_named_by_its_line(tmp_path, extra, message):
         gather(tmp_path, EXTENDED, extra=extra)
 
 
+def test_an_extension_goes_to_one_student_when_ids_are_alike(tmp_path):
+    people = "student,id,submitted_at\nana,07,{0}\nbia,7,{0}\n"
+    files = {"handed": {"ana.py": WORK, "bia.py": WORK}, "extra": "student,days\n7,9\n"}
+    late = [lateness(tmp_path, EXTENDED, key=k, people=people, **files) for k in ("ana", "bia")]
+    assert [one.penalty for one in late] == [0.3, 0]
+
+
 def test_with_no_roster_an_unknown_student_may_just_be_absent(tmp_path):
     found, _ = gather(tmp_path, EXTENDED, people=None, extra="student,days\nbia,2\n")
     assert "line 2: “bia” matches no submission" in found.notes[0]
