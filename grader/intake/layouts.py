@@ -89,7 +89,7 @@ def _moodle(entries: list[Entry]) -> list[Bundle]:
 def _canvas(entries: list[Entry], keys: Container[str]) -> list[Bundle]:
     """Nothing, unless the names agree with Canvas's pattern better than chance would."""
     bundles: dict[str, Bundle] = {}
-    strays, attachments = [], []
+    strays, attachments = [], list[str]()
     for entry in entries:
         name, match = _canvas_match(entry.path, keys)
         if match is None:
