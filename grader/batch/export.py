@@ -63,7 +63,8 @@ def _moodle(
 ) -> tuple[int, list[str]]:
     downloaded = datetime.fromtimestamp(roster.table.path.stat().st_mtime).astimezone()
     text, filled = moodle_files.fill_worksheet(roster, pairs, downloaded, account)
-    people, teams = [], {}
+    people = []
+    teams: dict[str, tuple[str, str, Path]] = {}
     for person, grade in filled:
         if grade.status is Status.GRADED:
             page = folder.parent / "feedback" / page_name(grade.student.key)

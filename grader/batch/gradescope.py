@@ -8,7 +8,8 @@ from importlib import metadata
 from msgspec import Struct, json
 
 from grader import intake
-from grader.build.sources import File, Sources, load_spec, read_sources
+from grader.build import Build
+from grader.build.sources import File, Sources
 from grader.feedback import Pages, environment
 from grader.handout.archive import zipped
 from grader.handout.wheel import engine_wheel
@@ -28,11 +29,13 @@ class Config(Struct):
     memory: int  # For student code: past the container's, the kernel would pick whom to kill.
 
 
-def export_autograder(course: Course, id: str, lang: str | None, account: Account) -> list[str]:
+def export_autograder(
+    course: Course, built: Build, lang: str | None, account: Account
+) -> list[str]:
     """Returns the steps by which to upload it."""
-    sources = read_sources(course, id)
-    assignment = load_spec(course, id, sources.spec)
-    outline, limits = assignment.outline, assignment.limits
+    sources, assignment = built.sources, built.suite.assignment
+    outline, limits, id = assignment.outline, assignment.limits, assignment.outline.id
+    account.notes += built.warnings
     lang = lang or intake.read_settings(course).lang
     language = Pages.of(course, outline, lang).language
     memory = _CONTAINER - _OURS if limits.memory == Limits().memory else limits.memory

@@ -10,8 +10,8 @@ from filelock import FileLock, Timeout
 from grader.batch.publish import publish
 from grader.build import load_assignment
 from grader.feedback import Pages
+from grader.feedback.templating import plain
 from grader.gradebook import Gradebook
-from grader.i18n import Language
 from grader.lms import canvas_api, moodle_api
 from grader.lms.matching import Account, match
 from grader.lms.pulled import Pulled, pull_into
@@ -80,14 +80,14 @@ def push(
     ):
         described = book.description(id)
         pages = Pages.of(course, described.outline, described.lang)
-        language = Language.load(described.lang)
+        language = pages.language
         grades = publish(course, id, book, pages=pages)
 
         def feedback(grade: Grade) -> tuple[str, bytes]:
             if grade.status is Status.MISSING:
                 return language(msg("Nothing was handed in, so the grade is 0.")), b""
             if grade.status is Status.UNREADABLE:
-                why = language(grade.result.reason) if grade.result.reason else ""
+                why = plain(grade.result.reason, language) if grade.result.reason else ""
                 zeroed = msg("The submission could not be read, so the grade is 0.")
                 return f"{language(zeroed)} {why}".strip(), b""
             page = course.results(id) / "feedback" / page_name(grade.student.key)

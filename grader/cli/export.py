@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.cli.options import Commands, add_lang, course_of, instructor_command
+from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
 
 if TYPE_CHECKING:
     from grader.lms.matching import Account
@@ -27,6 +27,7 @@ def register(commands: Commands) -> None:
     )
     add_zero(parser)
     add_lang(parser)
+    add_sandbox(parser)
 
 
 def add_zero(parser: argparse.ArgumentParser) -> None:
@@ -72,8 +73,12 @@ def run(args: argparse.Namespace) -> int:
     course, account = course_of(args), Account()
     if args.to == "gradescope":
         from grader.batch.gradescope import export_autograder
+        from grader.build import ensure
+        from grader.sandbox import open_runner
 
-        steps = export_autograder(course, args.id, args.lang, account)
+        with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
+            built = ensure(course, args.id, runner)
+        steps = export_autograder(course, built, args.lang, account)
     elif args.lang:
         raise GraderError("Feedback gets its language from `grader grade --lang`.")
     else:

@@ -35,7 +35,12 @@ def fill_gradebook(
     """The file, and how many it grades. Others have no row: an empty cell would erase a grade."""
     table = roster.table
     cells, sections = table.cells(column), table.cells(table.column("Section"))
-    possible = (cells[n] for n, row in enumerate(table.rows) if words(row[0]) == "points possible")
+    students = {member.row for member in roster.members.values()}
+    possible = (
+        cells[n]
+        for n, row in enumerate(table.rows)
+        if n not in students and "points possible" in map(words, row)
+    )
     heading = table.header[column].strip()
     if not (maximum := number_in(next(possible, ""))) or maximum < 0:
         raise GraderError(

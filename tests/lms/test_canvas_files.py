@@ -68,3 +68,9 @@ def test_a_name_stays_text(room):
 def test_without_a_roster_it_says_which_file_it_needs(room):
     room.record("canvas", {"11": 2})
     assert "Canvas's gradebook export with --roster" in room.run("export", "--to", "canvas")[1]
+
+
+def test_the_order_of_the_columns_does_not_matter(room):
+    room.record("canvas", {"11": 2})
+    export(room, [row[::-1] for row in gradebook(ANA)])
+    assert written(room)[1] == ["Araújo, Ana", "11", "A, B", "8"]

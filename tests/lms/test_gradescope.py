@@ -186,3 +186,11 @@ def test_unreadable_work_and_our_own_failure_get_no_score(container):
     failed = container.grade(SOLUTION, metadata="{")
     assert "lines.ipynb" in unreadable["output"] and "not a zero" in failed["output"]
     assert not {"score", "tests"} & {*unreadable, *failed}
+
+
+def test_a_broken_assignment_is_refused_before_any_upload(tmp_path):
+    broken = SOLUTION.replace("y / x", "y / z")
+    course = make_course(tmp_path, "lines", spec=SPEC, solution=broken, hidden=HIDDEN)
+    done = run_grader("export", "lines", "--to", "gradescope", cwd=tmp_path)
+    assert done.returncode == 2 and "slope" in done.stderr
+    assert not (course.results("lines") / "gradescope").exists()

@@ -60,3 +60,13 @@ def test_pull_grade_push_with_a_late_penalty(room, site):
     grade(room, room.folder / "pulled")
     code, said = room.run("push", "--yes")
     assert code == 0 and site.scores() == [10, 8, None] and "missing" in said
+
+
+def test_a_moodle_team_whose_id_is_a_classmates(room, tmp_path):
+    rows = [[*participant(id), team] for id, team in [(11, "Azul"), (12, "Azul"), (37, "Verde")]]
+    roster = save(tmp_path / "Notas.csv", [[*PORTUGUESE, "Grupo"], *rows])
+    files = {"Azul_37_assignsubmission_file/lista.ipynb": RIGHT}
+    grade(room, zip_of(tmp_path / "Lista.zip", files), "--roster", roster)
+    room.run("export", "--to", "moodle")
+    assert moodle_imports(room.folder / "moodle" / "worksheet.csv") == {"11": 10, "12": 10}
+    assert list(moodle_takes(room.folder / "moodle" / "feedback-teams.zip")) == ["37"]
