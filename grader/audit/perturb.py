@@ -30,6 +30,7 @@ def perturbed(case: Case) -> Iterator[Case]:
 
 
 def _values(name: str, array: Any, rng: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield f"{name} 10,000 times larger", {name: array * 1e4}
     # Factors keep zeros where they are, so a diagonal or triangular matrix stays one.
     factors = rng.uniform(0.5, 1.5, array.shape)
     if _symmetric(array):

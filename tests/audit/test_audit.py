@@ -33,6 +33,7 @@ def group(rng):
 '''
 LINE = "return (X @ y) / (X @ X) * X"
 PROJECTION = "return X @ np.linalg.pinv(X, 1e-10) @ y"
+SOFTMAX = "e = np.exp(X - X.max())\n    return e / e.sum()"
 TALL, SQUARE, DEFICIENT = [(4, 2, 2), (6, 3, 3)], [(2, 2, 2), (3, 3, 3)], [(5, 3, 2)]
 
 
@@ -60,9 +61,10 @@ def audited(course, runner, seeds=2):
         ("return X @ np.linalg.pinv(X) @ y", {"shapes": TALL + DEFICIENT}, {}, "inv(X.T @ X)"),
         (PROJECTION, {"shapes": TALL + DEFICIENT}, {}, "inv(X.T @ X)"),
         ("return np.linalg.solve(X.T @ X, X.T @ y)", {}, {"shapes": SQUARE}, "solve(X, y)"),
+        (SOFTMAX, {"X": "rng.normal(size=n) + 900 * np.arange(n).clip(0, 1)"}, {}, "np.exp(X)"),
         ("return np.abs(X).sum() * y", {}, {"X": "rng.uniform(size=n)"}, "X.sum()"),
     ],
-    ids=["unit length", "square", "full rank", "cut-off", "square by hand", "positive"],
+    ids=["unit length", "square", "full rank", "cut-off", "square by hand", "small", "positive"],
 )  # fmt: skip
 def test_weakened_cases_leave_a_hole(tmp_path, runner, body, sound, weak, survivor):
     assert not audited(course_of(tmp_path / "sound", body, **sound), runner).holes
