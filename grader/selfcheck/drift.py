@@ -146,6 +146,4 @@ def _other_version(task: str, name: str) -> Message:
 def _warn(found: Drift, message: Message, script: Script, index: int | None) -> None:
     cell, step = (0, None) if index is None else script.steps[index]
     place = Place(cell=cell, line=step.line, code=step.code) if cell and step else None
-    note = Note(message=message, place=place)
-    if note not in found.warnings:
-        found.warnings.append(note)
+    found.warnings.append(Note(message=message, place=place))

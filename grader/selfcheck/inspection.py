@@ -31,7 +31,7 @@ def inspect(
     path = _saved_notebook(kit, kernel) if kernel else _script(namespace)
     saved = _program(kit, path) if path else None
     result = _live(kit, namespace, kernel, tasks, saved)
-    warnings, unsaved = _drift(kernel, tasks, path, saved) if kernel else ([], [])
+    warnings, unsaved = _drift(kit, kernel, tasks, path, saved) if kernel else ([], [])
     # A script's figures are gone once their windows are closed.
     needs_file = name is None or (not kernel and tasks[0].outline.kind is Kind.PLOT)
     if needs_file and saved and not unsaved:
@@ -55,7 +55,8 @@ def inspect(
             "checked. Before you hand in, restart and run all the cells."
         )
         warnings.append(Note(message=message))
-    return result, rehearsal.id_warnings(kit, result) + warnings
+    distinct = [note for index, note in enumerate(warnings) if note not in warnings[:index]]
+    return result, rehearsal.id_warnings(kit, result) + distinct
 
 
 def _live(
@@ -75,7 +76,10 @@ def _live(
             results.append(found)
         elif saved:  # Prose never reaches the kernel.
             text = saved.written.get(task.name, "")
-            results.append(grade_written(task, kit.suite.keys[task.name], text))
+            found = grade_written(task, kit.suite.keys[task.name], text)
+            advice = msg("This is read from {file}: save before you check.", file=saved.filename)
+            alone = len(tasks) == 1 and not text
+            results.append(replace(found, notes=(Note(message=advice),)) if alone else found)
     return replace(result, tasks=tuple(results))
 
 
@@ -91,20 +95,17 @@ def _figures(kernel: Kernel | None) -> list[Any]:
 
 
 def _drift(
-    kernel: Kernel, tasks: list[Task], path: Path | None, saved: Program | None
+    kit: Kit, kernel: Kernel, tasks: list[Task], path: Path | None, saved: Program | None
 ) -> tuple[list[Note], list[str]]:
     """The warnings, and the tasks whose latest answer is not in the saved file."""
     cells = _code_cells(saved) if saved else None
     runs = kernel.runs(path.stat().st_mtime if path else 0)
-    history = History(runs, cells, [task.starter for task in tasks])
+    assignment = kit.suite.assignment
+    history = History(runs, cells, [assignment.setup, *(task.starter for task in assignment.tasks)])
     named = [task.name for task in tasks if task.outline.kind not in (Kind.PLOT, Kind.WRITTEN)]
     drifts = {name: history.drift(name) for name in named}
-    warnings = {
-        (str(note.message), note.place): note
-        for drift in drifts.values()
-        for note in drift.warnings
-    }
-    return list(warnings.values()), [name for name, drift in drifts.items() if drift.unsaved]
+    warnings = [note for drift in drifts.values() for note in drift.warnings]
+    return warnings, [name for name, drift in drifts.items() if drift.unsaved]
 
 
 def _differences(tasks: list[Task], live: Result, clean: Result) -> Iterator[Note]:
@@ -113,7 +114,7 @@ def _differences(tasks: list[Task], live: Result, clean: Result) -> Iterator[Not
             continue
         if task_state(task.outline, there) in ("failed", "blank"):
             message = msg(
-                "`{task}` works here, but not when {file} is run from a clean start:",
+                "`{task}` works here, but not when {file}, as last saved, runs from a clean start:",
                 task=task.name,
                 file=clean.filename,
             )

@@ -66,7 +66,7 @@ class Kernel:
         return index not in self._cells or self._latest[self._cells[index]] == index
 
     def _note_run(self, info: Any) -> None:
-        kernel = getattr(self.shell, "kernel", None)
+        kernel: Any = getattr(self.shell, "kernel", None)  # A terminal's shell has none.
         request = kernel.get_parent() if hasattr(kernel, "get_parent") else {}
         metadata = request.get("metadata") or {}
         # JupyterLab sends these with the next cell that is run.

@@ -20,7 +20,7 @@ FOLDER = "selfcheck"
 ABOUT = "about.json"
 SUITE = "examples.bin"
 INSTALL = "python -m pip install -r requirements.txt"
-_SNIFFED = 1 << 24
+_SKIMMED = 1 << 24
 
 
 class About(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,12 +35,17 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, eq=False)
 class Kit:
-    root: Path  # The handout's folder.
+    home: Path  # `selfcheck/<id>`.
     about: About
+
+    @property
+    def root(self) -> Path:
+        """The handout's folder."""
+        return self.home.parents[1]
 
     @functools.cached_property
     def language(self) -> Language:
-        return Language.load(self.about.lang, self.root / home(self.about.id))
+        return Language.load(self.about.lang, self.home)
 
     @functools.cached_property
     def suite(self) -> Suite:
@@ -48,7 +53,7 @@ class Kit:
         from grader.selfcheck.public import unpack
 
         try:
-            packed = (self.root / home(self.about.id) / SUITE).read_bytes()
+            packed = (self.home / SUITE).read_bytes()
             if digest(packed) == self.about.suite:
                 return unpack(self.about.id, packed, self.root)
         except (OSError, ValueError, TypeError, GraderError) as error:
@@ -103,7 +108,7 @@ def digest(content: bytes) -> str:
 
 
 def kit_at(about: Path) -> Kit:
-    return _kit(about.parents[2], about.read_bytes())
+    return _kit(about.parent, about.read_bytes())
 
 
 def kits_in(folders: Iterable[Path]) -> list[Kit]:
@@ -131,11 +136,16 @@ def find(folders: Iterable[Path], names: Collection[str]) -> Kit:
 def kit_for(path: Path | None) -> Kit:
     """The handout that a student's file belongs to: beside it, or in the current folder."""
     folders = [path.parent, Path()] if path else [Path()]
-    words: set[str] = set()
-    if path and os.path.isfile(path) and len(kits_in(folders)) > 1:
-        with path.open(encoding="utf-8", errors="replace") as file:
-            words = set(re.findall(r"\w+", file.read(_SNIFFED)))
-    return find(folders, words)
+    several = len(kits_in(folders)) > 1
+    return find(folders, set(re.findall(r"\w+", skim(path))) if several else ())
+
+
+def skim(path: Path | None) -> str:
+    """A file's start, unparsed: enough to guess at the names that it uses."""
+    if path is None or not os.path.isfile(path):
+        return ""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(_SKIMMED)
 
 
 def say(error: GraderError, kit: Kit | None) -> str:
@@ -148,12 +158,12 @@ def say(error: GraderError, kit: Kit | None) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _kit(root: Path, about: bytes) -> Kit:
+def _kit(folder: Path, about: bytes) -> Kit:
     """The same object while the handout is unchanged, so that its suite is loaded once."""
     try:
-        return Kit(root, msgspec.json.decode(about, type=About))
+        return Kit(folder, msgspec.json.decode(about, type=About))
     except msgspec.MsgspecError:
-        raise _damaged(root, ABOUT) from None
+        raise _damaged(folder.parents[1], ABOUT) from None
 
 
 def _damaged(root: Path, part: str) -> GraderError:

@@ -1,6 +1,7 @@
 """Undo what a student's functions do to their notebook's variables while being checked."""
 
 import random
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -11,6 +12,8 @@ from grader.worker.faults import Code
 from grader.worker.reach import Reach
 
 _LARGEST_COPY = 64 << 20
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+_PLAIN = (*_GENERATORS, np.ndarray, list, set, dict, defaultdict, Counter)
 
 
 @contextmanager
@@ -21,35 +24,30 @@ def undisturbed(namespace: dict[str, Any], functions: Iterable[str]) -> Iterator
         reached |= Reach(namespace.get(name), student).objects
     with ExitStack() as stack:
         for value in reached.values():
-            if undo := _undo(value):
-                stack.callback(undo)
+            # A library's subclass, such as matplotlib's settings, acts on being read or written.
+            if type(value) in _PLAIN:
+                _arrange_undo(value, stack.callback)
         yield
 
 
-def _undo(value: Any) -> Callable[[], object] | None:
+def _arrange_undo(value: Any, later: Callable[..., object]) -> None:
+    """What is arranged last is done first."""
     match value:
         case np.random.Generator(bit_generator=bits):
-            state = bits.state
-            return lambda: setattr(bits, "state", state)
+            later(setattr, bits, "state", bits.state)
         case np.random.RandomState():
-            legacy = value.get_state()
-            return lambda: value.set_state(legacy)
-        case random.Random() if type(value) is random.Random:
-            python = value.getstate()
-            return lambda: value.setstate(python)
+            later(value.set_state, value.get_state())
+        case random.Random():
+            later(value.setstate, value.getstate())
         case np.ndarray() if value.flags.writeable and value.nbytes <= _LARGEST_COPY:
-            entries = np.array(value)
-            return lambda: value.shape == entries.shape and np.copyto(value, entries)
+            later(np.copyto, value.view(), value.copy())  # A view keeps today's shape.
         case list():
-            items = list(value)
-            return lambda: value.__setitem__(slice(None), items)
+            later(value.__setitem__, slice(None), list(value))
         case set():
-            members = set(value)
-            return lambda: (value.intersection_update(members), value.update(members))
+            later(value.update, set(value))
+            later(value.clear)
         case dict():
-            pairs = dict(value)
-            return lambda: _refill(value, pairs)
-    return None
+            later(_refill, value, dict(value))
 
 
 def _refill(mapping: dict[Any, Any], pairs: dict[Any, Any]) -> None:

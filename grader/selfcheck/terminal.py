@@ -10,7 +10,7 @@ from typing import TextIO
 
 from grader.model import GraderError, Result, Status, Unreadable, msg
 from grader.sandbox import Runner
-from grader.selfcheck.kit import Kit, kit_for, say
+from grader.selfcheck.kit import Kit, kit_for, say, skim
 
 PASSED, FAILED, MISUSE = 0, 1, 2
 
@@ -18,6 +18,7 @@ PASSED, FAILED, MISUSE = 0, 1, 2
 def check_file(path: Path | None, tasks: Sequence[str], runner: Runner) -> int:
     kit = None
     try:
+        runner.warm([skim(path)])
         kit = kit_for(path)
         call = f"grader check {kit.about.id}.ipynb"
         if path is None:

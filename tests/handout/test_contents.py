@@ -1,12 +1,13 @@
 import ast
 import io
+import shutil
 import struct
 import zipfile
 from dataclasses import replace
 
 import nbformat
 import pytest
-from handouts import means_course, unpacked
+from handouts import CENTRE, MEAN, answer, means_course, unpacked
 
 from grader import build, grading, handout, intake
 from grader.model import AssignmentError, Course, Limits, Verdict
@@ -103,6 +104,17 @@ def test_an_untouched_starter_is_graded_as_blank_with_no_note(
     result, _ = grading.grade(built.suite, program, runner)
     assert {task.verdict for task in result.tasks} == {Verdict.BLANK}
     assert result.notes == ()
+
+
+def test_the_whole_folder_can_be_handed_in(means_zip, built, runner, tmp_path):
+    folder = unpacked(means_zip(), tmp_path / "work")
+    answer(folder / "means.py", MEAN, CENTRE)
+    (tmp_path / "class").mkdir()
+    shutil.make_archive(tmp_path / "class/sample", "zip", folder)
+    [submission] = intake.find(tmp_path / "class", Limits()).submissions
+    program = intake.program_of(intake.read(submission, Limits()), built.suite.assignment.outline)
+    result, _ = grading.grade(built.suite, program, runner)
+    assert (result.filename, result.points) == ("means.py", 3)
 
 
 def test_statements_and_points_are_in_the_chosen_language(means_zip, tmp_path):

@@ -154,6 +154,15 @@ def test_an_edit_that_was_not_run_is_noticed(lab):
     assert "version of `mean` has not run here" in lab.run("check('mean')")
 
 
+def test_stubs_that_are_still_in_the_saved_file_raise_no_alarm(lab):
+    lab.run("print('mine')")
+    lab.save("print('mine')", "def mean(x):\n    ...", CENTRE)
+    lab.run(f"{MEAN}\n{CENTRE}")
+    said = lab.run("check('centre')")
+    assert "[ok] centre" in said and "`mean`" not in said
+    assert "read from mine.ipynb: save" in lab.run("check('why')")
+
+
 def test_checking_everything_rehearses_the_saved_file(lab):
     cells = [SETUP, "table = {}", "def mean(x): return table['f'](x)"]
     cells.append("tallest = np.random.default_rng().random()")
