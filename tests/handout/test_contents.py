@@ -173,3 +173,11 @@ def test_the_datas_own_readme_is_kept(course, built):
     own = replace(built, suite=replace(built.suite, data={"README.md": b"On the data"}))
     files = on_disk(handout.write_handout(course, own, None).with_suffix(""))
     assert files["README.md"] == b"On the data" and b"pytest" in files["GUIDE.md"]
+
+
+def test_a_course_can_reword_the_guide(built, tmp_path):
+    course = Course(tmp_path, tmp_path / "out")
+    (course.templates / "handout").mkdir(parents=True)
+    (course.templates / "handout/guide.md").write_text("Send {{ notebook }} & wait.")
+    folder = handout.write_handout(course, built, None).with_suffix("")
+    assert (folder / "README.md").read_text() == "Send means.ipynb & wait.\n"
