@@ -66,7 +66,7 @@ class Work(pytest.File):
             self.file = self.path if named else worked_in(kit)
             tasks = kit.outline.tasks
         except GraderError as error:
-            raise self.CollectError(_legible(say(error, kit))) from None
+            raise self.CollectError(_legible(say(error.message, kit))) from None
         for task in tasks:
             nodeid = f"{self.nodeid if named else self.file.name}::{task.name}"
             yield TaskItem.from_parent(self, name=task.name, nodeid=nodeid, task=task)
@@ -92,7 +92,7 @@ class Work(pytest.File):
             with open_runner(sandbox=False, spawn=True) as runner:
                 result = rehearse(kit, read(kit, self.file), runner)
         except GraderError as error:
-            return say(error, kit)
+            return say(error.message, kit)
         title = language(msg("{file}: this is not your grade", file=self.file.name))
         notes = note_lines((*id_warnings(kit, result), *result.notes), language)
         lines = notes + coverage(kit.outline, result, language)

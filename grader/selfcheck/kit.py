@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from grader.i18n import Language
-from grader.model import GraderError, Note, Outline, Suite, msg
+from grader.model import GraderError, Message, Note, Outline, Suite, msg
 
 FOLDER = "selfcheck"
 ABOUT = "about.json"
@@ -148,13 +148,13 @@ def skim(path: Path | None) -> str:
         return file.read(_SKIMMED)
 
 
-def say(error: GraderError, kit: Kit | None) -> str:
+def say(message: Message, kit: Kit | None) -> str:
     """In the handout's language or, with no handout to tell, in the system's."""
     language = Language()
     with suppress(GraderError):
         system = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
         language = kit.language if kit else Language.load(system.partition(".")[0])
-    return language(error.message)
+    return language(message)
 
 
 @functools.lru_cache(maxsize=16)

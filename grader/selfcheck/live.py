@@ -31,7 +31,7 @@ def check(task: object = None) -> None:
         result, warnings = inspect(kit, namespace, kernel, name)
     except GraderError as error:
         # Raising would stop "Run all", and bury the message under a traceback.
-        show(kits.say(error, kit) + "\n", sys.stderr)
+        show(kits.say(error.message, kit) + "\n", sys.stderr)
         return
     text = check_text(kit.outline, result, kit.language, warnings=warnings)
     if hasattr(kernel and kernel.shell, "kernel"):

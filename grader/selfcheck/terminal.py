@@ -12,7 +12,7 @@ from grader.model import GraderError, Result, Status, Unreadable, msg
 from grader.sandbox import Runner
 from grader.selfcheck.kit import Kit, kit_for, say, skim
 
-PASSED, FAILED, MISUSE = 0, 1, 2
+PASSED, FAILED, MISUSE, INTERRUPTED = 0, 1, 2, 130
 
 
 def check_file(path: Path | None, tasks: Sequence[str], runner: Runner) -> int:
@@ -30,8 +30,11 @@ def check_file(path: Path | None, tasks: Sequence[str], runner: Runner) -> int:
         kit.require_tasks(tasks)
         return _report(kit, path, tasks, runner)
     except GraderError as error:
-        show(f"grader: {say(error, kit)}\n", sys.stderr)
-        return MISUSE
+        code, message = MISUSE, error.message
+    except KeyboardInterrupt:
+        code, message = INTERRUPTED, msg("The check was interrupted.")
+    show(f"grader: {say(message, kit)}\n", sys.stderr)
+    return code
 
 
 def show(text: str, stream: TextIO) -> None:
