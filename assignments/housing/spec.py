@@ -5,9 +5,9 @@ will predict the median house value, `MedHouseVal`, in units of 100,000 dollars,
 features: median income, house age, and the average numbers of rooms and of bedrooms. The model
 is $y \approx Xw$, with no intercept.
 
-**First type your student id between the quotes of `STUDENT_ID`.** The first cell then draws
+**First type your student id between the quotes of `STUDENT_ID`.** The code there then draws
 2,000 districts that are yours alone, so your numbers will differ from the lecture's and from your
-classmates'. Leave the rest of that cell as it is. Compute each answer in code, and do not round
+classmates'. Leave the rest of that code as it is. Compute each answer in code, and do not round
 it. Any method is allowed.
 """
 

@@ -10,7 +10,7 @@ marks, unless the task forbids it.
 """
 
 import numpy as np
-from numpy.linalg import norm
+from numpy.linalg import cond, norm
 
 from grader import case, close, same_span, task, true_false, variable
 
@@ -59,9 +59,11 @@ def too_long(got, A, b):
 
 
 def lost_digits(got, A, b):
-    """Tell a poor fit from one that round-off has spoilt."""
-    return misfit(got, A, b) or (
-        "Your x fits b, but round-off has spoilt its digits. Forming AᵀA squares the condition "
+    """Round-off can spoil the fit as well as x, so it is the matrix that tells the cause."""
+    if cond(A) < 1e5:
+        return misfit(got, A, b)
+    return (
+        "Your x is inaccurate when A is ill-conditioned. Forming AᵀA squares the condition "
         "number, and a Q that is not quite orthogonal does as much harm. Solve Rx = Qᵀb with "
         "the factors from `np.linalg.qr`."
     )

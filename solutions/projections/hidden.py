@@ -77,11 +77,6 @@ def divides_by_the_norm_once(b, y):
     return (b @ y) / norm(b) * b
 
 
-@mistake("project_onto_line", hint="You projected b on y. The answer must be a multiple of b.")
-def projects_b_on_y(b, y):
-    return (b @ y) / (y @ y) * y
-
-
 @hidden("gradient")
 def away_from_the_minimum(rng):
     """Tall and square X, at points w where the gradient is not zero."""
@@ -331,6 +326,11 @@ def assumes_orthonormal_columns(X, y):
 )
 def inverts_a_singular_matrix(X, y):
     return X @ inv(X.T @ X) @ X.T @ y
+
+
+@mistake("project", hint="Q from `qr` has d columns whatever the rank: here it spans too much.")
+def trusts_plain_qr(X, y):
+    return qr(X).Q @ qr(X).Q.T @ y
 
 
 @hidden("orthogonal_complement")

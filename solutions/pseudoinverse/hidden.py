@@ -242,6 +242,11 @@ def takes_vt_for_v(A):
     return Vt @ Vt @ from_svd(A)
 
 
+@mistake("pinv", hint="(AᵀA)⁻¹Aᵀ needs independent columns. The SVD works for every A.")
+def uses_the_left_inverse(A):
+    return inv(A.T @ A) @ A.T
+
+
 @mistake("pinv", hint="VΣUᵀ is just Aᵀ. The nonzero singular values must be inverted.")
 def does_not_invert(A):
     return A.T

@@ -42,6 +42,18 @@ def test_each_declared_mistake_gets_its_own_hint_and_no_other(built, runner, id,
     assert {name: found for name, found in named.items() if found != {name}} == {}
 
 
+@pytest.mark.parametrize(
+    "formula", ["solve(A.T @ A, A.T @ b)", "inv(A.T @ A) @ A.T @ b", "inv(A.T @ A) @ (A.T @ b)"]
+)
+def test_solve_qr_is_told_why_forming_the_gram_matrix_fails(built, runner, formula):
+    source = f"from numpy.linalg import inv, solve\ndef solve_qr(A, b): return {formula}"
+    suite = built("pseudoinverse").suite
+    (task,) = grade(suite, Program.module(source), runner, only=["solve_qr"])[0].tasks
+    ordinary, ill_conditioned = task.groups
+    assert (ordinary.points, ill_conditioned.points) == (1, 0)
+    assert "Forming AᵀA squares the condition number" in str(ill_conditioned.reason)
+
+
 def message(built, name, example, answer):
     suite = built("pseudoinverse").suite
     (task,) = (task for task in suite.assignment.tasks if task.name == name)

@@ -96,13 +96,6 @@ def test_a_wrong_pinv_loses_points_once(graded):
     assert Flag.CARRIED in tasks["min_norm_solution"].flags
 
 
-def test_solve_qr_that_forms_the_gram_matrix_loses_the_ill_conditioned_group(graded):
-    tasks = {task.name: task for task in graded("pseudoinverse/sample-wrong-solvers.py").tasks}
-    ordinary, ill_conditioned = tasks["solve_qr"].groups
-    assert (ordinary.points, ill_conditioned.points) == (1, 0)
-    assert "Forming AᵀA squares the condition number" in str(ill_conditioned.reason)
-
-
 @pytest.mark.parametrize("id", ["projections", "pseudoinverse"])
 def test_the_starter_scores_nothing(built, runner, id):
     suite = built(id).suite
