@@ -1,6 +1,8 @@
 """The command line: arguments and exit codes. Each command imports its work only when run."""
 
 import argparse
+import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,20 +20,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"gabarito {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS.split():
-        try:
-            module = import_module(f"grader.cli.{name}")
-        except ModuleNotFoundError:
-            continue
-        module.register(commands)
+        import_module(f"grader.cli.{name}").register(commands)
     args = parser.parse_args(argv)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A legacy terminal cannot show every character.
             stream.reconfigure(errors="replace")
 
+    # Start-up is nearly all imports, which make no garbage worth looking for so often.
+    gc.set_threshold(50_000)
     from grader.model import GraderError
 
     try:
         return int(args.run(args))
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (GraderError, OSError) as error:
         print(f"grader: {error}", file=sys.stderr)
         return 2

@@ -16,6 +16,13 @@ _SYSTEM = """
 /sys/devices/system/cpu /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us
 /sys/fs/cgroup/cpu/cpu.cfs_period_us /proc/stat /proc/version /etc/os-release /sbin/ldconfig
 """
+# A young worker spends half its time on page faults: keep freed memory, and use huge pages.
+_MALLOC = (
+    f"mmap_threshold={32 << 20}",
+    f"trim_threshold={32 << 20}",
+    f"top_pad={8 << 20}",
+    "hugetlb=1",
+)
 # Where libraries are and which kernels they pick. None holds anything of the instructor's.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "COMSPEC")
 
@@ -45,6 +52,7 @@ def variables(home: str) -> dict[str, str]:
         **home_variables(home),
         "VECLIB_MAXIMUM_THREADS": "1",
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
+        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _MALLOC),
         "JOBLIB_MULTIPROCESSING": "0",  # Its workers need /dev/shm; it then runs in one process.
         "LANG": "C.UTF-8",
         "USER": "student",
@@ -64,8 +72,8 @@ def command(module: str, *arguments: str) -> list[str]:
     """Run `module`'s `main` with this process's libraries and this very copy of the package."""
     path = [*library_folders(), str(_PACKAGE.parent)]
     start = (
-        f"import sys; sys.path += [p for p in {path!r} if p not in sys.path]; "
-        f"from {module} import main; main()"
+        f"import gc, sys; sys.path += [p for p in {path!r} if p not in sys.path]; "
+        f"gc.disable(); from {module} import main; gc.freeze(); gc.enable(); main()"
     )
     return [sys.executable, "-P", "-c", start, *arguments]
 
