@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from textwrap import indent
 from typing import TYPE_CHECKING, Literal
 
+from msgspec.structs import replace
+
 from grader.feedback.diagnosis import Finding, diagnose
 from grader.feedback.templating import environment, plain
 from grader.feedback.text import finding_lines, note_lines
@@ -91,7 +93,7 @@ def check_text(
             lines += [indent("\n".join(details), "     "), ""]
     sections = [lines, note_lines(result.notes, language)]
     if warnings:
-        heading = paint(language(msg("From a clean start, as in grading")) + ":", "1;33")
+        heading = paint(language(msg("Before you hand in")) + ":", "1;33")
         sections.append([heading, *note_lines(tuple(warnings), language)])
     verdict = paint(plain(_verdict(result, rows), language), "1")
     sections.append([verdict, *coverage(outline, result, language)])
@@ -125,10 +127,13 @@ def _template(language: Language) -> Template:
 
 def _rows(outline: Outline, result: Result) -> list[Row]:
     results = {task.name: task for task in result.tasks}
-    return [_row(task, results[task.name]) for task in outline.tasks if task.name in results]
+    broken = {name for name, task in results.items() if task.verdict is not Verdict.PASSED}
+    return [
+        _row(task, results[task.name], broken) for task in outline.tasks if task.name in results
+    ]
 
 
-def _row(task: TaskOutline, result: TaskResult) -> Row:
+def _row(task: TaskOutline, result: TaskResult, broken: set[str]) -> Row:
     state = task_state(task, result)
     finding = diagnose(result).main if state == "failed" else None
     passed = sum(example.verdict is Verdict.PASSED for example in result.examples)
@@ -145,6 +150,9 @@ def _row(task: TaskOutline, result: TaskResult) -> Row:
         summary = msg("examples passed: {passed} of {total}", passed=passed, total=total)
     else:
         summary = msg("needs fixing")
+    if finding and finding.case and (used := [name for name in task.uses if name in broken]):
+        advice = msg("It may fail only because `{name}` does. Fix that first.", name=used[0])
+        result = replace(result, notes=(Note(message=advice), *result.notes))
     return Row(task, result, state, summary, finding)
 
 
