@@ -65,11 +65,13 @@ def ids_of(students: Sequence[Student]) -> list[str]:
     return [normal_id(id) for student in students for id in student.ids or [student.key]]
 
 
-def digests(suite: Suite, students: Sequence[Student]) -> dict[str, str]:
+def digests(
+    suite: Suite, students: Sequence[Student], claimed: str, classmates: Collection[str]
+) -> dict[str, str]:
     """A stored task result stands while its digest is this. A variant also depends on who."""
     who = ""
     if suite.assignment.personal:
-        who = hashlib.sha256(repr(ids_of(students)).encode()).hexdigest()[:16]
+        who = hashlib.sha256(repr((ids_of(students), claimed in classmates)).encode()).hexdigest()
     return {name: key.digest + who for name, key in suite.keys.items()}
 
 
@@ -89,7 +91,7 @@ def _grade(
         wrong_id = suite.assignment.personal and claimed not in own
         if suite.assignment.personal:
             suite = personalise(built, own[0] if wrong_id else claimed, runner)
-            wanted = digests(suite, students)
+            wanted = digests(suite, students, claimed, classmates)
             keys = {n: replace_field(key, digest=wanted[n]) for n, key in suite.keys.items()}
             suite = replace_field(suite, keys=keys)
         # A blank or mistyped id is put right. A classmate's is left to give their answers.

@@ -1,12 +1,14 @@
 """Decide which submissions need to be run, and why."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from grader import intake
 from grader.batch.job import digests, not_graded
 from grader.gradebook import Stored
-from grader.model import Result, Status, Suite, Transcript, Unreadable
+from grader.model import Result, Status, Student, Suite, Transcript, Unreadable
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class Done:
 
 
 def order_for(
-    submission: intake.Submission, suite: Suite, latest: Mapping[str, Stored]
+    submission: intake.Submission,
+    suite: Suite,
+    latest: Mapping[str, Stored],
+    classmates: Collection[str],
 ) -> Order | None:
     """None if what the gradebook holds is what a run would give."""
     stored = [latest.get(student.key) for student in submission.students]
@@ -53,7 +58,9 @@ def order_for(
         return Order(submission, "the files could not be read")
     if any(other and other.fingerprint != fingerprint for other in stored):
         return Order(submission, "the files changed")
-    if changed := outdated(first.result, digests(suite, submission.students)):
+    if installed := [name for name in missing_libraries(first.result) if find_spec(name)]:
+        return Order(submission, f"now installed: {', '.join(installed)}")
+    if changed := outdated(first.result, suite, submission.students, classmates):
         return Order(
             submission,
             f"changed in the assignment: {', '.join(changed)}",
@@ -63,7 +70,22 @@ def order_for(
     return None
 
 
-def outdated(result: Result, wanted: Mapping[str, str]) -> list[str]:
+def outdated(
+    result: Result, suite: Suite, students: Sequence[Student], classmates: Collection[str]
+) -> list[str]:
     """The tasks that were graded with another key than today's, or not at all."""
+    wanted = digests(suite, students, result.claimed_id, classmates)
     found = {task.name: task.digest for task in result.tasks}
     return [name for name, digest in wanted.items() if found.get(name) != digest]
+
+
+def missing_libraries(result: Result) -> list[str]:
+    """Modules that could not be imported, where that cost a task its points."""
+    names = set()
+    for task in result.tasks:
+        shown = [task.cause, *task.examples, *(group.practice for group in task.groups)]
+        for message in (one.message for one in shown if one and task.points < task.max):
+            text = message.values.get("text", "") if message else ""
+            if found := re.fullmatch(r"No module named '([A-Za-z]\w*)'", text):
+                names.add(found[1])
+    return sorted(names)

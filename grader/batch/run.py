@@ -3,6 +3,7 @@
 import gc
 import sqlite3
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
@@ -12,9 +13,9 @@ from filelock import FileLock
 from msgspec.structs import replace
 
 from grader import build, intake
-from grader.batch.job import digests, ids_of, not_graded, run_job
+from grader.batch.job import ids_of, not_graded, run_job
 from grader.batch.lanes import cores, run_in_lanes
-from grader.batch.plan import Done, Order, order_for, outdated
+from grader.batch.plan import Done, Order, missing_libraries, order_for, outdated
 from grader.batch.publish import publish
 from grader.feedback import Pages
 from grader.gradebook import Gradebook, Stored, grade_of
@@ -94,6 +95,7 @@ def grade_class(
             for student in order.submission.students:
                 book.save(id, student.key, done.fingerprint, done.result, done.transcript)
             progress(count, len(orders))
+        notes += _on_libraries(book.latest(id))
         if request.dry_run:
             grades = book.grades(id)
         else:
@@ -108,6 +110,7 @@ def _enrol(
     """Record who is in the class and how late; return what must be run, and notes."""
     outline = suite.assignment.outline
     known, latest = book.students(outline.id), book.latest(outline.id)
+    classmates = frozenset(ids_of([*(student for student, _ in known.values()), *found.students]))
     orders, kept_times = [], 0
     entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
     for submission in found.submissions:
@@ -117,7 +120,7 @@ def _enrol(
             for s in submission.students
         ]
         submission = replace(submission, students=tuple(students))
-        if order := order_for(submission, suite, latest):
+        if order := order_for(submission, suite, latest, classmates):
             orders.append(order)
         same_files = not order or order.fingerprint
         if same_files and not submission.submitted_at and students[0].key in known:
@@ -136,7 +139,7 @@ def _enrol(
         key
         for key, stored in latest.items()
         if key not in present and stored.result.status is Status.GRADED
-        if outdated(stored.result, digests(suite, [known[key][0]]))
+        if outdated(stored.result, suite, [known[key][0]], classmates)
     ]:
         notes.append(
             f"Graded before the assignment last changed, and not in this source: "
@@ -201,6 +204,17 @@ def _require_ids(suite: Suite, kind: str, students: Sequence[Student]) -> None:
             "This assignment gives each student their own data, and the download does not say "
             "who is who. Pass --roster with a file that has their id numbers or emails."
         )
+
+
+def _on_libraries(latest: dict[str, Stored]) -> list[str]:
+    counts = Counter(name for one in latest.values() for name in missing_libraries(one.result))
+    if not counts:
+        return []
+    names = ", ".join(f"{name} ({count})" for name, count in counts.most_common(10))
+    return [
+        f"Students lost points for want of these modules: {names}. "
+        "If you allow one, install it and run the same command again."
+    ]
 
 
 def _copy_of(gradebook: Path, stack: ExitStack) -> Path:

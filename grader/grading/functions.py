@@ -1,7 +1,6 @@
 """Grade a function in two phases: first all that may be shown, then the hidden groups."""
 
 import builtins
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -54,7 +53,7 @@ class FunctionRun:
         self.costly |= made.outcome.verdict in _COSTLY
         return made
 
-    def finish(self, relayed: Sequence[str] = (), relay: Relay | None = None) -> TaskResult:
+    def finish(self, relay: Relay | None = None) -> TaskResult:
         """Run the hidden groups; then, with a relay, those that failed once more."""
         key, name = self._key, self._task.name
         runs = [self._hidden(group) for group in key.groups]
@@ -65,8 +64,8 @@ class FunctionRun:
             runs = [[example] for example in self._examples]
         carried = False
         for index, group in enumerate(graded):
-            if relayed and runs[index][-1].comparison.verdict not in (Verdict.PASSED, *_ABSENT):
-                again = self._hidden(group, relayed, relay)
+            if relay and runs[index][-1].comparison.verdict not in (Verdict.PASSED, *_ABSENT):
+                again = self._hidden(group, relay)
                 if again[-1].passed:
                     runs[index], carried = again, True
         public = [*self._examples, *(made for run in self._practice.values() for made in run)]
@@ -85,11 +84,11 @@ class FunctionRun:
         )
         fixed = {note.text: note for made in seen for note in made.comparison.notes}
         remarks += [Note(message=note) for note in fixed.values() if not note.values]
-        if carried:
+        if carried and relay:
             message = msg(
                 "This failed only because of `{names}`. It was tried again with a right version "
                 "in place, so you do not lose points twice for one mistake.",
-                names=", ".join(relayed),
+                names=", ".join(relay.functions),
             )
             remarks.insert(0, Note(message=message))
         flags = {
@@ -120,13 +119,11 @@ class FunctionRun:
             return Verdict.MISSING
         return Verdict.BLANK if description.blank else Verdict.PASSED
 
-    def _hidden(
-        self, group: Group, relayed: Sequence[str] = (), relay: Relay | None = None
-    ) -> list[Attempt]:
+    def _hidden(self, group: Group, relay: Relay | None = None) -> list[Attempt]:
         """A group is all or nothing, so it ends at its first failure."""
         run = []
         for trial in group.trials:
-            run.append(attempt(self._session, self._task, trial, relayed, relay))
+            run.append(attempt(self._session, self._task, trial, relay))
             if not run[-1].passed:
                 break
         return run

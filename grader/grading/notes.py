@@ -1,6 +1,6 @@
 """Remarks on how an answer was written, made only from what was seen before any hidden input."""
 
-from grader.model import Note, Task, Verdict, msg
+from grader.model import Kind, Note, Task, Verdict, msg
 from grader.sandbox.session import Session
 
 
@@ -17,6 +17,11 @@ def on_definition(session: Session, task: Task, verdict: Verdict) -> list[Note]:
         )
         return [Note(message=message, place=excerpt.place if excerpt else None)]
     notes = []
+    if definition.replaced and verdict is not Verdict.PASSED and task.outline.kind is Kind.FUNCTION:
+        message = msg(
+            "This line replaces your function `{name}`, which was therefore not graded.", name=name
+        )
+        notes.append(Note(message=message, place=definition.replaced))
     if len(definition.places) > 1:
         count = len(definition.places)
         message = (

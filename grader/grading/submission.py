@@ -6,9 +6,19 @@ from typing import Any
 
 from grader.grading.functions import FunctionRun
 from grader.grading.values import grade_value, grade_written
-from grader.model import Kind, Note, Program, Result, Status, Suite, TaskResult, Verdict
+from grader.model import (
+    Kind,
+    Note,
+    Program,
+    Result,
+    Status,
+    Suite,
+    TaskOutline,
+    TaskResult,
+    Verdict,
+)
 from grader.sandbox import Runner
-from grader.sandbox.session import Outcome, Session
+from grader.sandbox.session import Outcome, Relay, Session
 
 _MOST_NOTES = 60
 _MOST_RELAYS = 20_000
@@ -43,17 +53,23 @@ def grade_session(
             runs[task.name] = FunctionRun(session, task, suite.keys[task.name], assignment.literals)
 
     # From here on, whatever comes back may carry a hidden input.
-    uses = {task.name: task.outline.uses for task in assignment.tasks}
+    outlines = {task.name: task.outline for task in assignment.tasks}
     with ExitStack() as stack:
 
         def finish(name: str) -> None:
-            needed = _all_used(name, uses)
+            needed = _all_used(name, outlines)
             for other in needed:
                 if other in runs and other not in results:
                     finish(other)
-            wrong = [n for n in needed if n in results and results[n].verdict is not Verdict.PASSED]
-            relayed = wrong if runner and suite.reference else []
-            results[name] = runs[name].finish(relayed, _Reference(suite, runner, stack))
+            wrong = {
+                other: outlines[other].parameters
+                for other in needed
+                if other in results and results[other].verdict is not Verdict.PASSED
+            }
+            relay = None
+            if wrong and runner and suite.reference:
+                relay = Relay(wrong, _Reference(suite, runner, stack))
+            results[name] = runs[name].finish(relay)
 
         # Those that hang go last, so that they cannot spend the others' time.
         for name in sorted(runs, key=lambda name: runs[name].costly):
@@ -70,23 +86,23 @@ def grade_session(
     )
 
 
-def _all_used(name: str, uses: Mapping[str, tuple[str, ...]]) -> list[str]:
-    found = list(uses[name])
+def _all_used(name: str, outlines: Mapping[str, TaskOutline]) -> list[str]:
+    found = list(outlines[name].uses)
     for other in found:
-        found += [further for further in uses[other] if further not in found]
+        found += [further for further in outlines[other].uses if further not in found]
     return found
 
 
 class _Reference:
     """Answers a student's calls from a runner of its own, started when the first one comes."""
 
-    def __init__(self, suite: Suite, runner: Runner | None, stack: ExitStack) -> None:
+    def __init__(self, suite: Suite, runner: Runner, stack: ExitStack) -> None:
         self._suite, self._runner, self._stack = suite, runner, stack
         self._session: Session | None = None
         self._left = _MOST_RELAYS
 
     def __call__(self, name: str, arguments: Sequence[Any]) -> Outcome:
-        if not self._runner or self._left <= 0:
+        if self._left <= 0:
             return Outcome(Verdict.LIMIT)
         if not self._session:
             suite, program = self._suite, Program.module(self._suite.reference)

@@ -3,7 +3,6 @@
 import functools
 import sys
 import weakref
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,7 +89,6 @@ def attempt(
     session: Session,
     task: Task,
     trial: Trial,
-    relayed: Sequence[str] = (),
     relay: Relay | None = None,
 ) -> Attempt:
     if trial.case not in _ENCODED:  # A whole class is sent the same bytes.
@@ -101,7 +99,6 @@ def attempt(
         _ENCODED[trial.case],
         cpu=max(limits.call_cpu, limits.reference_factor * trial.cpu),
         forbid=task.outline.forbid,
-        relayed=relayed,
         relay=relay,
     )
     return Attempt(task, trial, outcome)

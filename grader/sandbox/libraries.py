@@ -13,7 +13,7 @@ _PARTS = {
 _SIGNS = {
     "pandas": ("pandas",),
     "matplotlib.pyplot": ("matplotlib", "seaborn", "pylab", ".plot", ".hist("),
-    "IPython": ("\n%", "\n!", "display", "IPython", "get_ipython", "ipywidgets"),
+    "IPython": ("\n%", "\n!", "display", "IPython", "\nget_ipython", "ipywidgets"),
 }
 _IMPORTED = re.compile(r"(?:import|from) +(scipy|sklearn|seaborn|sympy|ipywidgets)\b(.{0,200})")
 

@@ -51,9 +51,13 @@ class Recording:
                 break
         return found.note if found else None
 
-    def places(self, name: str) -> tuple[Place, ...]:
-        steps = [step for step in self._setting(name) if step.defines and not step.spot.file]
-        return tuple(filter(None, (explain.place(step.spot) for step in steps)))
+    def places(self, name: str) -> tuple[tuple[Place, ...], Place | None]:
+        """Each `def` of the name, and the last statement after them that may have rebound it."""
+        steps = sorted(self._setting(name) + self._setting("*"), key=_order)
+        steps = [step for step in steps if not step.spot.file and step.key not in self.failures]
+        places = tuple(filter(None, (explain.place(s.spot) for s in steps if s.defines)))
+        rebound = places and not steps[-1].defines
+        return places, explain.place(steps[-1].spot) if rebound else None
 
     def excerpt(self, name: str) -> Excerpt | None:
         steps = self._setting(name)

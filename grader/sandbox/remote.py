@@ -21,6 +21,7 @@ _SLACK = 1 << 20  # For the rest of a message, beside its value.
 _MOST_EVENTS = 100_000
 _MOST_OUTPUT = 8 << 20
 _MOST_DEATHS = 200
+_LEAST_ALLOWANCE = 0.25
 _REPLAY_FACTOR = 3  # Replays are not charged to the submission, up to this many times its limit.
 _SPOILS = ("memory", "scratch", "processes")  # Limits that leave a worker unfit to go on.
 
@@ -44,6 +45,7 @@ class RemoteSession(Session):
         self._watch: Watch | None = None
         self._lost: dict[str, Failure] = {}
         self._crashed: set[str] = set()
+        self._finished: set[str] = set()
         self._charged = self._spent = 0.0
         self._deaths = 0
         self._exhausted = self._tainted = False
@@ -77,7 +79,7 @@ class RemoteSession(Session):
     def cause(self, name: str) -> Note | None:
         return self._recording.cause(name)
 
-    def _places(self, name: str) -> tuple[Place, ...]:
+    def _places(self, name: str) -> tuple[tuple[Place, ...], Place | None]:
         return self._recording.places(name)
 
     def _load(self) -> Recording:
@@ -87,14 +89,14 @@ class RemoteSession(Session):
             try:
                 self._run_top_level(recording, steps)
             except Stopped as stop:
-                self._bury(stop)
                 if not steps:
                     raise RunnerError("The worker stopped before it ran the submission.") from None
                 step = steps[-1]
                 if stop.limit or step.key in self._crashed:
-                    message = explain.limit_hit(stop.limit, self.limits, self.limits.statement_cpu)
+                    message = explain.limit_hit(stop.limit, self.limits, self._allowance(step))
                     self._lost[step.key] = Failure(step, message)
                 self._crashed.add(step.key)  # Once may be a kill from outside; twice is not.
+                self._bury(stop)
                 if not self._exhausted:
                     continue
             recording.failures.update(self._lost)
@@ -127,10 +129,11 @@ class RemoteSession(Session):
         for _ in range(_MOST_EVENTS):
             match event := watch.receive(output_left):
                 case Step():
+                    self._finished.update(step.key for step in steps if not event.spot.file)
                     steps[:] = [event]
                     recording.steps[event.key] = event
                     output_left -= 16 * len(event.binds) + len(event.spot.code) // 8
-                    watch.begin(limits.statement_cpu)
+                    watch.begin(self._allowance(event))
                 case Fault() if steps:
                     self._check_disk(event)
                     if event.limit in _SPOILS:
@@ -151,6 +154,14 @@ class RemoteSession(Session):
                 case _:
                     break
         raise Stopped
+
+    def _allowance(self, step: Step) -> float:
+        """Many lines may try out one endless function. They must leave time for the calls."""
+        limits = self.limits
+        if not self._lost or step.key in self._finished:
+            return limits.statement_cpu
+        left = limits.submission_cpu * 2 / 3 - self._charged
+        return min(limits.statement_cpu, max(left / 2, _LEAST_ALLOWANCE))
 
     def _bury(self, stop: Stopped) -> None:
         assert self._watch
@@ -206,7 +217,7 @@ class RemoteSession(Session):
         try:
             watch.send(request)
             while isinstance(event := watch.receive(self.limits.value + _SLACK), protocol.Relay):
-                if not (relay and isinstance(request, Call) and event.name in request.relayed):
+                if not (relay and event.name in relay.functions):
                     raise Stopped
                 watch.send(protocol.Relayed(self._relayed(relay, event)))
         except Stopped as stop:
@@ -220,7 +231,7 @@ class RemoteSession(Session):
             arguments = wire.decode(event.arguments, self.limits.value)
             if not isinstance(arguments, tuple):
                 return None
-            outcome = relay(event.name, arguments)
+            outcome = relay.answer(event.name, arguments)
             return None if outcome.verdict else wire.encode(outcome.value)
         except wire.WireError:
             return None

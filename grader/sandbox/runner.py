@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import socket
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
@@ -40,8 +41,9 @@ class Runner(ABC):
 
         return RemoteSession(self, program, data or {}, limits or Limits(), student_id)
 
-    def warm(self, sources: Iterable[str]) -> None:  # noqa: B027
-        """Begin to import the libraries that these sources use, if that helps this runner."""
+    @abstractmethod
+    def warm(self, sources: Iterable[str]) -> None:
+        """Begin to import the libraries that these sources use."""
 
     @abstractmethod
     def box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box: ...
@@ -58,7 +60,7 @@ class Runner(ABC):
 
 def lay_out(folder: str, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
-        path = Path(folder, name)
+        path = Path(folder, os.fsdecode(name.encode()))  # The worker's names are always UTF-8.
         try:
             if "/" in name:
                 path.parent.mkdir(parents=True, exist_ok=True)

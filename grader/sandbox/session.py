@@ -11,8 +11,6 @@ from grader.model import Excerpt, Limits, Message, Note, Place, Verdict, msg
 from grader.sandbox import explain
 from grader.worker.protocol import Call, Describe, Description, Fault, Read, Reply
 
-Relay = Callable[[str, Sequence[Any]], "Outcome"]
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -31,12 +29,21 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Relay:
+    """Answers a call's own calls to these functions, in place of the student's versions."""
+
+    functions: dict[str, tuple[str, ...]]  # With their parameters.
+    answer: Callable[[str, Sequence[Any]], Outcome]
+
+
+@dataclass(frozen=True)
 class Definition:
     parameters: tuple[str, ...] = ()
     excerpt: Excerpt | None = None
     reads: tuple[str, ...] = ()  # Global data that the function reads.
     unused: tuple[str, ...] = ()  # Parameters that it ignores while it does so.
     places: tuple[Place, ...] = ()  # Of each `def` of this name, in the order run.
+    replaced: Place | None = None  # A later line that bound the name to something else.
 
 
 class Session(ABC):
@@ -60,14 +67,13 @@ class Session(ABC):
         *,
         cpu: float | None = None,
         forbid: Sequence[str] = (),
-        relayed: Sequence[str] = (),
         relay: Relay | None = None,
     ) -> Outcome:
-        """Call a function. Its calls to the `relayed` functions are answered by `relay`."""
+        """Call a function, on fresh copies of the arguments, from the state right after loading."""
         if not isinstance(arguments, bytes):
             arguments = wire.encode(list(arguments), sys.maxsize)
         cpu = cpu or self.limits.call_cpu
-        request = Call(name, arguments, cpu, tuple(forbid), tuple(relayed))
+        request = Call(name, arguments, cpu, tuple(forbid), relay.functions if relay else {})
         return self._outcome(self._ask(request, relay), cpu, forbid)
 
     def read(self, name: str) -> Outcome:
@@ -86,8 +92,14 @@ class Session(ABC):
         found = self.description(name)
         if not found.defined:
             return None
+        places, replaced = self._places(name)
         return Definition(
-            found.parameters, self.excerpt(name), found.reads, found.unused, self._places(name)
+            found.parameters,
+            self.excerpt(name),
+            found.reads,
+            found.unused,
+            places,
+            None if found.own else replaced,
         )
 
     def excerpt(self, name: str) -> Excerpt | None:
@@ -98,8 +110,8 @@ class Session(ABC):
         """The first failure in the chain that kept `name` from being set."""
         return None
 
-    def _places(self, name: str) -> tuple[Place, ...]:
-        return ()
+    def _places(self, name: str) -> tuple[tuple[Place, ...], Place | None]:
+        return (), None
 
     def _outcome(self, reply: Reply, cpu: float, forbid: Sequence[str] = ()) -> Outcome:
         fault = reply.fault or Fault()

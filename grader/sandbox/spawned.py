@@ -5,11 +5,12 @@ import secrets
 import socket
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from grader.model import Limits, RunnerError
 from grader.sandbox import environment
+from grader.sandbox.libraries import libraries_in
 from grader.sandbox.runner import Box, Runner, lay_out
 
 _PATIENCE = 300
@@ -28,16 +29,23 @@ class _Process:
             environment.command("grader.worker.spawned"),
             env=environment.variables(self.home),
             cwd=self.folder,
+            bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
         assert self._child.stdin
-        with self._child.stdin as pipe:
-            pipe.write(b"%d %d %s\n" % (os.getpid(), self._listener.getsockname()[1], self._token))
+        self._pipe = self._child.stdin
+        self.tell(f"{os.getpid()} {self._listener.getsockname()[1]} {self._token.decode()}")
+
+    def tell(self, line: str) -> None:
+        """After the first, each line names libraries to import. An empty one ends the list."""
+        with suppress(OSError):  # If it has died, `connect` says so.
+            self._pipe.write(f"{line}\n".encode())
 
     def connect(self) -> socket.socket:
+        self.tell("")
         self._listener.settimeout(0.2)
         for _ in range(_PATIENCE * 5):
             with suppress(TimeoutError):
@@ -69,6 +77,7 @@ class _Process:
             with suppress(OSError):
                 os.killpg(self._child.pid, 9)
         self._child.wait()
+        self._pipe.close()
         self._listener.close()
         remove_folder(self.home)
 
@@ -76,6 +85,12 @@ class _Process:
 class SpawnRunner(Runner):
     def __init__(self) -> None:
         self._ready = {os.getpid(): _Process()}  # It starts while the caller reads its files.
+
+    def warm(self, sources: Iterable[str]) -> None:
+        # IPython is often named in code that never runs, and is imported when it is needed.
+        names = [name for name in libraries_in(sources) if name != "IPython"]
+        if names and (process := self._ready.get(os.getpid())):
+            process.tell(" ".join(names))
 
     def box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box:
         process = self._ready.pop(os.getpid(), None) or _Process()

@@ -28,9 +28,12 @@ _STUB_OPERATIONS = {
 _STUB_OPCODES = {dis.opmap[name] for name in _STUB_OPERATIONS if name in dis.opmap}
 
 
+_SEEDERS = (random.seed, np.random.seed)  # Bound now: beginners write `np.random.seed = 42`.
+
+
 def seed() -> None:
-    random.seed(0)
-    np.random.seed(0)
+    for seeder in _SEEDERS:
+        seeder(0)
 
 
 class Answers:
@@ -75,7 +78,8 @@ class Answers:
         unused = tuple(parameter for parameter in parameters if parameter not in used)
         # A scalar is more likely a constant, unless it is standing in for a parameter.
         reads = sorted(other for other in data if unused or not np.isscalar(scope[other]))
-        return Description(True, parameters, tuple(reads), unused, blank=_is_stub(function))
+        blank, own = _is_stub(function), self._student.owns(scope)
+        return Description(True, parameters, tuple(reads), unused, blank=blank, own=own)
 
     def read(self, name: str) -> Reply:
         if name not in self._namespace:
@@ -104,8 +108,8 @@ class Answers:
         fault, started = None, time.process_time()
         try:
             with ExitStack() as stack:
-                for name in request.relayed:
-                    stack.enter_context(self._relaying(name))
+                for name, parameters in request.relayed.items():
+                    stack.enter_context(self._relaying(name, parameters))
                 if request.cpu and hasattr(signal, "setitimer"):
                     stack.enter_context(_cpu_timer(request.cpu))
                 if forbidden:
@@ -130,13 +134,12 @@ class Answers:
         return self.reply(value, cpu=cpu, changed_arguments=changed)
 
     @contextmanager
-    def _relaying(self, name: str) -> Iterator[None]:
+    def _relaying(self, name: str, parameters: tuple[str, ...]) -> Iterator[None]:
         """Put the reference's answers in place of the student's function, wherever it is bound."""
         original = self._namespace.get(name)
 
         def stand_in(*args: Any, **options: Any) -> Any:
-            if options and callable(original):
-                args = inspect.signature(original).bind(*args, **options).args
+            args = _positional(original, parameters, args, options)
             answer = self._relay(name, wire.encode(args, self._value_limit))
             if answer is None:
                 raise ValueError(f"{name} has no answer for these arguments")
@@ -177,6 +180,20 @@ def _cpu_timer(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_PROF, 0)
     if expired:
         raise expired[0]
+
+
+def _positional(
+    function: Any, parameters: tuple[str, ...], args: tuple[Any, ...], options: dict[str, Any]
+) -> tuple[Any, ...]:
+    """A call to the student's function, in the task's terms: their own defaults are left out."""
+    if not isinstance(function, FunctionType):
+        return (*args, *(options[name] for name in parameters[len(args) :]))
+    signature = inspect.signature(function)
+    bound = signature.bind(*args, **options)
+    for name, parameter in list(signature.parameters.items())[len(parameters) :]:
+        if name in bound.arguments and np.array_equal(bound.arguments[name], parameter.default):
+            del bound.arguments[name]
+    return (*bound.args, *bound.kwargs.values())
 
 
 def _is_stub(function: Any) -> bool:

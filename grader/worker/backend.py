@@ -21,10 +21,10 @@ records: dict[Any, dict[str, Any]] = {}
 
 
 def record(figure: Any) -> None:
-    # The first axes is the key: `clf` starts a new picture on the same figure.
+    # Keyed by the first thing drawn, since `clf` and `cla` start a new picture on one figure.
     if figure.axes and len(records) < MAX_FIGURES:
         with suppress(Exception):
-            records[figure.axes[0]] = drawn(figure)
+            records[figure.axes[0].get_children()[0]] = drawn(figure)
 
 
 def png(figure: Any) -> bytes:

@@ -25,6 +25,7 @@ class Forbidden:
     """Watches one call. `found` is the index of the entry broken, and where."""
 
     def __init__(self, entries: tuple[str, ...], student: Code) -> None:
+        self._caller = sys._getframe(1)  # It calls the answer, which may be the library's function.
         self.found: tuple[int, Spot | None] | None = None
         self._student = student
         self._functions: dict[str, list[tuple[int, set[str] | None]]] = {}
@@ -74,7 +75,7 @@ class Forbidden:
             self._match(self._functions[routine.__name__], module, frame)
 
     def _own(self, frame: FrameType) -> bool:
-        return self._student.owns(frame.f_globals)
+        return frame is self._caller or self._student.owns(frame.f_globals)
 
     def _match(
         self, rules: list[tuple[int, set[str] | None]], module: str, caller: FrameType | None

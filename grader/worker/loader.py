@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any, Literal
@@ -35,7 +36,7 @@ from grader.worker.redirect import redirect_data
 from grader.worker.statements import Statement, split
 
 MAIN = ModuleType("__main__")
-_FUTURE = sum(getattr(__future__, name).compiler_flag for name in ["annotations"])
+_FUTURE = __future__.annotations.compiler_flag
 _NEVER_SIBLINGS = (sys.stdlib_module_names - {"test"}) | {
     *("grader", "IPython", "matplotlib", "msgspec", "numpy"),
     *("pandas", "scipy", "seaborn", "sklearn", "sympy"),
@@ -96,14 +97,16 @@ class Loader:
         vars(MAIN).update(get_ipython=self._shell, exit=sys.exit, quit=sys.exit, Out=self._shown)
         if not request.notebook:
             MAIN.__file__ = os.path.abspath(request.filename)
-        vars(builtins).update(display=_display, get_ipython=self._shell)
+        vars(builtins)["display"] = _display
         if shell.cache_info().currsize:
             self._shell()
         # A `check()` left in the submission costs nothing.
         vars(grader)["check"] = lambda *args, **options: None
         variant.imposed = request.student_id
+        source = "".join(source for _, source in request.cells)
+        if "matplotlib" in sys.modules or "matplotlib" in source:  # Ours records what is drawn.
+            vars(import_module("matplotlib"))["use"] = lambda *args, **options: None
         if request.data:
-            source = "".join(source for _, source in request.cells)
             redirect_data(request.data, source, lambda path: self._notice("redirect", path))
         seed()
 
@@ -120,6 +123,9 @@ class Loader:
             return None
         folders = [f for f in path or [self.code.folder] if f.startswith(self.code.folder)]
         spec = PathFinder.find_spec(name, folders)
+        if spec and spec.origin is None and not PathFinder.find_spec(name):  # No __init__.py.
+            spec.submodule_search_locations = [os.path.join(folders[0], name.rpartition(".")[2])]
+            return spec
         if spec is None or not isinstance(spec.loader, SourceFileLoader):
             return None
         spec.loader.exec_module = self._import  # type: ignore[method-assign]
@@ -131,6 +137,7 @@ class Loader:
             source = file.read()
         relative = os.path.relpath(filename, self.code.folder)
         self.code.register(filename, source, relative, None)
+        vars(module)["get_ipython"] = self._shell  # As a builtin, pandas would call it.
         self._run(source, filename, vars(module), None)
         if self._steps:  # The importing statement goes on.
             self._send(self._steps[-1])
@@ -155,7 +162,13 @@ class Loader:
             except SyntaxError as error:
                 return self.code.syntax_fault(error, filename)
             flags[0] |= code.co_flags & _FUTURE
-            value = eval(code, scope)
+            try:
+                value = eval(code, scope)
+            except (NameError, AttributeError):
+                if not isinstance(node, ast.FunctionDef):
+                    raise
+                # It may be only an annotation from a library that is not installed here.
+                value = eval(compile(tree, filename, "exec", _FUTURE, True), scope)
             if code.co_flags & inspect.CO_COROUTINE:
                 value = self._shell().loop_runner(value)
             if echo and value is not None:

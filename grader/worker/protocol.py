@@ -44,7 +44,7 @@ class Call(Packet, frozen=True):
     arguments: bytes
     cpu: float
     forbid: tuple[str, ...] = ()
-    relayed: tuple[str, ...] = ()  # Functions whose calls go to the judge as Relay.
+    relayed: dict[str, tuple[str, ...]] = {}  # Calls that go to the judge, with their parameters.
 
 
 class Read(Packet, frozen=True):
@@ -112,6 +112,7 @@ class Description(Packet, frozen=True):
     unused: Names = ()  # Parameters that it never reads.
     near: Text = ""  # If not defined: a name that looks like it.
     blank: bool = False
+    own: bool = False  # It is a function that the student wrote.
 
 
 class Relay(Packet, frozen=True):

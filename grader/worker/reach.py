@@ -5,10 +5,10 @@ place. Any other is called in a fork, which costs a few milliseconds, so doubt i
 """
 
 import dis
-import hashlib
 import os
 import pickle
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
@@ -55,7 +55,7 @@ class Reach:
         self._student = student
         try:
             self._visit(function, ())
-        except RecursionError:
+        except Exception:  # Too deep, or an object whose attributes raise.
             self.stateless = False
 
     def _visit(self, value: Any, names: tuple[str, ...]) -> None:
@@ -102,13 +102,21 @@ class Reach:
                 self.stateless = False
             if dis.opmap["IMPORT_NAME"] in operations:
                 self.stateless &= all(map(_stateless, operands(code, "IMPORT_NAME")))
-            for name in code.co_names:
-                if name in function.__globals__:
-                    self._visit(function.__globals__[name], code.co_names)
+            scope = function.__globals__
+            names = [name for name in code.co_names if name in scope]
+            if not all(isinstance(scope[name], ModuleType | FunctionType) for name in names):
+                # Slower, but tells the attribute in `A.T` from a global `T`.
+                loaded = operands(code, "LOAD_GLOBAL") + operands(code, "LOAD_NAME")
+                names = [name for name in names if name in loaded]
+            for name in names:
+                self._visit(scope[name], code.co_names)
         self._visit_all(_held(function))
 
-    def fingerprint(self) -> Any:
-        """Equal before and after a call only if the call changed nothing that we can see."""
+    def fingerprint(self, most: int) -> Any:
+        """Equal before and after a call only if the call changed nothing that we can see.
+
+        Arrays of more than `most` bytes are not looked into.
+        """
         scopes = [self._student.namespace, *(f.__globals__ for f in self._functions)]
         scopes += [
             vars(value) for value in self.objects.values() if isinstance(value, ModuleType | type)
@@ -119,12 +127,14 @@ class Reach:
             for name in self.names
             if not (name in scope and isinstance(scope[name], ModuleType))  # Lazy submodules.
         ]
-        digest = hashlib.sha1(usedforsecurity=False)
+        sums = []
         for value in self._mutable:
+            buffers: list[pickle.PickleBuffer] = []
             with suppress(Exception):  # What cannot be pickled cannot be compared.
-                digest.update(pickle.dumps(value))
+                sums.append(zlib.crc32(pickle.dumps(value, 5, buffer_callback=buffers.append)))
+                sums += [zlib.crc32(b.raw()) for b in buffers if b.raw().nbytes <= most]
         held = [list(map(id, _held(function))) for function in self._functions]
-        return bindings, held, digest.digest(), np.geterr(), os.getcwd(), sys.getrecursionlimit()
+        return bindings, held, sums, np.geterr(), os.stat(os.curdir).st_ino, sys.getrecursionlimit()
 
 
 def _held(function: FunctionType) -> list[Any]:

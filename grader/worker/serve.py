@@ -26,6 +26,9 @@ from grader.worker.protocol import (
     Reply,
 )
 
+_ANSWERED = 113  # Not a status that a student's own `os._exit` is likely to give.
+_WORTH_A_NOTE = 4 << 20  # In a fork a change is harmless, so larger arrays are not compared.
+
 
 def serve(connection: socket.socket, *, forks: bool) -> NoReturn:
     try:
@@ -77,21 +80,21 @@ class _Worker:
             with suppress(OSError), warnings.catch_warnings(action="ignore"):
                 child = os.fork()
         if child is None:
-            reply = self._watched(call)
+            reply = self._watched(call, sys.maxsize)
             self._channel.send(replace(reply, dirty=reply.changed_state))
         elif child == 0:
-            self._channel.send(self._watched(call))
+            self._channel.send(self._watched(call, _WORTH_A_NOTE))
             os._exit(_ANSWERED)
         elif os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) != _ANSWERED:
             self._channel.send(Reply("crashed", dirty=True))
 
-    def _watched(self, call: Call) -> Reply:
+    def _watched(self, call: Call, most: int) -> Reply:
         reach = self._answers.reach(call.name)
-        before = reach.fingerprint()
+        before = reach.fingerprint(most)
         reply = self._answer(call)
         if folder_size(self._folder) > self._request.scratch:
             reply = Reply("fault", fault=Fault(limit="scratch"))
-        return replace(reply, changed_state=reach.fingerprint() != before, tainted=True)
+        return replace(reply, changed_state=reach.fingerprint(most) != before, tainted=True)
 
     def _answer(self, call: Call) -> Reply:
         pid = os.getpid()
@@ -101,6 +104,3 @@ class _Worker:
         if outputs := capture.take():
             return replace(reply, output="".join(output.text for output in outputs))
         return reply
-
-
-_ANSWERED = 113  # Not a status that a student's own `os._exit` is likely to give.

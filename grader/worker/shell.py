@@ -10,6 +10,7 @@ from typing import Any
 
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from grader.worker.capture import capture
@@ -41,6 +42,14 @@ class Shell(InteractiveShell):
         """Magics catch their code's error and show it; to us it is the statement's failure."""
         if error := sys.exception():
             raise error
+
+    def hold(self) -> Any:
+        """With `release`, this is `%%capture name` for a cell run statement by statement."""
+        self._held = capture_output()
+        return self._held.__enter__()
+
+    def release(self) -> None:
+        self._held.__exit__(None, None, None)
 
     def ask_exit(self) -> None:
         raise SystemExit
@@ -91,7 +100,7 @@ def make_shell(module: ModuleType) -> Shell:
     streams = sys.stdout, sys.stderr
     shell: Any = Shell.instance(config=config, user_module=module, display_pub_class=_Publisher)
     sys.stdout, sys.stderr = streams
-    del vars(module)["open"]  # IPython's own would bypass the redirection of data paths.
+    vars(module).pop("open", None)  # IPython's own would bypass the redirection of data paths.
     vars(module).update(names)
     shell.display_formatter.active_types = ["text/plain", "image/png"]
     png = shell.display_formatter.formatters["image/png"]

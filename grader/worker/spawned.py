@@ -5,6 +5,8 @@ import socket
 import sys
 import threading
 import time
+from contextlib import suppress
+from importlib import import_module
 
 from grader.worker.serve import serve
 
@@ -21,6 +23,12 @@ def _end_with(judge: int) -> None:
 def main() -> None:
     judge, port, token = sys.stdin.readline().split()
     threading.Thread(target=_end_with, args=[int(judge)], daemon=True).start()
+    while libraries := sys.stdin.readline().split():
+        for name in libraries:
+            with suppress(ImportError):  # The submission's own import will say so.
+                import_module(name)
+    sys.stdin = open(os.devnull)  # noqa: SIM115
+    os.dup2(sys.stdin.fileno(), 0)
     connection = socket.create_connection(("127.0.0.1", int(port)))
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.sendall(token.encode())

@@ -3,13 +3,14 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 # Their body is ordinary code, which is worth running statement by statement.
-_WRAPPER = re.compile(r"\A(\s*)%%(?:time|prun|capture)[ \t]*(?=\n)")
+_WRAPPER = re.compile(r"\A(\s*)%%(?:time|prun|capture(?: +(\w+))?)\b.*")
 _STARTS = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _UNFINISHED = ("never closed", "unterminated triple", "EOF", "expected an indented", "expected 'e")
-_BINDS = re.compile(r"^(?:async\s+)?(?:def|class)\s+(\w+)|^([\w, ]+?)\s*=(?!=)", re.MULTILINE)
+_BINDS = re.compile(r"^ ?(?:async\s+)?(?:def|class)\s+(\w+)|^([\w, ]+?)\s*=(?!=)", re.MULTILINE)
 _MOST_JOINED = 300
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -25,7 +26,10 @@ class Statement:
 
 def split(source: str, transform: Callable[[str], str]) -> list[Statement]:
     """`transform` turns IPython's syntax into Python; plain Python never pays for it."""
-    source = _WRAPPER.sub(r"\1", source)
+    if wrapper := _WRAPPER.match(source):
+        blank, name, body = *wrapper.groups(), source[wrapper.end() :]
+        held = f"{name} = get_ipython().hold(){body}\nget_ipython().release()"
+        source = blank + (held if name else body)
     try:
         return _parse(source, 0, transform)
     except SyntaxError:
@@ -76,10 +80,28 @@ def _recover(lines: list[str], transform: Callable[[str], str]) -> Iterator[Stat
                 piece, errors = last, []
             break
         if errors:
-            piece += 1
-            text = "\n".join(lines[start : cuts[piece]]).rstrip()
-            names = [n for pair in _BINDS.findall(text) for n in re.findall(r"\w+", " ".join(pair))]
-            yield Statement(start + 1, start + 1 + text.count("\n"), tuple(names), error=errors[0])
+            # A string with a bad escape, as in the text cells of an export, is dropped whole.
+            whole = "unicode error" in errors[-1].msg
+            piece = last if whole else piece + 1
+            yield from _broken(
+                lines[start : cuts[piece]], start, errors[-1 if whole else 0], transform
+            )
+
+
+def _broken(
+    lines: list[str], offset: int, error: SyntaxError, transform: Callable[[str], str]
+) -> Iterator[Statement]:
+    """A stray line below a statement is no part of it, so the statement is kept."""
+    text = "\n".join(lines).rstrip()
+    names = [name for pair in _BINDS.findall(text) for name in re.findall(r"\w+", " ".join(pair))]
+    bad = (error.lineno or 1) - offset - 1
+    if 0 < bad < len(lines):
+        with suppress(SyntaxError):
+            above = _parse("\n".join(lines[:bad]), offset, transform)
+            body = getattr(above[-1].node, "body", None) if above else None
+            if not body or len(lines[bad]) - len(lines[bad].lstrip(" \t")) < body[0].col_offset:
+                yield from above
+    yield Statement(offset + 1, offset + 1 + text.count("\n"), tuple(names), error=error)
 
 
 def _first_line(node: ast.stmt) -> int:

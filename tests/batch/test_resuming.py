@@ -12,6 +12,7 @@ import time
 import psutil
 import pytest
 from lab import grade_lab, hand_in, make_lab, module, rows
+from support import make_course, run_grader
 
 from grader.gradebook import Gradebook
 
@@ -191,8 +192,6 @@ def test_a_regrade_without_the_roster_keeps_the_late_penalty(graded):
     ],
 )
 def test_bad_input_gets_one_message_and_loses_nothing(graded, clean, id, source, spec, words):
-    from support import run_grader
-
     with (graded.public("lab") / "spec.py").open("a") as file:
         file.write(spec)
     run = run_grader("grade", id, source, cwd=graded.root)
@@ -238,3 +237,24 @@ def test_a_cluster_gives_the_same_grades_even_if_a_worker_dies(course, clean, ki
     assert run.returncode == 0, output
     assert same_grades(course, clean)
     assert len(list(course.results("lab").glob("feedback/*.html"))) == SIZE
+
+
+def test_a_library_that_cost_points_is_named_and_installing_it_regrades(graded, tmp_path):
+    answer = "from extra_norms import norm\ndef length(v): return norm(v)"
+    hand_in(graded.root / "class", {"needs.py": module(length=answer)})
+    assert "extra_norms (1)" in grade_lab(graded, "class").stdout
+    site = hand_in(tmp_path / "site-packages", {"extra_norms.py": "from numpy.linalg import norm"})
+    run = grade_lab(graded, "class", env={**os.environ, "PYTHONPATH": str(site)})
+    assert "Ran 1 " in run.stdout and rows(graded)["needs"]["total"] == "8"
+
+
+def test_a_borrowed_id_gives_the_same_grade_whoever_hands_in_first(tmp_path):
+    setup = 'from grader import student_seed\nSTUDENT_ID = ""\nseed = student_seed(STUDENT_ID)'
+    spec = f'"""Own"""\nfrom grader import variable\nSETUP = {setup!r}\n'
+    spec += 'half = variable(points=1, statement="Half the seed.")'
+    answer = setup + "\nhalf = seed / 2"
+    course = make_course(tmp_path, "lab", spec=spec, solution=answer)
+    for name in ("bob.py", "ana.py"):
+        hand_in(tmp_path / "class", {name: answer.replace('""', '"ana"')})
+        assert grade_lab(course, "class").returncode == 0
+    assert {key: row["total"] for key, row in rows(course).items()} == {"ana": "1", "bob": "0"}

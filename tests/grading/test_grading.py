@@ -99,3 +99,69 @@ def test_fingerprints_ignore_round_off_and_containers_only():
     assert len({fingerprint(value) for value in same}) == 1
     different = [[1, 0], [0, 1], [2, 0], [-1, 0], [1, 0, 0], "1", None, 10**400, [np.nan, 0]]
     assert len({fingerprint(value) for value in different}) == len(different)
+
+
+SETUP = "import numpy as np"
+MESSY = {
+    "seed overwritten": {"more": "import random\nnp.random.seed = random.seed = 42"},
+    "bad escape in a text cell": {
+        "setup": f'"""Let $\\xi$ be noise.\n\nMore.\n"""\n{SETUP}\n"""## Task 1\n"""'
+    },
+    "stray indent": {"setup": f"{SETUP}\n import math"},
+    **{
+        f"stray {line!r}": {"invert": f"{INVERT}\n{line}"}
+        for line in (" print(1)", ")", "else:", "\xa0", "  * it works", " def other(): pass")
+    },
+    "attribute named like a global": {
+        "invert": "class D(dict): __getattr__ = dict.__getitem__\nT = cfg = D(one=1)\n"
+        "def invert(A): return cfg.one * np.linalg.inv(A.T).T"
+    },
+    "deleted working folder": {
+        "more": "import os, tempfile\nwith tempfile.TemporaryDirectory() as d: os.chdir(d)",
+        "invert": "one = [1]\ndef invert(A): return one[0] * np.linalg.inv(A)",
+    },
+    "annotation that is not installed": {
+        "invert": "from gone import Matrix\n" + INVERT.replace("(A):", "(A: Matrix):")
+    },
+    "captured cell": {"setup": f"%%capture out\nassert False\n{SETUP}"},
+    "timed cell": {"setup": f"%%time  # slow\nassert False\n{SETUP}"},
+}
+
+
+@pytest.mark.parametrize("mess", MESSY)
+def test_mess_around_right_answers_costs_nothing(tasks, mess):
+    assert [task.points for task in tasks(**MESSY[mess]).values()] == [4, 2, 1, 1]
+
+
+def test_a_function_cut_short_by_a_bad_indent_points_at_it(tasks):
+    found = tasks(length="def length(v):\n    w = v @ v\n  return w ** 0.5")["length"]
+    assert (found.points, found.cause.place.code) == (0, "  return w ** 0.5")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "invert = np.linalg.pinv",
+        "from scipy.linalg import pinv as invert",
+        "import functools\ninvert = functools.partial(np.linalg.pinv, rtol=1e-12)",
+    ],
+)
+def test_a_forbidden_function_is_no_answer_in_itself(tasks, code):
+    assert tasks(invert=code)["invert"].verdict is Verdict.FORBIDDEN
+
+
+def test_the_line_that_replaced_a_function_is_named(tasks):
+    [note] = tasks(more="length = length(np.ones(2))")["length"].notes
+    assert "replaces your function" in str(note.message)
+    assert note.place.code == "length = length(np.ones(2))"
+
+
+@pytest.mark.parametrize(
+    ("invert", "call"),
+    [("def invert(A, tol=1e-9): return A", "A, tol=1e-9"), ("def invert(A) return A", "A=A")],
+)
+def test_an_error_is_carried_through_keywords(tasks, invert, call):
+    assert (
+        tasks(invert=invert, solve=f"def solve(A, b): return invert({call}) @ b")["solve"].points
+        == 2
+    )

@@ -259,3 +259,33 @@ def test_garbled_or_forged_messages_cost_only_that_call(start, junk):
     with start(source) as session:
         assert session.call("forge", []).verdict is Verdict.CRASHED
         assert session.call("good", []).value == 1
+
+
+def test_an_endless_function_tried_on_many_lines_leaves_time_for_the_rest(start):
+    endless = "import time\ndef bad():\n    while time.process_time() < 30: pass"
+    limits = Limits(statement_cpu=1, submission_cpu=6)
+    with start(endless, "bad()\n" * 7, "def good(): return 1", limits=limits) as session:
+        assert (len(session.failures), session.call("good", []).value) == (7, 1)
+
+
+def test_a_sibling_package_needs_no_init_file(start):
+    with start(
+        "from src.deep.helpers import a", files={"src/deep/helpers.py": b"a = 1"}
+    ) as session:
+        assert session.read("a").value == 1
+
+
+def test_each_saved_picture_is_recorded_whatever_backend_was_asked_for(start):
+    source = """
+        import matplotlib
+        matplotlib.use("Agg")
+        import matplotlib.pyplot as plt
+        for n in (1, 2):
+            plt.plot([0, n])
+            plt.savefig("a.png")
+            plt.cla()
+        plt.close()
+    """
+    with start(source, limits=Limits()) as session:
+        pictures = session.figures().value
+    assert ["2." in repr(picture) for picture in pictures[:2]] == [False, True]
