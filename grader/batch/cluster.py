@@ -10,7 +10,7 @@ from grader import __version__, intake
 from grader.batch.job import not_graded, run_job
 from grader.batch.plan import Done, Order
 from grader.build import Build
-from grader.model import CannotConfine, GraderError, Result, Student, Unreadable
+from grader.model import CannotConfine, GraderError, Result, Student
 from grader.sandbox import Runner, open_runner
 
 _CONNECT_SECONDS = 20
@@ -62,7 +62,7 @@ def run_on_cluster(
                     room = 3 * _await_worker(client, address)
                 try:
                     files = intake.read(order.submission, built.suite.assignment.limits)
-                except (Unreadable, OSError) as error:
+                except Exception as error:
                     yield order, Done("", not_graded(error))
                     continue
                 fingerprint = intake.fingerprint(files)

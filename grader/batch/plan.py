@@ -54,7 +54,7 @@ def order_for(
     except Unreadable as error:
         same = (fingerprint, not_graded(error)) == (first.fingerprint, first.result)
         return None if same else Order(submission, "the files changed")
-    except OSError:
+    except Exception:
         return Order(submission, "the files could not be read")
     if any(other and other.fingerprint != fingerprint for other in stored):
         return Order(submission, "the files changed")

@@ -29,7 +29,6 @@ from grader.model import (
     Status,
     Student,
     Suite,
-    Unreadable,
 )
 from grader.sandbox import Runner
 
@@ -67,7 +66,6 @@ def grade_class(
     course, id = request.course, request.id
     limits = build.load_assignment(course, id).limits
     found, policy = intake.gather(course, id, request.source, limits, request.roster)
-    runner.warm(_sample(found.submissions, limits))
     course.results(id).mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         # A second run waits here, and then finds that little is left to do.
@@ -85,6 +83,8 @@ def grade_class(
         notes = [*built.warnings, *found.notes, *notes]
         if request.roster:
             book.remember(id, "roster", str(request.roster.resolve()))
+        if not request.cluster:
+            runner.warm(_sample(orders, limits))
         if orders and not request.dry_run:
             pages.warm()
         results = stack.enter_context(
@@ -171,7 +171,7 @@ def _results(
         students = order.submission.students
         try:
             files = intake.read(order.submission, assignment.limits)
-        except (Unreadable, OSError) as error:
+        except Exception as error:
             return Done("", not_graded(error))
         fingerprint = intake.fingerprint(files)
         earlier = order.earlier_for(fingerprint)
@@ -181,7 +181,7 @@ def _results(
         stored = Stored(fingerprint=fingerprint, result=result)
         for student, lateness in (enrolled[who.key] for who in students if not request.dry_run):
             grade = grade_of(assignment.outline, student, stored, marking, lateness)
-            with suppress(OSError, GraderError):  # `publish` tries again, once the result is safe.
+            with suppress(Exception):  # `publish` tries again, once the result is safe.
                 pages.write(request.course.results(request.id) / "feedback", grade, transcript)
         return Done(fingerprint, result, transcript)
 
@@ -189,10 +189,10 @@ def _results(
     yield from run_in_lanes(work, orders, request.jobs or cores())
 
 
-def _sample(submissions: Sequence[intake.Submission], limits: Limits) -> Iterator[str]:
-    for submission in submissions[:_SAMPLED]:
-        with suppress(Unreadable, OSError):
-            for name, file in intake.read(submission, limits).by_path.items():
+def _sample(orders: Sequence[Order], limits: Limits) -> Iterator[str]:
+    for order in orders[:_SAMPLED]:
+        with suppress(Exception):  # Its own job will say what is wrong with it.
+            for name, file in intake.read(order.submission, limits).by_path.items():
                 if name.endswith((".py", ".ipynb")):
                     yield file.content[: 1 << 20].decode("latin-1")
 
