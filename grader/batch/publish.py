@@ -1,14 +1,16 @@
 """Write an assignment's outputs from the gradebook: grades.csv, feedback and the report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from filelock import FileLock
 
 from grader.feedback import Pages
 from grader.feedback.report import report
+from grader.feedback.report_concerns import off_topic
 from grader.gradebook import Gradebook, grades_csv
-from grader.model import Course, Grade, GraderError, write_whole
+from grader.intake.text import listed
+from grader.model import Course, Grade, GraderError, page_name, write_whole
 
 
 def publish(
@@ -34,6 +36,39 @@ def publish(
             f"The files in {folder} could not all be written ({error}). The gradebook has every "
             "result: free some space or close the file, then run the same command again."
         ) from None
+
+
+def suspect_zeros(grades: Iterable[Grade]) -> list[str]:
+    """A note, if the work may be another assignment's."""
+    keys = [grade.student.key for grade in grades if off_topic(grade)]
+    note = f"0 for files that hold none of the tasks: {listed(keys)}. Is it the right download?"
+    return [note] if keys else []
+
+
+def drop(course: Course, id: str, keys: Sequence[str] | None) -> int:
+    """Remove these rows, or all of them, from the gradebook and its outputs. Returns how many."""
+    with Gradebook(course.gradebook) as book:
+        book.description(id)  # It refuses an assignment that was never graded.
+        with book.together(write=True):
+            known = book.students(id).keys()
+            chosen = set(known if keys is None else keys)
+            if unknown := sorted(chosen - known):
+                raise GraderError(
+                    f"{id} has no row for {', '.join(unknown)}, so nothing was dropped. "
+                    "Use the `student` column of grades.csv."
+                )
+            book.drop(id, chosen)
+            if keys is None:
+                book.remember(id, "roster", None)
+                book.remember(id, "graded-with", None)
+        remove_pages(course, id, chosen)
+        publish(course, id, book, notes=[] if keys is None else None)
+    return len(chosen)
+
+
+def remove_pages(course: Course, id: str, keys: Iterable[str]) -> None:
+    for key in keys:
+        (course.results(id) / "feedback" / page_name(key)).unlink(missing_ok=True)
 
 
 def _write(folder: Path, id: str, book: Gradebook, pages: Pages) -> list[Grade]:

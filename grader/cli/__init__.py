@@ -10,7 +10,7 @@ from importlib import import_module
 from grader import __version__
 
 # Each module has `register(commands)`, and sets `run(args) -> int` as its parsers' default.
-_COMMANDS = "new build audit translate grade check review export sync doctor"
+_COMMANDS = "new build audit translate grade check review drop export sync doctor"
 
 
 def main(argv: Sequence[str] | None = None) -> int:

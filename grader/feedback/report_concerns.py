@@ -9,6 +9,7 @@ from grader.model import Flag, Grade, Message, Status, Student, Verdict
 
 # A value that is right for more students than this is nobody's own.
 _MOST_OWNERS = 3
+_ABSENT = {Verdict.MISSING, Verdict.BLANK}  # A written answer that is not there is blank.
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ TOPICS = (
         "stale",
         "Marked, but changed since",
         "These marks do not count until you confirm or change them in the review.",
+        "bad",
+    ),
+    Topic(
+        "off-topic",
+        "None of the tasks is in the file",
+        "They have 0. If the files are for another assignment, grade the right ones.",
         "bad",
     ),
     Topic(
@@ -90,12 +97,25 @@ def concerns(grades: Sequence[Grade]) -> dict[Topic, list[Concern]]:
     return {topic: found[topic.id] for topic in TOPICS if topic.id in found}
 
 
+def off_topic(grade: Grade) -> bool:
+    """A zero for files with no trace of any task."""
+    verdicts = {task.verdict for task in grade.result.tasks}
+    return (
+        grade.raw == 0
+        and Verdict.MISSING in verdicts
+        and verdicts <= _ABSENT
+        and all(task.code is None for task in grade.result.tasks)
+    )
+
+
 _Found = Iterator[tuple[str, Message | None]]
 
 
 def _of_status(grade: Grade) -> _Found:
     if grade.total is None:
         yield grade.status, grade.result.reason
+    if off_topic(grade):
+        yield "off-topic", None
     stale = [name for name, mark in grade.marks.items() if mark.stale]
     if stale:
         yield "stale", _listing(stale)

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +12,7 @@ from msgspec import Raw, json, msgpack
 from msgspec.structs import asdict, replace
 
 from grader.gradebook.database import Damaged, Database
-from grader.gradebook.marking import Change, Marking, Stored
+from grader.gradebook.marking import Change, Marking, Stored, rekeyed
 from grader.gradebook.settling import settle
 from grader.model import (
     Grade,
@@ -22,6 +22,7 @@ from grader.model import (
     RanCell,
     Record,
     Result,
+    Status,
     Student,
     Transcript,
 )
@@ -29,6 +30,8 @@ from grader.model import (
 # A cell this large is stored on its own: a timing printed elsewhere does not repeat a plot.
 _LARGE_CELL = 4096
 _CHANGES = json.Decoder(list[Change])
+_UNENROL = "DELETE FROM students WHERE assignment = ? AND key = ?"
+_NUMBERING = {"moodle", "canvas"}  # Sources whose keys are numbers of their own.
 
 
 class Description(Record, frozen=True, kw_only=True):
@@ -37,6 +40,7 @@ class Description(Record, frozen=True, kw_only=True):
     outline: Outline
     lang: str | None = None
     source_kind: str = "plain"
+    digests: dict[str, str] = {}  # Of each task's cases: a result from others does not count.
 
 
 class Step(Record, frozen=True, kw_only=True):
@@ -67,11 +71,29 @@ class Gradebook:
         return self._transaction(write=write, precious=True)
 
     def describe(
-        self, outline: Outline, *, lang: str | None = None, source_kind: str = "plain"
+        self,
+        outline: Outline,
+        *,
+        lang: str | None = None,
+        source_kind: str = "plain",
+        digests: Mapping[str, str] | None = None,
     ) -> None:
-        description = Description(outline=outline, lang=lang, source_kind=source_kind)
+        """While it has rows from an LMS, a loose file does not change whose ids the keys are."""
+        id = outline.id
         with self._transaction(write=True) as sql:
-            sql.execute("REPLACE INTO assignments VALUES (?, ?)", (outline.id, _json(description)))
+            before = self.description(id).source_kind if id in self.assignments() else ""
+            if before in _NUMBERING and before != source_kind and self.students(id):
+                if source_kind in _NUMBERING:
+                    raise GraderError(
+                        f"{id} has rows from {before.title()}, and this work is from "
+                        f"{source_kind.title()}, whose ids mean other people. If those rows "
+                        f"are a mistake, run `grader drop {id} --all` first."
+                    )
+                source_kind = before
+            description = Description(
+                outline=outline, lang=lang, source_kind=source_kind, digests=dict(digests or {})
+            )
+            sql.execute("REPLACE INTO assignments VALUES (?, ?)", (id, _json(description)))
 
     def assignments(self) -> list[str]:
         with self._transaction() as sql:
@@ -100,6 +122,33 @@ class Gradebook:
                 if known.get(new.key) != now:
                     row = (id, new.key, *map(_json, now))
                     sql.execute("REPLACE INTO students VALUES (?, ?, ?, ?)", row)
+
+    def rekey(self, id: str, heirs: Mapping[str, Sequence[Student]]) -> None:
+        """Pass each old key's results and marks to the student, or the team, that it stood for."""
+        if not heirs:
+            return
+        keys = {old: [student.key for student in students] for old, students in heirs.items()}
+        with self._transaction(write=True, precious=True) as sql:
+            known, own = self.students(id), self.latest(id).keys() - heirs.keys()
+            sql.executemany(_UNENROL, [(id, old) for old in heirs])
+            for old, students in heirs.items():
+                self.enrol(id, [(s, None if s.key in own else known[old][1]) for s in students])
+            # A team's other members have no result yet, so its files are run again for all.
+            rows = sql.execute("SELECT id, key FROM results WHERE assignment = ?", (id,))
+            moved = [(keys[key][0], row) for row, key in rows if key in keys]
+            sql.executemany("UPDATE results SET key = ? WHERE id = ?", moved)
+            rows = sql.execute("SELECT id, changes FROM steps WHERE assignment = ?", (id,))
+            steps = [(_json(rekeyed(_CHANGES.decode(text), keys)), row) for row, text in rows]
+            sql.executemany("UPDATE steps SET changes = ? WHERE id = ?", steps)
+
+    def drop(self, id: str, keys: Iterable[str]) -> None:
+        """Take rows off the list. Their marks count again if the same work is graded again."""
+        with self._transaction(write=True, precious=True) as sql:
+            latest = self.latest(id)
+            for key in keys:
+                if key in latest:  # Or a roster would bring the row back with this result.
+                    self.save(id, key, "", Result(status=Status.MISSING))
+                sql.execute(_UNENROL, (id, key))
 
     def students(self, id: str) -> dict[str, tuple[Student, Lateness]]:
         """All who are enrolled, by key and in its order."""
@@ -160,10 +209,12 @@ class Gradebook:
     def grades(self, id: str) -> list[Grade]:
         """One for each enrolled student, in the order of their keys."""
         with self._transaction():
-            outline, students = self.outline(id), self.students(id)
+            described, students = self.description(id), self.students(id)
             latest, marking = self.latest(id), self.marking(id)
         return [
-            grade_of(outline, student, latest.get(key), marking, lateness)
+            grade_of(
+                described.outline, student, latest.get(key), marking, lateness, described.digests
+            )
             for key, (student, lateness) in students.items()
         ]
 
@@ -210,11 +261,16 @@ class Gradebook:
 
 
 def grade_of(
-    outline: Outline, student: Student, stored: Stored | None, marking: Marking, lateness: Lateness
+    outline: Outline,
+    student: Student,
+    stored: Stored | None,
+    marking: Marking,
+    lateness: Lateness,
+    digests: Mapping[str, str] | None = None,
 ) -> Grade:
     """The grade that a result gives, saved or not, with the marks that bear on it."""
     result = stored.result if stored else None
-    return settle(outline, student, result, marking.marks(student.key, stored), lateness)
+    return settle(outline, student, result, marking.marks(student.key, stored), lateness, digests)
 
 
 def _json(value: object) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 
@@ -86,6 +86,21 @@ class GroupComment(Record, frozen=True, kw_only=True, tag="group"):
 
 
 Change = Judgement | RubricItem | GroupComment
+
+
+def rekeyed(changes: Iterable[Change], keys: Mapping[str, Sequence[str]]) -> list[Change]:
+    """The same changes, with each of `keys` replaced by those that it maps to."""
+    found: list[Change] = []
+    for change in changes:
+        if isinstance(change, Judgement):
+            students = keys.get(change.student, [change.student])
+            found += [msgspec.structs.replace(change, student=key) for key in students]
+        elif isinstance(change, GroupComment):
+            members = {k: b for old, b in change.members.items() for k in keys.get(old, [old])}
+            found.append(msgspec.structs.replace(change, members=members))
+        else:
+            found.append(change)
+    return found
 
 
 class Marking:

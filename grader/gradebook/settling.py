@@ -30,6 +30,7 @@ def settle(
     result: Result | None,
     marks: Mapping[str, Mark] = MappingProxyType({}),
     lateness: Lateness = _ON_TIME,
+    digests: Mapping[str, str] | None = None,
 ) -> Grade:
     """There is a total only if every task has a current result or a person's points."""
     result = result or _NOTHING
@@ -37,7 +38,7 @@ def settle(
     automatic = {
         task.name: found[task.name]
         for task in outline.tasks
-        if task.name in found and _is_current(found[task.name], task)
+        if task.name in found and _is_current(found[task.name], task, digests or {})
     }
     if found:
         result = replace(result, tasks=tuple(automatic.values()))
@@ -78,8 +79,10 @@ def settle(
     )
 
 
-def _is_current(result: TaskResult, task: TaskOutline) -> bool:
-    return math.isclose(result.max, task.points) and math.isfinite(result.points)
+def _is_current(result: TaskResult, task: TaskOutline, digests: Mapping[str, str]) -> bool:
+    # In a personal assignment, a result's digest goes on to say whose variant it was.
+    same_cases = result.digest.startswith(digests.get(task.name, ""))
+    return same_cases and math.isclose(result.max, task.points) and math.isfinite(result.points)
 
 
 def _checked(mark: Mark, task: TaskOutline) -> Mark:

@@ -2,6 +2,7 @@
 
 from grader.intake import written
 from grader.intake.finding import find, submission_at
+from grader.intake.joining import heirs
 from grader.intake.policy import Policy, gather, read_policy
 from grader.intake.programs import program_at, program_of
 from grader.intake.reading import fingerprint, read
@@ -23,6 +24,7 @@ __all__ = [
     "find",
     "fingerprint",
     "gather",
+    "heirs",
     "program_at",
     "program_of",
     "read",

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from grader.intake.layouts import Bundle
-from grader.intake.records import SourceKind, Submission
-from grader.intake.rosters import Roster
+from grader.intake.records import Intake, SourceKind, Submission
+from grader.intake.rosters import Directory, Roster
 from grader.model import Student
 
 
@@ -69,6 +70,29 @@ class Join:
         # A plain roster's student column holds the LMS's id here, which no student knows.
         ids = ours.ids[1:] if roster.kind == "plain" and ours.ids[:1] == (ours.key,) else ours.ids
         return [replace(ours, name=ours.name or theirs.name, ids=ids)]
+
+
+def heirs(earlier: Iterable[Student], found: Intake) -> dict[str, list[Student]]:
+    """Rows of earlier runs that this one's roster knows under other keys, and whose they are."""
+    if not found.rostered:
+        return {}
+    present, directory = {s.key for s in found.students}, Directory(found.students, ids_first=True)
+    teams = {
+        _as_in_zip(one.students[0].group): list(one.students)
+        for one in found.submissions
+        if found.kind == "moodle" and one.students[0].group
+    }
+    result = {}
+    for old in earlier:
+        team = [] if old.ids or old.group else teams.get(_as_in_zip(old.name), [])
+        if team and old.key.removeprefix("team-") == (team[0].group_id or old.name):
+            result[old.key] = team
+        elif old.key not in present and (old.key in old.ids or not (old.name or old.ids)):
+            # The key is a file's name or one of the student's own ids, and not an LMS's number.
+            fits = set(filter(None, map(directory.match, (old.key, *old.ids))))
+            if len(fits) == 1:
+                result[old.key] = list(fits)
+    return result
 
 
 def _as_in_zip(name: str) -> str:

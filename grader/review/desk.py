@@ -22,6 +22,7 @@ from grader.gradebook import (
 from grader.model import Grade, GraderError, Mark, Student, TaskOutline
 
 LONGEST_TEXT = 10_000
+_NOBODY = "There is no such student. Go back to the overview."
 _NUMBER = re.compile(r"[+-]?(\d{1,6}([.,]\d{0,17})?|[.,]\d{1,17}|\d{1,6}/[1-9]\d{0,5})")
 
 
@@ -74,15 +75,18 @@ class Desk:
         if handle not in self._keys:
             self._keys = {handle_of(key): key for key in self.book.students(self.id)}
         if handle not in self._keys:
-            raise GraderError("There is no such student. Go back to the overview.")
+            raise GraderError(_NOBODY)
         return self._keys[handle]
 
     def paper(self, key: str) -> Paper:
         with self.book.together():
-            outline, marking = self.book.outline(self.id), self.book.marking(self.id)
-            student, lateness = self.book.students(self.id)[key]
+            described, marking = self.book.description(self.id), self.book.marking(self.id)
+            if (row := self.book.students(self.id).get(key)) is None:  # Dropped since it was shown.
+                raise GraderError(_NOBODY)
+            student, lateness = row
             history = self.book.history(self.id, key)
-        grade = grade_of(outline, student, history[0] if history else None, marking, lateness)
+        outline, stored = described.outline, history[0] if history else None
+        grade = grade_of(outline, student, stored, marking, lateness, described.digests)
         found = {task.name: marking.judgements.get((key, task.name)) for task in outline.tasks}
         return Paper(grade, history, {name: word for name, word in found.items() if word})
 

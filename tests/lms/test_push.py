@@ -146,6 +146,7 @@ def test_a_login_page_is_no_answer(room, site):
 def test_ids_of_another_lms_or_assignment_are_refused(room, site):
     room.record(site.kind, {"900": 2})
     assert "another assignment" in room.run("push", site.url, "--yes")[1]
+    room.run("drop", "--all")
     room.record({"moodle": "canvas", "canvas": "moodle"}[site.kind], {"1": 2})
     assert "mean other people" in room.run("push", site.url, "--yes")[1]
     assert site.writes() == 0
