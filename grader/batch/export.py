@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from grader import intake
-from grader.batch.publish import publish
+from grader.batch.publish import publish, suspect_zeros
 from grader.gradebook import Gradebook
 from grader.lms import canvas_files, moodle_files
 from grader.lms.matching import Account, Person, match
@@ -32,7 +32,8 @@ def export(
         path = path or book.recall(id, "roster") and Path(book.recall(id, "roster"))
         if not path:
             raise GraderError(f"Give {_DOWNLOADS[lms]} with --roster.")
-        roster = intake.read_roster(path)
+        settings = intake.read_settings(course)
+        roster = intake.read_roster(path, settings.timezone, settings.dates)
         if roster.kind != lms or path.resolve().parent == folder:
             raise GraderError(f"{path} is not {_DOWNLOADS[lms]}. Give that with --roster.")
         pairs = match(
@@ -44,6 +45,7 @@ def export(
             where=path.name,
             zero=zero,
         )
+        account.notes += suspect_zeros(grade for _, grade in pairs)
         if lms == "moodle":
             count, steps = _moodle(roster, pairs, folder, account)
         else:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from grader.batch.publish import publish
+from grader.batch.publish import publish, suspect_zeros
 from grader.build import load_assignment
 from grader.feedback import Pages
 from grader.feedback.templating import plain
@@ -103,6 +103,7 @@ def push(
             where=f"“{remote.title}”",
             zero=zero,
         )
+        account.notes += suspect_zeros(grade for _, grade in pairs)
         run = Push(remote, _Ledger(book, id, remote.url), feedback, account, overwrite=overwrite)
         try:
             with FileLock(course.results(id) / ".push.lock", timeout=0):

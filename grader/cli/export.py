@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def register(commands: Commands) -> None:
-    parser = instructor_command(commands, "export", "Write the files to upload to an LMS.", run)
+    parser = instructor_command(commands, "export", "write the files to upload to an LMS", run)
     parser.add_argument("--to", required=True, choices=("moodle", "canvas", "gradescope"))
     parser.add_argument(
         "--roster",

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 
 def register(commands: Commands) -> None:
-    pull = instructor_command(commands, "pull", "Download submissions from an LMS.", run_pull)
-    push = instructor_command(commands, "push", "Send grades and feedback to an LMS.", run_push)
+    pull = instructor_command(commands, "pull", "download submissions from an LMS", run_pull)
+    push = instructor_command(commands, "push", "send grades and feedback to an LMS", run_push)
     for parser in (pull, push):
         parser.epilog = "Put your access token in MOODLE_TOKEN or CANVAS_TOKEN."
         parser.add_argument(

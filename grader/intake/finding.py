@@ -103,6 +103,11 @@ def _joined(
             notes.append(f"{bundle.entries[0].path} is a spreadsheet, and was not graded.")
         else:
             strays.append((submission, bundle.lms))
+    if roster and not sure and sum(lms for _, lms in strays) > 1:
+        raise GraderError(
+            f"None of the ids in this download from {kind.title()} is in {roster.table.path}. "
+            f"Give --roster the list that {kind.title()} has for this same assignment."
+        )
     enrolled = roster.members if roster else {}
     present = {key for keys in sure for key in keys}
     absent = [member.student for key, member in enrolled.items() if key not in present]

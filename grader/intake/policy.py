@@ -141,6 +141,8 @@ def gather(
     course: Course, id: str, source: Path, limits: Limits, roster: Path | None = None
 ) -> tuple[Intake, Policy]:
     """Find a source's submissions, with the course's policy applied."""
+    if source.resolve() == course.root.resolve():
+        raise GraderError(f"{source} is the course itself. Name the folder or zip of submissions.")
     settings, policy = read_settings(course), read_policy(course, id)
     people = read_roster(roster, settings.timezone, settings.dates) if roster else None
     # Extensions are now in the submissions, each matched against the whole class.

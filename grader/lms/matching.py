@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from grader.intake.rosters import Directory
 from grader.intake.text import words
@@ -10,6 +11,7 @@ from grader.model import Grade, GraderError, Status, Student
 
 MAY_BE_ZERO = (Status.MISSING, Status.UNREADABLE)
 _PULLED = "user"
+_CLOCK_SLACK = timedelta(minutes=1)  # A worksheet's times have no seconds.
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,13 @@ def score_for(lms: str, grade: Grade, maximum: float, account: Account) -> float
         )
         return maximum
     return score
+
+
+def superseded(grade: Grade, handed_in: datetime | None) -> bool:
+    """Whether the work that the LMS holds, handed in at that time, is not what was graded."""
+    graded = grade.lateness.submitted_at
+    newer = graded and handed_in and handed_in > graded + _CLOCK_SLACK
+    return grade.status is Status.MISSING or bool(newer)
 
 
 def match(
@@ -122,10 +131,16 @@ def _finder(people: Sequence[Person], lms: str, *, keyed: bool) -> Callable[[Stu
     def find(student: Student) -> set[Person]:
         person = by_key.get(student.key)
         named = person and student.name and _letters(student.name) == _letters(person.name)
-        if keyed and not student.key.startswith(_PULLED):
+        # Among an LMS's keys there may be a late file, named by an id that the student knows.
+        theirs = keyed and student.key not in student.ids
+        if (
+            theirs
+            and (person or student.name or student.ids)
+            and not student.key.startswith(_PULLED)
+        ):
             # With no roster, a team's key is its group's id, which may be some student's too.
             return {person} if person and (named or student.group or not teams) else set()
-        if person and (keyed or named):
+        if person and (theirs or named):
             return {person}
         matches = map(directory.match, (student.key, *student.ids))
         return {by_id[match.key[1:]] for match in matches if match}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader.intake import Roster, Table
 from grader.intake.text import words
-from grader.lms.matching import Account, Person, plain_number, score_for
+from grader.lms.matching import Account, Person, plain_number, score_for, superseded
 from grader.lms.sheets import csv_text, may_replace, number_in
 from grader.model import Grade, GraderError, inert
 
@@ -54,12 +54,15 @@ def fill_worksheet(
 
     filled = []
     for person, grade in pairs:
-        row, index = rows[person.id], roster.members[person.id].row
+        member = roster.members[person.id]
+        row, index = rows[person.id], member.row
         if not (maximum := number_in(row[top])) or maximum < 0:
             raise GraderError(f"{table.where(index)}: “{row[top]}” is not a maximum grade.")
         score = score_for("moodle", grade, maximum, account)
         if words(unlocked[index]) in ("no", "nao"):
             account.leave(grade, "the grade is locked or overridden in Moodle")
+        elif member.submitted_at and not member.draft and superseded(grade, member.submitted_at):
+            account.leave(grade, "handed in newer work than was graded; download and grade again")
         elif may_replace(row[mark], grade, score, account):
             row[mark] = plain_number(score)
             # Moodle skips a row that changed after this date, and cannot read its own dates.

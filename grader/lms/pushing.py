@@ -4,17 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Protocol
 
 from msgspec import Struct
 
-from grader.lms.matching import Account, Person, label, plain_number, score_for
+from grader.lms.matching import Account, Person, label, plain_number, score_for, superseded
 from grader.lms.remote import Parcel, Progress, Remote, Standing, Work
 from grader.lms.web import Refused
-from grader.model import Grade, Status
-
-_CLOCK_SLACK = timedelta(minutes=1)  # A worksheet's times have no seconds.
+from grader.model import Grade
 
 
 class Sent(Struct, frozen=True):
@@ -170,9 +167,6 @@ class Push:
 
 
 def _outdated(grade: Grade, work: Work | None) -> str:
-    if work is None:
-        return ""
-    graded, latest = grade.lateness.submitted_at, work.submitted_at
-    if grade.status is Status.MISSING or (graded and latest and latest > graded + _CLOCK_SLACK):
+    if work and superseded(grade, work.submitted_at):
         return "handed in newer work than was graded; pull and grade again"
     return ""

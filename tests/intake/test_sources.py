@@ -6,7 +6,7 @@ import pytest
 from intake_support import LIMITS, WORK, by_key, code, ipynb, program, write, zipped
 
 from grader import intake
-from grader.model import GraderError, Unreadable, page_name
+from grader.model import Course, GraderError, Unreadable, page_name
 
 WORKSHEET = """\ufeffIdentificador,"Nome completo","Endereço de email",Status,Nota,"Última modificação (envio)"
 Participante11,"João Araújo",j1@example.org,"Enviado para avaliação -  - ",,"segunda-feira, 15 mar. 2027, 21:51"
@@ -270,3 +270,14 @@ def test_a_pulled_folder_brings_its_own_roster(tmp_path):
     assert (found.kind, codes(found), found.notes) == ("moodle", {"52": WORK}, ())
     assert [(s.key, s.ids) for s in found.students] == [("52", ("53", "ana")), ("53", ())]
     assert found.submissions[0].submitted_at == datetime(2027, 3, 15, 21, 51, tzinfo=UTC)
+
+
+def test_another_assignments_worksheet_is_refused(download):
+    files = {f"Ana_{id}_assignsubmission_file/hw.py": WORK for id in (21, 22)}
+    with pytest.raises(GraderError, match="None of the ids"):
+        download(files, WORKSHEET)
+
+
+def test_the_course_itself_is_no_class(tmp_path):
+    with pytest.raises(GraderError, match="the course itself"):
+        intake.gather(Course(tmp_path, tmp_path / "results"), "hw", tmp_path, LIMITS)
