@@ -46,6 +46,7 @@ def export(
             zero=zero,
         )
         account.notes += suspect_zeros(grade for _, grade in pairs)
+        account.notes += _untimed(roster, pairs, settings, id)
         if lms == "moodle":
             count, steps = _moodle(roster, pairs, folder, account)
         else:
@@ -58,6 +59,22 @@ def export(
             steps = canvas_files.upload_steps(folder)
         book.remember(id, "roster", str(path.resolve()))
     return count, steps
+
+
+def _untimed(
+    roster: intake.Roster, pairs: Sequence[tuple[Person, Grade]], settings: intake.Settings, id: str
+) -> list[str]:
+    """A note on late work that was graded before its hand-in time was known."""
+    due = settings.assignments[id].due if id in settings.assignments else None
+    times = ((grade, roster.members[person.id].submitted_at) for person, grade in pairs)
+    keys = [
+        grade.student.key
+        for grade, time in times
+        if due and time and time > due and grade.total and not grade.lateness.submitted_at
+    ]
+    advice = f"Grade their files again with --roster {roster.table.path}."
+    note = f"Late in the worksheet, but graded with no time or penalty: {', '.join(keys)}. {advice}"
+    return [note] if keys else []
 
 
 def _moodle(

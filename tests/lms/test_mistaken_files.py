@@ -72,3 +72,11 @@ def test_a_dropped_row_is_not_exported_and_a_roster_brings_it_back_as_missing(ro
     room.record("moodle", {"12": "missing"})
     grades, said = export(room, rows)
     assert grades == {"11": 4} and "12: missing" in said
+
+
+def test_late_work_graded_with_no_time_is_pointed_out(room):
+    room.course.settings.write_text('timezone = "UTC"\n[assignments.lines]\ndue = "2027-03-15"')
+    room.record("moodle", {"11": 2, "12": 2})
+    rows = [[*participant(id), f"{id + 4} mar. 2027, 21:51"] for id in (11, 12)]
+    _, said = export(room, rows, header=[*PORTUGUESE, "Última modificação (envio)"])
+    assert "no time or penalty: 12." in said
