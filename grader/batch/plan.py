@@ -10,6 +10,8 @@ from grader.batch.job import digests, not_graded
 from grader.gradebook import Stored
 from grader.model import Result, Status, Student, Suite, Transcript, Unreadable
 
+FILES_CHANGED = "the files changed"
+
 
 @dataclass(frozen=True)
 class Order:
@@ -53,14 +55,14 @@ def order_for(
             return Order(submission, "it can now be read")
     except Unreadable as error:
         same = (fingerprint, not_graded(error)) == (first.fingerprint, first.result)
-        return None if same else Order(submission, "the files changed")
+        return None if same else Order(submission, FILES_CHANGED)
     except Exception:
         return Order(submission, "the files could not be read")
     if any(other and other.fingerprint != fingerprint for other in stored):
-        return Order(submission, "the files changed")
+        return Order(submission, FILES_CHANGED)
     if installed := [name for name in missing_libraries(first.result) if find_spec(name)]:
         return Order(submission, f"now installed: {', '.join(installed)}")
-    if changed := outdated(first.result, suite, submission.students, classmates):
+    if changed := _outdated(first.result, suite, submission.students, classmates):
         return Order(
             submission,
             f"changed in the assignment: {', '.join(changed)}",
@@ -70,7 +72,7 @@ def order_for(
     return None
 
 
-def outdated(
+def _outdated(
     result: Result, suite: Suite, students: Sequence[Student], classmates: Collection[str]
 ) -> list[str]:
     """The tasks that were graded with another key than today's, or not at all."""

@@ -3,32 +3,27 @@
 import gc
 import sqlite3
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
-from msgspec.structs import replace
 
 from grader import build, intake
+from grader.batch.enrolling import enrol, last_roster
 from grader.batch.job import ids_of, not_graded, run_job
 from grader.batch.lanes import cores, run_in_lanes
-from grader.batch.plan import Done, Order, missing_libraries, order_for, outdated
-from grader.batch.publish import publish
+from grader.batch.notes import gone_back, on_libraries
+from grader.batch.plan import Done, Order
+from grader.batch.publish import publish, remove_pages, suspect_zeros
 from grader.feedback import Pages
 from grader.gradebook import Gradebook, Stored, grade_of
 from grader.model import (
     Course,
     Grade,
-    GraderError,
-    Lateness,
     Limits,
     Outline,
-    Status,
-    Student,
-    Suite,
 )
 from grader.sandbox import Runner
 
@@ -65,7 +60,8 @@ def grade_class(
 ) -> Summary:
     course, id = request.course, request.id
     limits = build.load_assignment(course, id).limits
-    found, policy = intake.gather(course, id, request.source, limits, request.roster)
+    roster = request.roster or last_roster(course, id, request.source)
+    found, policy = intake.gather(course, id, request.source, limits, roster)
     course.results(id).mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         # A second run waits here, and then finds that little is left to do.
@@ -79,10 +75,17 @@ def grade_class(
         built = build.ensure(course, id, runner)
         suite, outline = built.suite, built.suite.assignment.outline
         pages = Pages.of(course, outline, lang)
-        orders, notes = _enrol(book, suite, found, policy, lang)
+        heirs = intake.heirs((who for who, _ in book.students(id).values()), found)
+        book.rekey(id, heirs)
+        orders, notes = enrol(book, suite, found, policy, lang)
         notes = [*built.warnings, *found.notes, *notes]
         if request.roster:
-            book.remember(id, "roster", str(request.roster.resolve()))
+            for name in ("roster", "graded-with"):  # An export may replace the first.
+                book.remember(id, name, str(request.roster.resolve()))
+        elif roster:
+            notes.append(f"The roster was {roster} again. New hand-in times need a new one.")
+        if not request.dry_run:
+            remove_pages(course, id, heirs)
         if not request.cluster:
             runner.warm(_sample(orders, limits))
         if orders and not request.dry_run:
@@ -95,57 +98,15 @@ def grade_class(
             for student in order.submission.students:
                 book.save(id, student.key, done.fingerprint, done.result, done.transcript)
             progress(count, len(orders))
-        notes += _on_libraries(book.latest(id))
+        notes += gone_back(book, id, orders)
+        notes += on_libraries(book.latest(id))
         if request.dry_run:
             grades = book.grades(id)
         else:
             grades = publish(course, id, book, pages=pages, notes=notes)
+    notes += suspect_zeros(grades)
     reasons = {who.key: order.why for order in orders for who in order.submission.students}
     return Summary(outline, grades, notes, reasons, len(orders), before)
-
-
-def _enrol(
-    book: Gradebook, suite: Suite, found: intake.Intake, policy: intake.Policy, lang: str | None
-) -> tuple[list[Order], list[str]]:
-    """Record who is in the class and how late; return what must be run, and notes."""
-    outline = suite.assignment.outline
-    known, latest = book.students(outline.id), book.latest(outline.id)
-    classmates = frozenset(ids_of([*(student for student, _ in known.values()), *found.students]))
-    orders, kept_times = [], 0
-    entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
-    for submission in found.submissions:
-        # What an earlier roster said holds when this run has none.
-        students = [
-            known[s.key][0] if s.key in known and not found.rostered else s
-            for s in submission.students
-        ]
-        submission = replace(submission, students=tuple(students))
-        if order := order_for(submission, suite, latest, classmates):
-            orders.append(order)
-        same_files = not order or order.fingerprint
-        if same_files and not submission.submitted_at and students[0].key in known:
-            submission = replace(submission, submitted_at=known[students[0].key][1].submitted_at)
-            kept_times += bool(submission.submitted_at)
-        entries += [(who, policy.lateness(who, submission)) for who in students]
-    _require_ids(suite, found.kind, [who for who, _ in entries])
-    with book.together(write=True):
-        book.describe(outline, lang=lang, source_kind=found.kind)
-        book.enrol(outline.id, entries)
-    notes = []
-    if kept_times and policy.rules.due:
-        notes.append(f"{kept_times} unchanged submissions keep their recorded times and penalties.")
-    present = {who.key for submission in found.submissions for who in submission.students}
-    if stale := [
-        key
-        for key, stored in latest.items()
-        if key not in present and stored.result.status is Status.GRADED
-        if outdated(stored.result, suite, [known[key][0]], classmates)
-    ]:
-        notes.append(
-            f"Graded before the assignment last changed, and not in this source: "
-            f"{', '.join(stale)}. Grade their files again."
-        )
-    return orders, notes
 
 
 def _results(
@@ -195,26 +156,6 @@ def _sample(orders: Sequence[Order], limits: Limits) -> Iterator[str]:
             for name, file in intake.read(order.submission, limits).by_path.items():
                 if name.endswith((".py", ".ipynb")):
                     yield file.content[: 1 << 20].decode("latin-1")
-
-
-def _require_ids(suite: Suite, kind: str, students: Sequence[Student]) -> None:
-    """An LMS's key is no id that a student knows, so it cannot choose their variant."""
-    if suite.assignment.personal and kind != "plain" and not any(s.ids for s in students):
-        raise GraderError(
-            "This assignment gives each student their own data, and the download does not say "
-            "who is who. Pass --roster with a file that has their id numbers or emails."
-        )
-
-
-def _on_libraries(latest: dict[str, Stored]) -> list[str]:
-    counts = Counter(name for one in latest.values() for name in missing_libraries(one.result))
-    if not counts:
-        return []
-    names = ", ".join(f"{name} ({count})" for name, count in counts.most_common(10))
-    return [
-        f"Students lost points for want of these modules: {names}. "
-        "If you allow one, install it and run the same command again."
-    ]
 
 
 def _copy_of(gradebook: Path, stack: ExitStack) -> Path:

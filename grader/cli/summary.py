@@ -45,8 +45,7 @@ def print_summary(summary: Summary, folder: Path) -> None:
     if len(grades) > _MOST_LISTED:
         listed = [g for g in grades if g.status in (Status.ERROR, Status.UNREADABLE)]
     rows = [
-        (g.student.key, g.student.name, g.status, _score(g), str(g.result.reason or ""))
-        for g in listed[:_MOST_LISTED]
+        (g.student.key, g.student.name, g.status, _score(g), _why(g)) for g in listed[:_MOST_LISTED]
     ]
     _table(("student", "name", "status", "total", "why"), rows)
     counts = Counter(grade.status for grade in grades)
@@ -92,6 +91,11 @@ def _number(points: float | None) -> str:
 
 def _score(grade: Grade) -> str:
     return "" if grade.total is None else f"{_number(grade.total)}/{_number(grade.max)}"
+
+
+def _why(grade: Grade) -> str:
+    penalty = grade.lateness.penalty
+    return str(grade.result.reason or (f"late: {penalty:.0%} off" if penalty else ""))
 
 
 def _notes(summary: Summary) -> None:
