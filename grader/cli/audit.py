@@ -6,7 +6,7 @@ from grader.cli.options import Commands, add_sandbox, course_of, instructor_comm
 
 
 def register(commands: Commands) -> None:
-    summary = "Say how well the cases tell right from wrong; exit 1 on a hole."
+    summary = "say how well the cases tell right from wrong; exit 1 on a hole"
     parser = instructor_command(commands, "audit", summary, run)
     parser.add_argument(
         "--seeds", type=_count, metavar="N", help="further seeds to try right methods on"

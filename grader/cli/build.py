@@ -6,9 +6,7 @@ from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instr
 
 
 def register(commands: Commands) -> None:
-    parser = instructor_command(
-        commands, "build", "Check an assignment and write its handout.", run
-    )
+    parser = instructor_command(commands, "build", "check an assignment and write its handout", run)
     add_lang(parser)
     add_sandbox(parser)
 
@@ -26,8 +24,9 @@ def run(args: argparse.Namespace) -> int:
     cases = sum(len(group.trials) for key in built.suite.keys.values() for group in key.groups)
     for warning in built.warnings:
         print(f"Warning: {warning}")
+    counts = {"task": len(outline.tasks), "point": outline.points, "graded case": cases}
     print(
-        f"{args.id}: {len(outline.tasks)} tasks, {outline.points:g} points, {cases} graded cases."
+        f"{args.id}: {', '.join(f'{n:g} {noun}' + 's' * (n != 1) for noun, n in counts.items())}."
     )
     print("The reference earns full marks, and the blank starter none.")
     print(f"Give students {path}")

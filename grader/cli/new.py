@@ -8,7 +8,7 @@ from grader.cli.options import Commands, course_of, instructor_command
 
 
 def register(commands: Commands) -> None:
-    instructor_command(commands, "new", "Write a small working assignment.", run)
+    instructor_command(commands, "new", "write a small working assignment", run)
 
 
 def run(args: argparse.Namespace) -> int:
