@@ -10,7 +10,7 @@ import numpy as np
 
 from grader import authoring, checks
 from grader.build import values
-from grader.build.inprocess import seeded, workplace
+from grader.build.inprocess import seeded, timed, workplace
 from grader.build.methods import Method, Running, start
 from grader.build.sources import Sources
 from grader.checks.values import has_nan
@@ -50,7 +50,8 @@ class Bench:
         for mistake, answer in self.exposed(task, case, trial.expected):
             if isinstance(answer, np.linalg.LinAlgError):
                 raises[mistake.name] = "LinAlgError"
-            if isinstance(answer, BaseException):
+            # An unfinished mistake returns None, as does every student who forgets `return`.
+            if answer is None or isinstance(answer, BaseException):
                 continue
             others = [self.mistaken(mistake, task, arguments) for arguments in jitters]
             spread = [other for other in others if not isinstance(other, BaseException)]
@@ -134,14 +135,17 @@ class Bench:
 
     def mistaken(self, mistake: Mistake, task: Task, arguments: Arguments) -> Any:
         """The mistake's answer, or the exception that says why it has none."""
-        try:
-            if task.outline.kind is Kind.FUNCTION:
-                inputs = values.as_sent(list(arguments.values()))
-            else:
-                inputs = map(self.variable, inspect.signature(mistake.function).parameters)
-            answer = values.as_sent(mistake.function(*inputs))
-        except (Exception, SystemExit) as error:
-            return error
+        file = self.sources.hidden.name
+        culprit = f"{file}: task {task.name}: the mistake {mistake.name}"
+        with timed(culprit, file, self.assignment.limits.call_cpu):
+            try:
+                if task.outline.kind is Kind.FUNCTION:
+                    inputs = values.as_sent(list(arguments.values()))
+                else:
+                    inputs = map(self.variable, inspect.signature(mistake.function).parameters)
+                answer = values.as_sent(mistake.function(*inputs))
+            except (Exception, SystemExit) as error:
+                return error
         return FloatingPointError("it returns NaN") if has_nan(answer) else answer
 
     def variable(self, name: str) -> Any:
@@ -172,8 +176,9 @@ def open_bench(
 
 
 def load_hidden(sources: Sources, assignment: Assignment) -> tuple[list[Generator], list[Mistake]]:
-    with seeded(values.hashed(sources.seed)):
-        return authoring.load_hidden(assignment, sources.hidden.text, sources.hidden.name)
+    file = sources.hidden
+    with seeded(values.hashed(sources.seed)), timed(file.name, file.name):
+        return authoring.load_hidden(assignment, file.text, file.name)
 
 
 def is_personal(assignment: Assignment, task: Task) -> bool:

@@ -39,6 +39,7 @@ def _make(
     with open_bench(sources, assignment, runner) as bench:
         keys = make_keys(bench)
         suite = Suite(assignment, keys, sources.data, sources.solution.text)
+        refusals.require_answers(sources.solution.name, suite)
         refusals.require_repeatable(bench, suite, runner)
         warnings = refusals.warnings(bench, suite)
     refusals.require_full_marks(sources.solution.name, suite, runner)

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader import authoring
 from grader.build import values
-from grader.build.inprocess import describe, seeded
+from grader.build.inprocess import describe, seeded, timed
 from grader.model import AssignmentError, Case, Generator, Task
 
 MOST_CASES = 1000
@@ -24,10 +24,12 @@ def draw(task: Task, generator: Generator, file: str, seed: str, stream: str) ->
     entropy = values.hashed(seed, task.name, generator.name, stream)
     where = f"{file}: task {task.name}, group {generator.name}"
     try:
-        with seeded(entropy):
-            drawn = islice(generator.cases(np.random.default_rng(entropy)), MOST_CASES + 1)
+        with seeded(entropy), timed("the generator", file):
+            drawn = generator.cases(np.random.default_rng(entropy))
+            if not isinstance(drawn, Iterable):
+                drawn = ()  # It has `return` for `yield`, or neither.
             # Copied as they come: a generator may go on to change an array that it has yielded.
-            cases = [authoring.ordered(task, case) for case in drawn]
+            cases = [authoring.ordered(task, case) for case in islice(drawn, MOST_CASES + 1)]
     except AssignmentError as error:
         raise AssignmentError(f"{where}: {error}") from None
     except (Exception, SystemExit) as error:
@@ -47,29 +49,29 @@ class Secrets:
     """The parts of a task's graded inputs that no practice case may repeat.
 
     A generator may fix a whole case, one argument or a few entries. Sizes and settings such as
-    `lam=0.5` are shared by design, and tell nothing.
+    `lam=0.5` are shared by design, and tell nothing. Nor does an argument of a public example.
     """
 
-    def __init__(self, graded: Sequence[Case]) -> None:
-        self._parts = {part for case in graded for part in _parts(case)}
-        self._numbers = np.sort(_peculiar([case.arguments for case in graded]))
+    def __init__(self, graded: Sequence[Case], examples: Sequence[Case] = ()) -> None:
+        self._parts = (_arguments(graded) - _arguments(examples)) | set(map(_whole, graded))
+        self._numbers = np.setdiff1d(_peculiar(graded), _peculiar(examples))
 
     def shown_by(self, case: Case) -> bool:
-        if not self._parts.isdisjoint(_parts(case)):
+        if not self._parts.isdisjoint({_whole(case), *_arguments([case])}):
             return True
-        numbers = _peculiar(case.arguments)
-        return bool(
-            np.any(
-                self._numbers.searchsorted(numbers) < self._numbers.searchsorted(numbers, "right")
-            )
-        )
+        numbers = _peculiar([case])
+        position = self._numbers.searchsorted
+        return bool(np.any(position(numbers, "left") < position(numbers, "right")))
 
 
-def _parts(case: Case) -> set[int]:
-    """The case as a whole, and each argument that is more than a setting."""
-    arguments = [_plain(value) for value in case.arguments.values()]
-    large = [a for a in arguments if values.size(a) > 1 or isinstance(a, str) and len(a) > 16]
-    return {values.hashed(part) for part in (arguments, *large)}
+def _whole(case: Case) -> int:
+    return values.hashed([_plain(value) for value in case.arguments.values()])
+
+
+def _arguments(cases: Sequence[Case]) -> set[int]:
+    """Each argument that is more than a setting."""
+    plain = (_plain(value) for case in cases for value in case.arguments.values())
+    return {values.hashed(a) for a in plain if values.size(a) > 1 or isinstance(a, str) and a[16:]}
 
 
 def _plain(value: Any) -> Any:
@@ -81,9 +83,9 @@ def _plain(value: Any) -> Any:
         return value
 
 
-def _peculiar(value: Any) -> Any:
+def _peculiar(cases: Sequence[Case]) -> Any:
     """The numbers with over six significant digits: two draws do not share one by chance."""
-    numbers = np.abs(values.floats(value))
+    numbers = np.abs(values.floats([case.arguments for case in cases]))
     numbers = numbers[np.isfinite(numbers) & (numbers > 1e-300)]
     digits = numbers / 10 ** (np.floor(np.log10(numbers)) - 5)
     return numbers[np.abs(digits - np.round(digits)) > 1e-6]
@@ -107,6 +109,8 @@ def candidates(
 def traits(case: Case, answer: Any) -> set[Hashable]:
     """What sets a case apart from its group's others."""
     found: set[Hashable] = {("label", case.label)}
+    if (size := values.size(case.arguments)) <= SMALL:
+        found.add(("size", size))  # Many faults do not show at the smallest.
     for name, value in (*case.arguments.items(), (None, answer)):
         numbers = np.abs(values.floats(value))
         if getattr(value, "ndim", 0) == 2:

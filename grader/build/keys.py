@@ -76,7 +76,7 @@ def _groups(bench: Bench, task: Task, twins: list[Generator]) -> Iterator[Group]
     file, seed = bench.sources.hidden.name, bench.sources.seed
     generators = [generator for generator in bench.generators if generator.task == task.name]
     graded = {g.name: cases.draw(task, g, file, seed, "graded") for g in generators}
-    secrets = cases.Secrets([case for drawn in graded.values() for case in drawn])
+    secrets = cases.Secrets([case for drawn in graded.values() for case in drawn], task.examples)
     weight = sum(generator.weight for generator in generators)
     for twin in (twin for twin in twins if twin.task == task.name):
         offered = cases.candidates(task, twin, file, seed, secrets)

@@ -15,7 +15,6 @@ from grader.model import (
     AssignmentError,
     Kind,
     Limits,
-    Note,
     Place,
     Program,
     Task,
@@ -114,7 +113,7 @@ class Running:
                 return f"{outcome.message or outcome.verdict}{at}"
 
     def refuse_failures(self, data: Mapping[str, bytes], id: str) -> None:
-        failure: Note | None = next(iter(self.session.failures), None)
+        failure = next(iter(self.session.failures), None)
         if failure is None:
             return
         advice = ""

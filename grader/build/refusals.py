@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import replace
+from pkgutil import resolve_name
 
 from grader import checks
 from grader.build import syntax, values
@@ -51,6 +52,16 @@ def require_same_names(sources: Sources, assignment: Assignment) -> None:
         raise AssignmentError(
             f"{file}: the spec's SETUP calls `student_seed`, so the reference must too."
         )
+
+
+def require_answers(file: str, suite: Suite) -> None:
+    """None may answer some cases. If it answered all, a forgotten `return` would earn points."""
+    for task in suite.assignment.tasks:
+        answers = [trial.expected.value for _, trial in located(task, suite.keys[task.name])]
+        if answers and all(answer is None for answer in answers):
+            raise AssignmentError(
+                f"{file}: task {task.name}: the answer is always None. Is a `return` missing?"
+            )
 
 
 def require_repeatable(bench: Bench, suite: Suite, runner: Runner) -> None:
@@ -143,13 +154,30 @@ def warnings(bench: Bench, suite: Suite) -> list[str]:
             found.append(
                 f"task {task.name}: it has no hidden group, so its examples carry the points."
             )
+        found += [
+            f"task {task.name}: it forbids `{name}`, which does not exist. Check the spelling."
+            for name in task.outline.forbid
+            if _misspelt(name)
+        ]
         for mistake in (mistake for mistake in bench.mistakes if mistake.task == task.name):
             answers = [bench.mistaken(mistake, task, t.case.arguments) for t in trials.values()]
-            if all(isinstance(answer, BaseException) for answer in answers) and not any(
+            if all(a is None or isinstance(a, BaseException) for a in answers) and not any(
                 mistake.name in trial.raises for trial in trials.values()
             ):
+                cause = describe(answers[0], file) if answers[0] else "it returns nothing."
                 found.append(
                     f"task {task.name}: the mistake {mistake.name} answers no case, "
-                    f"so its hint is never shown: {describe(answers[0], file)}"
+                    f"so its hint is never shown: {cause}"
                 )
     return found
+
+
+def _misspelt(forbidden: str) -> bool:
+    """Only a full name in numpy or scipy can be looked up."""
+    package, _, rest = forbidden.partition(".")
+    try:
+        if rest and package in ("np", "numpy", "scipy"):
+            resolve_name(f"{package.replace('np', 'numpy')}.{rest}")
+    except (AttributeError, ImportError, ValueError):
+        return True
+    return False

@@ -9,7 +9,7 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from grader import authoring
-from grader.build.inprocess import inside, seeded
+from grader.build.inprocess import inside, seeded, timed
 from grader.model import Assignment, AssignmentError, Course, GraderError, write_whole
 
 
@@ -41,6 +41,7 @@ def load_spec(course: Course, id: str, spec: File) -> Assignment:
     with (
         inside(data) if data.is_dir() else nullcontext(),
         seeded(0) if "random" in spec.text else nullcontext(),  # Spares importing numpy.random.
+        timed(spec.name, spec.name),
     ):
         return authoring.load_spec(id, spec.text, spec.name)
 

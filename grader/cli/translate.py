@@ -6,13 +6,13 @@ from grader.cli.options import Commands, course_of, instructor_command
 
 
 def register(commands: Commands) -> None:
-    summary = "Write or update the files in which an assignment is translated."
+    summary = "write or update the files in which an assignment is translated"
     parser = instructor_command(commands, "translate", summary, run)
     parser.add_argument("--lang", required=True, help="the language, such as pt-BR")
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.authoring import load_hidden
+    from grader.build.bench import load_hidden
     from grader.build.inprocess import workplace
     from grader.build.sources import load_spec, read_sources
     from grader.i18n import locale_name
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     locale = locale_name(args.lang, course.root, public, secret)
     assignment = load_spec(course, args.id, sources.spec)
     with workplace(sources.data):
-        generators, mistakes = load_hidden(assignment, sources.hidden.text, sources.hidden.name)
+        generators, mistakes = load_hidden(sources, assignment)
     for progress in (
         update_public(public, locale, assignment, sources.spec.text),
         update_secret(secret, locale, generators, mistakes, sources.hidden.text),

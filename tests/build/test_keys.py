@@ -74,6 +74,27 @@ def test_a_fixed_argument_is_never_practised(tmp_path, runner):
     assert group.practice == ()
 
 
+def test_a_fixed_argument_that_an_example_shows_is_practised(tmp_path, runner):
+    fixed = ("X=rng.normal(size=(n, d)), y=rng.normal(size=n)", "X=np.eye(2), y=rng.normal(size=2)")
+    [group] = key(ridge_course(tmp_path, fixed), runner, "ridge").groups
+    graded = {tuple(trial.case.arguments["y"]) for trial in group.trials}
+    assert group.practice
+    assert graded.isdisjoint(tuple(trial.case.arguments["y"]) for trial in group.practice)
+
+
+def test_practice_comes_in_more_than_one_size(tmp_path, runner):
+    [group] = key(ridge_course(tmp_path), runner, "fitted").groups
+    assert {len(trial.case.arguments["y"]) for trial in group.practice} == {3, 4}
+
+
+def test_an_unfinished_mistake_is_not_blamed_for_a_missing_return(tmp_path, runner):
+    course = ridge_course(tmp_path, ("return np.linalg.solve(X.T @ X + lam, X.T @ y)", "..."))
+    built = build.ensure(course, "ridge", runner)
+    result, _ = grade(built.suite, Program.module("def ridge(X, y, lam): print(y)"), runner)
+    assert not result.tasks[0].groups[0].hint
+    assert "adds_everywhere answers no case" in built.warnings[0]
+
+
 def test_generators_that_use_global_randomness_repeat(tmp_path, runner):
     case = CASE.replace("rng.", "np.random.").replace("0.25", "__import__('random').random()")
     course = ridge_course(tmp_path, (CASE, case))

@@ -1,7 +1,10 @@
+import signal
+
 import pytest
 from ridge import ridge_course
 
 from grader import build
+from grader.build import inprocess
 from grader.model import AssignmentError, GraderError
 
 BODY = "    return X @ ridge(X, y, lam)"
@@ -22,6 +25,7 @@ def refusal(course, runner):
         (f"(X, y, lam):\n{BODY}", f"(X, y):\n{BODY}", "signatures differ"),
         (f"fitted(X, y, lam):\n{BODY}", f"fited(X, y, lam):\n{BODY}", "not defined"),
         (BODY, "    ...", "blank"),
+        (BODY, BODY.replace("return ", ""), "always None"),
         (BODY, "    return 1 / 0", "(line 7: `return 1 / 0`)"),
         (BODY, BODY + " * np.nan", "NaN"),
         (BODY, "    return y, {'a': [np.nan]}", "NaN"),
@@ -79,6 +83,7 @@ def test_a_missing_data_file_is_named_with_where_it_goes(tmp_path, runner):
     [
         ("yield {}['key']", "KeyError: 'key' (line 14)"),
         ("yield from ()", "yields no case"),
+        (CASE.replace("yield", "return"), "Use `yield case(...)`"),
         ("while True: yield case(X=1, y=1, lam=1)", "more than 1000"),
         ("yield case(X=len, y=1, lam=1)", "only data"),
         (CASE.replace("rng.", "np.random.default_rng()."), "not repeatable"),
@@ -121,3 +126,36 @@ def test_an_unknown_id_lists_the_known_ones(tmp_path):
 def test_the_reference_need_not_answer_a_written_question(tmp_path, runner):
     spec = "from grader import written\nwhy = written(points=2, statement='Why?')"
     assert build.ensure(ridge_course(tmp_path, spec=spec), "ridge", runner).suite.keys["why"].digest
+
+
+# It ends by itself, should the guard fail.
+SPIN = "for _ in range(10**9): pass"
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
+@pytest.mark.parametrize(
+    ("old", "new", "culprit", "line"),
+    [
+        (CASE, f"{SPIN}\n        {CASE}", "task fitted, group small: the generator", 14),
+        ("return np.linalg.solve(X.T @ X + lam, X.T @ y)", SPIN, "mistake adds_everywhere", 18),
+        ('@hidden("ridge")', SPIN, "solutions/ridge/hidden.py", 4),
+        ("half = variable", f"{SPIN}\nhalf = variable", "assignments/ridge/spec.py", 13),
+    ],
+)
+def test_an_endless_loop_is_stopped(tmp_path, runner, monkeypatch, old, new, culprit, line):
+    monkeypatch.setattr(inprocess, "MOST_CPU", 0.5)
+    message = refusal(ridge_course(tmp_path, (old, new)), runner)
+    assert f"{culprit} was stopped after" in message
+    assert f"(line {line})" in message
+    assert signal.getitimer(signal.ITIMER_PROF) == (0, 0)
+
+
+def test_none_may_answer_some_cases(tmp_path, runner):
+    course = ridge_course(tmp_path, (BODY, BODY + " if len(y) > 3 else None"))
+    assert not build.ensure(course, "ridge", runner).warnings
+
+
+def test_a_misspelt_forbidden_function_is_a_warning(tmp_path, runner):
+    forbid = '["np.linalg.pinv", "np.linalg.lstsqr", "sklearn.linear_model"]'
+    [warning] = build.ensure(ridge_course(tmp_path, ('["pinv"]', forbid)), "ridge", runner).warnings
+    assert "`np.linalg.lstsqr`, which does not exist" in warning
