@@ -61,7 +61,7 @@ def _try_task(bench: Bench, task: Task, key: Key, found: Audit) -> list[probes.P
     if bare := [group.name for group in key.groups if not group.practice]:
         found.notes.append(
             f"task {task.name}: no practice case can be shown for {', '.join(bare)}, "
-            "as each repeats a graded input."
+            "as each repeats a graded input. Draw it from `rng`, or show it in an example."
         )
     return probes.shipped(key) + probes.reseeded(bench, task, key, found)
 

@@ -43,11 +43,14 @@ def _values(name: str, array: Any, rng: Any) -> Iterator[tuple[str, dict[str, An
 def _structure(
     name: str, matrix: Any, arrays: dict[str, Any]
 ) -> Iterator[tuple[str, dict[str, Any]]]:
+    diagonal = np.count_nonzero(matrix) == np.count_nonzero(np.diag(matrix))
+    if _symmetric(matrix) and not diagonal:
+        return
     for axis, line in enumerate(("row", "column")):
         length = matrix.shape[axis]
         if length < 2:
             continue
-        if np.count_nonzero(matrix) > np.count_nonzero(np.diag(matrix)) and not _symmetric(matrix):
+        if not diagonal:
             repeated = matrix.take([*range(length - 1), 0], axis)
             yield f"a {line} of {name} repeated", {name: repeated}
         # Nothing says which other arguments run along this axis: the reference refuses bad guesses.

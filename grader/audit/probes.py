@@ -91,9 +91,8 @@ def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
         ranked = sorted(
             enumerate(group.trials, 1), key=lambda entry: values.size(entry[1].case.arguments)
         )
-        usable = [e for e in ranked if values.size(e[1].case.arguments) <= cases.LARGE] or ranked[
-            :1
-        ]
+        small = [entry for entry in ranked if values.size(entry[1].case.arguments) <= cases.LARGE]
+        usable = small or ranked[:1]
         for number, base in usable[:: -(-len(usable) // PERTURBED_PER_GROUP)]:
             for case in perturbed(base.case):
                 if trial := _settled(bench, task, case):

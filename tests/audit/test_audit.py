@@ -162,3 +162,10 @@ def test_each_task_that_shares_a_helper_must_catch_its_faults(tmp_path, runner):
             """,
     )
     assert [hole.task for hole in audited(course, runner).holes] == ["g"]
+
+
+def test_a_symmetric_matrix_is_not_made_lopsided(tmp_path, runner):
+    symmetric = "(lambda M: M + M.T)(rng.normal(size=(n, n)))"
+    found = audited(course_of(tmp_path, "return X @ y - y", SQUARE, X=symmetric), runner)
+    assert not found.holes
+    assert any("y @ X" in finding.diff for finding in found.harmless)
