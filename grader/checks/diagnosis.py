@@ -12,8 +12,13 @@ from grader.model import Comparison, Message, Verdict, msg
 
 Finding = tuple[Verdict, Message]
 
+_NEARLY = 1e-4  # A smaller relative error is lost precision, and not a wrong formula.
 TRANSPOSED = msg("The answer is transposed: its rows should be its columns.")
 REORDERED = msg("The values are right, but in another order.")
+INACCURATE = msg(
+    "The answer is near, but not accurate enough. Look for rounded constants, single"
+    " precision, a small term added for safety, or an iteration stopped early."
+)
 
 
 def transposed(got: Array, want: Array, allowed: Any) -> Comparison | None:
@@ -105,7 +110,7 @@ def _factor(got: Array, want: Array, allowed: Any, exact: bool, arguments: Argum
     factor = got.flat[peak] / want.flat[peak]
     if not (np.isfinite(factor) and factor and _near(got / factor, want, 2 * allowed)):
         return ""
-    if abs(factor.imag) > 1e-9 * abs(factor) or abs(factor - 1) < 1e-5:
+    if abs(factor.imag) > 1e-9 * abs(factor) or abs(factor - 1) < _NEARLY:
         return ""
     # Any number is some multiple of any other, so one entry alone must show a familiar factor.
     if np.count_nonzero(np.abs(want) > 100 * allowed) < 2:
@@ -141,12 +146,10 @@ def _imprecise(got: Array, want: Array, allowed: Any, arguments: Arguments) -> I
             " and forming a product such as `A.T @ A` squares its condition number."
         )
         yield Verdict.IMPRECISE, text
-    if error < 1e-4 and (errors <= 1e-2 * np.abs(want) + 100 * allowed).all():
-        text = msg(
-            "The answer is near, but not accurate enough. Look for rounded constants, single"
-            " precision, a small term added for safety, or an iteration stopped early."
-        )
-        yield Verdict.IMPRECISE, text
+    # A small entry that is wholly wrong is more than lost precision. A zero has no digits to keep.
+    kept = (errors <= 1e-2 * np.abs(want) + 100 * allowed) | (np.abs(want) <= allowed)
+    if error < _NEARLY and kept.all():
+        yield Verdict.IMPRECISE, INACCURATE
 
 
 def _count(wrong: Array) -> Finding:

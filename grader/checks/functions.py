@@ -115,8 +115,11 @@ def said(reply: Any) -> Message | None:
 def explained(
     found: Comparison, explain: Function | None, got: Any, want: Any, arguments: Arguments
 ) -> Comparison:
-    """A built-in's failure, in the author's words where they have any."""
-    if explain is None or found.passed:
+    """A built-in's failure, in the author's words where they have any.
+
+    Rounding breaks every property, and naming one would send the student the wrong way.
+    """
+    if explain is None or found.passed or found.verdict is Verdict.ROUNDED:
         return found
     answer = conformed(got, want)
     if isinstance(answer, Comparison) or not (text := said(explain.ask(answer, want, arguments))):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.arrays import MISSING_AXIS, RTOL, SAFETY, Tolerance
+from grader.checks.diagnosis import INACCURATE
 from grader.checks.functions import Function, explained
 from grader.checks.noise import EPS, FLIP, Doubtful
 from grader.checks.values import (
@@ -91,9 +92,12 @@ class SameSpan:
             text = msg("The answer has too many columns to be a basis of this subspace.")
             return Comparison(Verdict.SHAPE, text)
         other, blur = _basis(got)
-        margin = _outside(other, basis) / (allowed + blur)
+        angle = _outside(other, basis)
+        margin = angle / (allowed + blur)
         problem: Message | None = None
         if margin > 1:
+            if angle < 1e-3:
+                return Comparison(Verdict.IMPRECISE, INACCURATE, margin=margin)
             problem = msg(
                 "The columns span another subspace: at least one lies outside the right one."
             )

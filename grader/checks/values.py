@@ -193,12 +193,12 @@ def wrong_type(got: Any, want: Any) -> Comparison:
     return Comparison(Verdict.TYPE, text)
 
 
-def not_finite(wrong: Array | None = None) -> Comparison:
+def not_finite() -> Comparison:
     text = msg(
         "The answer holds NaN or infinity. Look for a division by zero, an overflow, or the root"
         " or logarithm of a negative number."
     )
-    return Comparison(Verdict.NAN, text, wrong=wrong)
+    return Comparison(Verdict.NAN, text)
 
 
 def well_formed(got: Any) -> Comparison:

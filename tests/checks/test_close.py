@@ -188,3 +188,17 @@ def test_judging_arrays_imports_neither_pandas_nor_scipy():
         "print({'pandas', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_lost_precision_is_named_beside_a_zero_but_not_beside_a_small_wrong_entry():
+    assert judge([1.00001, 2, 1e-5], np.array([1.0, 2, 0])).verdict is Verdict.IMPRECISE
+    assert judge([1, 2, 3e-5], np.array([1.0, 2, 1e-5])).verdict is Verdict.SOME_ENTRIES
+
+
+def test_a_factor_of_nearly_one_is_lost_precision():
+    assert judge(V * 0.99993, V).verdict is Verdict.IMPRECISE
+
+
+def test_rounding_is_named_before_the_author_explains():
+    check = close(explain=lambda got: "It is not a solution.")
+    assert "rounded to 4 decimal places" in str(judge(V.round(4), V, check).message)

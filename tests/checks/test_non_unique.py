@@ -65,7 +65,8 @@ def test_an_equivalent_answer_passes(check, got, want):
     [
         (same_span(), Q[:, 1:3], B, "another subspace"),
         (same_span(), Q[:, 2:], B, "orthogonal"),
-        (same_span(), B + 1e-4, B, "another subspace"),
+        (same_span(), B + 1e-2, B, "another subspace"),
+        (same_span(), B + 1e-4, B, "not accurate enough"),
         (same_span(), B[:, :1], B, "too few"),
         (same_span(), np.c_[V, 3 * V], B, "dependent"),
         (same_span(), np.c_[V, V + 1e-9 * Q[:, 3]], B, "subspace"),
