@@ -10,7 +10,7 @@ marks, unless the task forbids it.
 """
 
 import numpy as np
-from numpy.linalg import cond, norm
+from numpy.linalg import cond, matrix_rank, norm
 
 from grader import case, close, same_span, task, true_false, variable
 
@@ -42,7 +42,9 @@ def penrose(got, A):
         return "The third Penrose condition fails: A A⁺ is not symmetric."
     if not near((got @ A).T, got @ A):
         return "The fourth Penrose condition fails: A⁺ A is not symmetric."
-    return "Your answer drops or distorts a singular value that is small, but above 1e-10·σ₁."
+    if matrix_rank(A, rtol=1e-10) > matrix_rank(A, rtol=1e-4):
+        return "Your answer drops or distorts a singular value that is small, but above 1e-10·σ₁."
+    return None
 
 
 def misfit(got, A, b):
@@ -145,8 +147,9 @@ def pinv(A):
     r"""Return the pseudoinverse $A^+$, with shape `(n, m)`, from the SVD $A = U\Sigma V^\top$.
 
     $A$ may have any shape, rank and scale, and may be zero. Singular values that are at most
-    $10^{-10}\sigma_1$ count as zero, where $\sigma_1$ is the largest. You may use `np.linalg.svd`
-    and your `sigma_plus`, but not a library's `pinv` or `lstsq`.
+    $10^{-10}\sigma_1$ count as zero, where $\sigma_1$ is the largest. You may use `np.linalg.svd`,
+    and your `sigma_plus` if it inverts every nonzero entry, however small. Do not use a library's
+    `pinv` or `lstsq`.
 
     To test your answer, use the four Penrose conditions: $AA^+A = A$; $A^+AA^+ = A^+$; $AA^+$ is
     symmetric; $A^+A$ is symmetric.
@@ -213,8 +216,8 @@ concepts = true_false(
     statement="The pseudoinverse, and the ways to compute a least-squares solution.",
     items={
         "a": "For every $b$, the vector $A^+b$ lies in the row space of $A$.",
-        "b": r"For independent columns, the condition number of $A^\top A$ is the square of "
-        "that of $A$.",
+        "b": r"For independent columns, the 2-norm condition number of $A^\top A$ is the square "
+        "of that of $A$.",
         "c": r"Solving the normal equations by LU instead of Cholesky costs about twice as much, "
         r"but avoids the loss of accuracy that comes from $A^\top A$.",
         "d": "Keeping only the nonzero singular values and their vectors gives a different $A^+$ "

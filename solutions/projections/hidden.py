@@ -1,6 +1,7 @@
 """Graded cases and known mistakes for `projections`."""
 
 import numpy as np
+import scipy.linalg
 from numpy.linalg import cond, inv, lstsq, matrix_rank, norm, qr, solve, svd
 
 from grader import case, hidden, mistake
@@ -28,13 +29,14 @@ def mixed(rng, n, recipe):
     """Column j mixes independent columns by `recipe[j]`, so that dependence is exact.
 
     Round-off in the singular values that should be zero is kept below every library's default
-    cut-off: with such a matrix, all right methods find the same rank.
+    cut-off, and so is that of pivoted QR: with such a matrix, all right methods find the same rank.
     """
     mix = np.array(recipe, float).T
     while True:
         X = matrix(rng, n, len(mix)) @ mix
         s = svd(X, compute_uv=False)
-        if np.all(s[len(mix) :] < 5e-17 * s[0]):
+        pivoted = scipy.linalg.lstsq(X, X[:, 0], lapack_driver="gelsy")[2]
+        if np.all(s[len(mix) :] < 5e-17 * s[0]) and pivoted == len(mix):
             return X
 
 
@@ -62,7 +64,7 @@ def with_ones(X):
 @hidden("project_onto_line")
 def any_length(rng):
     """Vectors b that are not of unit length, in 2 to 30 dimensions."""
-    for n, scale in [(2, 1), (3, 1), (3, 100), (30, 0.125)]:
+    for n, scale in [(2, 1), (3, 1), (3, 100), (2, 1e-3), (30, 0.125)]:
         b = vector(rng, n)
         yield case(b=b * scale, y=target(rng, b[:, None]))
 
@@ -130,9 +132,17 @@ def like_real_data(rng):
 @hidden("normal_equations")
 def nearly_dependent(rng):
     """Nearly dependent columns, with cond(X) up to 10,000. Do not regularise or round."""
-    for n, d, condition in [(3, 2, 1e2), (4, 2, 1e3), (25, 4, 1e4)]:
+    for n, d, condition, scale in [(3, 2, 1e2, 1), (4, 2, 1e3, 1e-3), (25, 4, 1e4, 1)]:
         X = conditioned(rng, n, d, condition)
-        yield case(X=X, y=target(rng, X, misfit=0.1))
+        yield case(X=X * scale, y=target(rng, X, misfit=0.1))
+
+
+RIDGE = "Do not add a small number to the diagonal of XᵀX: it can change the answer a great deal."
+
+
+@mistake("normal_equations", hint=RIDGE)
+def regularises(X, y):
+    return solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.T @ y)
 
 
 @mistake("normal_equations", hint="This model has no intercept: do not add a column of ones.")
@@ -308,9 +318,10 @@ def independent_columns(rng):
 
 @hidden("project", weight=2)
 def singular_gram_matrix(rng):
-    """Duplicated, proportional and zero columns. XᵀX is singular here: it has no inverse."""
+    """Duplicated, proportional and zero columns. XᵀX has no inverse here. Do not regularise."""
     recipes = [[[1], [1]], [[1], [0]], [[1, 0], [3, 0], [0, 1]], [[1, 0], [0, 1], [1, 0], [1, -1]]]
-    for recipe, misfit in zip(recipes, [1, 1, 1, 0], strict=True):
+    small = [[2e-4], [2e-4]]  # Only here does a term added to the diagonal show.
+    for recipe, misfit in zip([*recipes, small], [1, 1, 1, 0, 1], strict=True):
         X = mixed(rng, len(recipe) + 1, recipe)
         yield case(X=X, y=target(rng, svd(X).U[:, : len(recipe[0])], misfit))
 
@@ -326,6 +337,11 @@ def assumes_orthonormal_columns(X, y):
 )
 def inverts_a_singular_matrix(X, y):
     return X @ inv(X.T @ X) @ X.T @ y
+
+
+@mistake("project", hint=RIDGE)
+def regularises_the_gram_matrix(X, y):
+    return X @ regularises(X, y)
 
 
 @mistake("project", hint="Q from `qr` has d columns whatever the rank: here it spans too much.")

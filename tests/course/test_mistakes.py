@@ -84,3 +84,20 @@ def test_the_penrose_condition_that_fails_is_named(built, left, right, condition
 )
 def test_a_poor_fit_is_told_from_a_long_one(built, step, words):
     assert words in message(built, "min_norm_solution", 1, lambda want: want + step)
+
+
+def test_a_slightly_inaccurate_pinv_is_not_told_of_singular_values_that_a_lacks(built):
+    told = message(built, "pinv", 0, lambda want: want + [[0, 0, 0], [0, 1e-7, 0]])
+    assert "not accurate enough" in told
+
+
+@pytest.mark.parametrize("term", [1e-6, 1e-10])
+def test_a_term_added_for_safety_loses_points(built, runner, term):
+    source = f"""import numpy as np
+def normal_equations(X, y): return np.linalg.solve(X.T @ X + {term} * np.eye(len(X.T)), X.T @ y)
+def project(X, y): return X @ normal_equations(X, y)
+def project_onto_line(b, y): return b @ y / (b @ b + {term}) * b
+"""
+    names = ["normal_equations", "project", "project_onto_line"]
+    result, _ = grade(built("projections").suite, Program.module(source), runner, only=names)
+    assert [task.points < task.max for task in result.tasks] == [True] * 3
