@@ -11,7 +11,7 @@ import msgspec
 
 from grader import __version__
 from grader.feedback.bounds import clip, printable
-from grader.feedback.summary import Standing, first_to_fix, remarks, standing, standings
+from grader.feedback.summary import first_to_fix, remarks, standing, standings
 from grader.feedback.templating import blaming, builtin_templates, environment, plain
 from grader.i18n import Language
 from grader.model import (
@@ -88,9 +88,10 @@ class Pages:
         # Each part has its own bound, but many tasks that all reach theirs can pass the page's.
         for shown, brief in ((ran, False), ((), False), ((), True)):
             shortened = brief or len(shown) < len(ran)
-            page = self._render(
-                _PAGE, notebook=notebook(shown), brief=brief, shortened=shortened, **context
-            )
+            with blaming(self.templates):
+                page = self._environment.get_template(_PAGE).render(
+                    context, notebook=notebook(shown), brief=brief, shortened=shortened
+                )
             if len(page) < LARGEST_PAGE // 4 or len(page.encode()) < LARGEST_PAGE:
                 break
         if self.templates and "<html" not in page[:2000].lower():
@@ -135,20 +136,9 @@ class Pages:
     def task_text(self, result: TaskResult) -> str:
         from grader.feedback.text import standing_text
 
-        return standing_text(self._standing(result), self.language)
-
-    def task_html(self, result: TaskResult) -> str:
-        """A fragment that needs no style sheet."""
-        return self._render("feedback/fragment.html", task=self._standing(result))
-
-    def _standing(self, result: TaskResult) -> Standing:
         task = next(task for task in self.outline.tasks if task.name == result.name)
         points = None if result.verdict is Verdict.UNMARKED else result.points
-        return standing(task, result, points, Mark())
-
-    def _render(self, name: str, **context: Any) -> str:
-        with blaming(self.templates):
-            return self._environment.get_template(name).render(context)
+        return standing_text(standing(task, result, points, Mark()), self.language)
 
     @cached_property
     def _environment(self) -> Environment:

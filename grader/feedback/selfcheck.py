@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import indent
@@ -66,6 +67,12 @@ def task_text(task: TaskOutline, result: TaskResult, language: Language) -> str:
     return "\n".join(lines + note_lines(result.notes, language))
 
 
+def other_notes(result: Result) -> tuple[Note, ...]:
+    """The notes on the file, but for those already given as the reason why a task failed."""
+    causes = [task.cause for task in result.tasks]
+    return tuple(note for note in result.notes if note not in causes)
+
+
 def coverage(outline: Outline, result: Result, language: Language) -> list[str]:
     """What the check did not cover."""
     return [plain(message, language) for message in _coverage(outline, _rows(outline, result))]
@@ -91,7 +98,7 @@ def check_text(
         details = finding_lines(row.outline, row.finding, language) if row.finding else []
         if details := details + note_lines(row.result.notes, language):
             lines += [indent("\n".join(details), "     "), ""]
-    sections = [lines, note_lines(result.notes, language)]
+    sections = [lines, note_lines(other_notes(result), language)]
     if warnings:
         heading = paint(language(msg("Before you hand in")) + ":", "1;33")
         sections.append([heading, *note_lines(tuple(warnings), language)])
@@ -107,7 +114,7 @@ def check_html(
     rows = _rows(outline, result)
     return _template(language).render(
         rows=rows,
-        notes=result.notes,
+        notes=other_notes(result),
         warnings=tuple(warnings),
         verdict=_verdict(result, rows),
         coverage=_coverage(outline, rows),
@@ -137,12 +144,12 @@ def _row(task: TaskOutline, result: TaskResult, broken: set[str]) -> Row:
     state = task_state(task, result)
     finding = diagnose(result).main if state == "failed" else None
     passed = sum(example.verdict is Verdict.PASSED for example in result.examples)
-    if state == "blank" or (result.verdict is Verdict.BLANK and not result.cause):
+    if _is_blank(state, result):
         summary, finding = msg("left blank"), None
     elif task.kind is Kind.WRITTEN:
         summary = msg("found; a person will mark it")
     elif state == "form":
-        summary = msg("the form is right; the value was not checked")
+        summary = msg("answered; whether it is right was not checked")
     elif state == "unchecked":
         summary = msg("defined; it has no example to try")
     elif result.examples:
@@ -150,10 +157,17 @@ def _row(task: TaskOutline, result: TaskResult, broken: set[str]) -> Row:
         summary = msg("examples passed: {passed} of {total}", passed=passed, total=total)
     else:
         summary = msg("needs fixing")
-    if finding and finding.case and (used := [name for name in task.uses if name in broken]):
+    named = re.findall(r"\w+", result.code.source) if result.code else task.uses
+    used = [name for name in task.uses if name in broken and name in named]
+    if finding and finding.case and used:
         advice = msg("It may fail only because `{name}` does. Fix that first.", name=used[0])
         result = replace(result, notes=(Note(message=advice), *result.notes))
     return Row(task, result, state, summary, finding)
+
+
+def _is_blank(state: State, result: TaskResult) -> bool:
+    """A blank function is in the state "failed", as it fails its examples."""
+    return state == "blank" or (result.verdict is Verdict.BLANK and not result.cause)
 
 
 def _verdict(result: Result, rows: list[Row]) -> Message:
@@ -163,15 +177,15 @@ def _verdict(result: Result, rows: list[Row]) -> Message:
         return msg("Tasks to fix: {wrong} of {total}.", wrong=wrong, total=len(rows))
     if any(row.state == "passed" for row in rows):
         return msg("Every example passed. This is not your grade.")
-    return msg("No example was run. This is not your grade.")
+    return msg("This is not your grade.")
 
 
 def _coverage(outline: Outline, rows: list[Row]) -> list[Message]:
-    def names(*states: State, written: bool | None = None) -> str:
+    def names(state: State, *, written: bool = False) -> str:
         return ", ".join(
             row.outline.name
             for row in rows
-            if row.state in states and written in (None, row.outline.kind is Kind.WRITTEN)
+            if row.state == state and written == (row.outline.kind is Kind.WRITTEN)
         )
 
     said = []
@@ -184,11 +198,11 @@ def _coverage(outline: Outline, rows: list[Row]) -> list[Message]:
         )
     if listed := names("unchecked"):
         said.append(msg("Not tried, for lack of an example: {tasks}.", tasks=listed))
-    if listed := names("form", written=False):
+    if listed := names("form"):
         said.append(msg("Checked for form only, not for being right: {tasks}.", tasks=listed))
     if listed := names("form", written=True):
         said.append(msg("To be marked by a person: {tasks}.", tasks=listed))
-    if listed := names("blank"):
+    if listed := ", ".join(row.outline.name for row in rows if _is_blank(row.state, row.result)):
         said.append(msg("Left blank: {tasks}.", tasks=listed))
     if rows and (others := len(outline.tasks) - len(rows)):
         said.append(msg("Other tasks, not checked this time: {count}.", count=others))

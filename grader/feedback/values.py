@@ -96,7 +96,7 @@ def _parts(expected: Any, other: Any) -> list[Any] | None:
 def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
     got = _in_order_of(expected, got)
     want, have = as_array(expected), as_array(got)
-    mask, digits = None, 6
+    mask, faint, digits = None, None, 6
     if isinstance(wrong, dict):
         wrong = _by_column(expected, wrong)
     if want is not None and have is not None and want.squeeze().shape == have.squeeze().shape:
@@ -106,11 +106,12 @@ def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
             return Pair(label, heat=_heat(want, have.reshape(want.shape), mask))
         if mask is not None:
             digits = _digits(*(a[_corner(mask)] for a in (want, have.reshape(want.shape), mask)))
+            faint = mask & _faint(want, have.reshape(want.shape))
         elif want.size <= 1:
             digits = _digits(want.ravel(), have.ravel(), np.ones(want.size, bool))
     return Pair(
         label,
-        _panel(expected, want, mask, digits, mark=False),
+        _panel(expected, want, faint, digits, mark=False),
         _panel(got, have, mask, digits, mark=True),
     )
 
@@ -215,6 +216,13 @@ def _dust(entries: Any) -> Any:
         return np.zeros(entries.shape, bool)
     size = np.abs(entries.astype(float))
     return (size > 0) & (size < 1e-14 * size[np.isfinite(size)].max(initial=0))
+
+
+def _faint(want: Any, have: Any) -> Any:
+    """Where the student's entry is so small that the expected round-off is the difference."""
+    if want.dtype.kind != "f" or have.dtype.kind != "f":
+        return False
+    return np.abs(have) < 1e-12 * np.abs(want[np.isfinite(want)]).max(initial=0)
 
 
 def _heat(want: Any, have: Any, mask: Any) -> Heat:

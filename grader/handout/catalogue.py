@@ -3,8 +3,8 @@
 import io
 
 from grader.i18n import Language, catalogue_path
-from grader.i18n.extract import author_texts
-from grader.i18n.language import PACKAGE, read_catalogue
+from grader.i18n.extract import assignment_texts, author_texts
+from grader.i18n.language import PACKAGE, our_messages
 from grader.model import Assignment
 
 
@@ -13,14 +13,9 @@ def public_catalogue(assignment: Assignment, spec: str, language: Language) -> b
     from babel.messages import Catalog
     from babel.messages.pofile import write_po
 
-    outline = assignment.outline
-    texts = {outline.title, outline.intro, *assignment.literals, *author_texts(spec)}
-    for task in assignment.tasks:
-        texts |= {task.outline.statement, *task.outline.items.values()}
-        texts |= {example.label for example in task.examples}
+    texts = {*assignment_texts(assignment), *assignment.literals, *author_texts(spec)}
     # A course may reword our messages, or translate them into a language that we do not ship.
-    complete = catalogue_path(PACKAGE, "pt_BR")
-    texts |= {str(entry.id) for entry in read_catalogue(complete, complete.read_bytes())}
+    texts.update(our_messages())
     shipped = catalogue_path(PACKAGE, language.locale).exists()
     ours = Language.load(language.locale) if shipped else Language()
     catalogue = Catalog()

@@ -29,8 +29,8 @@ def example(name: str, trial: Trial) -> Example:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return _hanging("np.", repr(value))
+    if isinstance(value, np.ndarray):  # An empty one's `repr` is not code.
+        return _hanging("np.", repr(value)) if value.size else f"np.zeros({value.shape})"
     if isinstance(value, tuple) and len(value) > 1:
         return clip(_bracketed("(", list(map(_text, value)), ")"), _LONGEST)
     if isinstance(value, dict):

@@ -3,23 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.i18n.extract import author_texts
-from grader.i18n.language import ENGLISH, PACKAGE, catalogue_path, read_catalogue
+from grader.i18n.extract import assignment_texts, author_texts
+from grader.i18n.language import ENGLISH, PACKAGE, catalogue_path, our_messages
 from grader.i18n.update import Progress, update_catalogue
 from grader.model import Assignment, Generator, Mistake
 
 
 def update_public(folder: Path, locale: str, assignment: Assignment, source: str) -> Progress:
     """For a language that we do not ship, this also holds our own messages."""
-    outline = assignment.outline
-    texts = [outline.title, outline.intro]
-    for task in assignment.tasks:
-        texts += [task.outline.statement, *task.outline.items.values()]
-        texts += [example.label for example in task.examples]
-    messages = author_texts(source)
+    texts, messages = assignment_texts(assignment), author_texts(source)
     if locale != ENGLISH and not catalogue_path(PACKAGE, locale).exists():
-        complete = catalogue_path(PACKAGE, "pt_BR")
-        messages += [str(entry.id) for entry in read_catalogue(complete, complete.read_bytes())]
+        messages += our_messages()
     return update_catalogue(
         catalogue_path(folder, locale), locale, texts + messages, templates=messages
     )

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from pathlib import Path
 
+from grader.model import Assignment
+
 
 def message_calls(tree: ast.AST, function: str = "msg") -> list[tuple[str, ast.Call]]:
     """Each call of `function` whose first argument is a literal text, in the source's order."""
@@ -15,6 +17,15 @@ def message_calls(tree: ast.AST, function: str = "msg") -> list[tuple[str, ast.C
         for text in _literals(node.args[0])
     ]
     return sorted(found, key=lambda pair: (pair[1].lineno, pair[1].col_offset))
+
+
+def assignment_texts(assignment: Assignment) -> list[str]:
+    """What a starter shows of a spec."""
+    texts = [assignment.outline.title, assignment.outline.intro]
+    for task in assignment.tasks:
+        texts += [task.outline.statement, *task.outline.items.values()]
+        texts += [example.label for example in task.examples]
+    return texts
 
 
 def author_texts(source: str) -> list[str]:

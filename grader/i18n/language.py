@@ -119,6 +119,12 @@ def read_catalogue(path: Path, content: bytes) -> Catalog:
         raise GraderError(f"{path} is not a gettext catalogue ({error}).") from None
 
 
+def our_messages() -> list[str]:
+    """All that we say to students, as listed by a catalogue that a test keeps complete."""
+    path = catalogue_path(PACKAGE, "pt_BR")
+    return list(_translations(path, path.read_bytes()))
+
+
 def _locales(homes: tuple[Path, ...]) -> list[str]:
     return sorted({ENGLISH, *(path.stem for home in homes for path in home.glob("locale/*.po"))})
 

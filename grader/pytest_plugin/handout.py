@@ -72,7 +72,7 @@ class Work(pytest.File):
             yield TaskItem.from_parent(self, name=task.name, nodeid=nodeid, task=task)
 
     def result(self) -> Result:
-        """One run serves every task's test."""
+        """One run serves the tests of all the tasks that were selected."""
         if self._outcome is None:
             self._outcome = self._rehearse()
         if isinstance(self._outcome, str):
@@ -80,7 +80,7 @@ class Work(pytest.File):
         return self._outcome
 
     def _rehearse(self) -> Result | str:
-        from grader.feedback.selfcheck import coverage
+        from grader.feedback.selfcheck import coverage, other_notes
         from grader.feedback.text import note_lines
         from grader.model import GraderError, msg
         from grader.sandbox import open_runner
@@ -88,13 +88,14 @@ class Work(pytest.File):
         from grader.selfcheck.rehearsal import id_warnings, read, rehearse
 
         kit, language = self.kit, self.kit.language
+        selected = [item.name for item in self.session.items if item.parent is self]
         try:
             with open_runner(sandbox=False, spawn=True) as runner:
-                result = rehearse(kit, read(kit, self.file), runner)
+                result = rehearse(kit, read(kit, self.file), runner, selected)
         except GraderError as error:
             return say(error.message, kit)
         title = language(msg("{file}: this is not your grade", file=self.file.name))
-        notes = note_lines((*id_warnings(kit, result), *result.notes), language)
+        notes = note_lines((*id_warnings(kit, result), *other_notes(result)), language)
         lines = notes + coverage(kit.outline, result, language)
         self.config.stash.setdefault(_CLOSING, []).append((title, lines))
         return result

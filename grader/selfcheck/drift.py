@@ -84,7 +84,10 @@ class History:
                 seen |= more
 
     def _never_ran(self, name: str, script: Script, index: int, found: Drift) -> None:
-        if script.steps[index][1].key not in self._blank:
+        step = script.steps[index][1]
+        if step.broken:
+            _warn(found, _cannot_run(name), script, index)
+        elif step.key not in self._blank:
             message = msg("The cell that defines `{name}` has not run here. Run it.", name=name)
             _warn(found, message, script, index)
 
@@ -121,7 +124,10 @@ class History:
             _warn(found, message, script, later)
             return
         key = script.steps[would][1].key
-        if key not in self._blank and key not in self._ran.keys(name):
+        broken = script.steps[would][1].broken
+        if broken and not behind:
+            _warn(found, _cannot_run(name), script, would)
+        elif not broken and key not in self._blank and key not in self._ran.keys(name):
             message = msg(
                 "This version of `{name}` has not run here, so another one was checked. Run its"
                 " cell or, if you have changed it since, save the notebook.",
@@ -132,6 +138,14 @@ class History:
             found.unsaved = True
         else:
             _warn(found, _other_version(task, name), script, would)
+
+
+def _cannot_run(name: str) -> Message:
+    return msg(
+        "This definition of `{name}` has a syntax error, so it could not be checked."
+        " Correct it, run its cell and save.",
+        name=name,
+    )
 
 
 def _other_version(task: str, name: str) -> Message:

@@ -2,13 +2,23 @@
 
 import math
 from contextlib import chdir, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grader import authoring, wire
-from grader.model import Case, Expected, Key, Limits, Suite, Trial
+from grader.checks.structure import Close
+from grader.model import Case, Comparison, Expected, Key, Kind, Limits, Suite, Task, Trial, Verdict
 
 _LIMIT = 1 << 32
+
+
+class _OneNumber(Close):
+    """For a variable that is known to be one number, though not which."""
+
+    def form(self, got: Any) -> Comparison:
+        found = self.compare(got, Expected(1.0), {})
+        return found if found.verdict in (Verdict.TYPE, Verdict.SHAPE) else super().form(got)
 
 
 def pack(suite: Suite, spec: str) -> bytes:
@@ -21,12 +31,13 @@ def pack(suite: Suite, spec: str) -> bytes:
         ]
         for name, key in suite.keys.items()
     }
-    return wire.encode((spec, examples), _LIMIT)
+    numbers = [task.name for task in suite.assignment.tasks if _is_one_number(task, suite)]
+    return wire.encode((spec, examples, numbers), _LIMIT)
 
 
 def unpack(id: str, packed: bytes, folder: Path) -> Suite:
     """`folder` holds the data files, which a spec may read."""
-    spec, examples = wire.decode(packed, _LIMIT)
+    spec, examples, numbers = wire.decode(packed, _LIMIT)
     with chdir(folder), _seeded(spec):
         assignment = authoring.load_spec(id, spec, f"assignments/{id}/spec.py")
     keys = {
@@ -38,7 +49,19 @@ def unpack(id: str, packed: bytes, folder: Path) -> Suite:
         )
         for name, trials in examples.items()
     }
-    return Suite(assignment, keys)
+    tasks = tuple(
+        replace(task, check=_OneNumber()) if task.name in numbers else task
+        for task in assignment.tasks
+    )
+    return Suite(replace(assignment, tasks=tasks), keys)
+
+
+def _is_one_number(task: Task, suite: Suite) -> bool:
+    """No more is told of a shape: that of a basis, say, is half of the answer."""
+    if task.outline.kind is not Kind.VARIABLE or not isinstance(task.check, Close):
+        return False
+    answers = [t.expected.value for group in suite.keys[task.name].groups for t in group.trials]
+    return any(isinstance(answer, float) for answer in answers)
 
 
 def _seeded(spec: str) -> Any:

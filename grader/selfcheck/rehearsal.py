@@ -11,6 +11,8 @@ from grader.model import Note, Program, Result, msg
 from grader.sandbox import Runner
 from grader.selfcheck.kit import Kit
 
+SUFFIXES = (".ipynb", ".py")
+
 
 def read(kit: Kit, path: Path) -> Program:
     return intake.program_at(path, kit.outline, kit.suite.assignment.limits)
@@ -18,7 +20,7 @@ def read(kit: Kit, path: Path) -> Program:
 
 def worked_in(kit: Kit) -> Path:
     """The file that would be graded if the whole folder were handed in."""
-    paths = [path for path in kit.root.iterdir() if path.suffix.lower() in (".ipynb", ".py")]
+    paths = [path for path in kit.root.iterdir() if path.suffix.lower() in SUFFIXES]
     files = {
         path.name: intake.File(path.read_bytes(), path.stat().st_mtime)
         for path in sorted(paths)

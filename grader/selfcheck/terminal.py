@@ -20,13 +20,8 @@ def check_file(path: Path | None, tasks: Sequence[str], runner: Runner) -> int:
     try:
         runner.warm([skim(path)])
         kit = kit_for(path)
-        call = f"grader check {kit.about.id}.ipynb"
-        if path is None:
-            raise GraderError(msg("Name the file to check, as in `{call}`.", call=call))
-        if not os.path.isfile(path):
-            raise GraderError(
-                msg("There is no file {file}. Name yours, as in `{call}`.", file=path, call=call)
-            )
+        if path is None or not os.path.isfile(path):
+            raise _misnamed(kit, path)
         kit.require_tasks(tasks)
         return _report(kit, path, tasks, runner)
     except GraderError as error:
@@ -52,14 +47,29 @@ def legible(text: str, stream: TextIO) -> str:
     return re.sub(r"[^\x00-\x7f]", nearest, text)
 
 
+def _misnamed(kit: Kit, path: Path | None) -> GraderError:
+    call = f"grader check {kit.about.id}.ipynb"
+    if path is None:
+        return GraderError(msg("Name the file to check, as in `{call}`.", call=call))
+    return GraderError(
+        msg(
+            "There is no notebook or module {file}. Name yours, as in `{call}`.",
+            file=path,
+            call=call,
+        )
+    )
+
+
 def _report(kit: Kit, path: Path, tasks: Sequence[str], runner: Runner) -> int:
     from grader.feedback.selfcheck import check_text, failed
-    from grader.selfcheck.rehearsal import id_warnings, read, rehearse
+    from grader.selfcheck.rehearsal import SUFFIXES, id_warnings, read, rehearse
 
     try:
         result = rehearse(kit, read(kit, path), runner, tasks or None)
         warnings = id_warnings(kit, result)
     except Unreadable as error:
+        if path.suffix.lower() not in SUFFIXES:
+            raise _misnamed(kit, path) from None
         result, warnings = Result(status=Status.UNREADABLE, reason=error.message), []
     # The old Windows console would print the escape codes.
     color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"

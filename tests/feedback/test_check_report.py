@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.feedback.selfcheck import check_html, check_text, failed
 from grader.i18n import Language
-from grader.model import Message, Note, Place, Result, Status, Verdict
+from grader.model import Excerpt, Message, Note, Place, Result, Status, Verdict
 
 WIDTH = replace(HEIGHT, name="width")
 ALL = outline(PROJECT, HEIGHT, WIDTH, WHY)
@@ -61,6 +61,19 @@ def test_a_task_that_uses_a_broken_one_points_to_it():
     for first, pointed in (outcome(), True), (PASSED, False):
         said = check_text(outline(PROJECT, user), result(first, failing), Language())
         assert ("only because `project` does" in said) == pointed
+
+
+def test_a_broken_task_that_was_never_called_is_not_blamed():
+    user = replace(PROJECT, name="residual", uses=("project",))
+    for body, pointed in ("y - project(X, y)", True), ("y - projection", False):
+        code = Excerpt(place=Place(), source=f"def residual(X, y): return {body}")
+        found = result(outcome(), outcome(user, examples=(off_line(),), code=code))
+        assert ("only because" in check_text(outline(PROJECT, user), found, Language())) == pointed
+
+
+def test_blank_functions_are_listed_with_the_blank_questions(report):
+    found = result(outcome(verdict=Verdict.BLANK), outcome(HEIGHT, Verdict.BLANK))
+    assert "Left blank: project, height." in report(found)
 
 
 def test_the_terminal_points_at_the_character():

@@ -88,6 +88,8 @@ def test_wrong_entries_are_marked_and_have_digits_enough_to_differ():
 def test_round_off_is_shown_as_a_zero_unless_it_is_what_is_wrong():
     (pair,) = side_by_side(np.array([1, 1e-17, 1e-17]), [1, 0, 1e-16], np.arange(3) == 2)
     assert [row[0][0] for row in pair.expected.rows] == ["1", "≈0", "1e-17"]
+    (pair,) = side_by_side(np.array([1, 1e-17]), [1, 0.5], np.array([False, True]))
+    assert [row[0][0] for row in pair.expected.rows] == ["1", "≈0"]
 
 
 def test_near_numbers_do_not_look_equal():

@@ -148,13 +148,11 @@ def test_the_notebook_shows_maths_colours_plots_and_the_end_of_a_progress_bar():
     assert "%matplotlib inline import os 100% red" in page.text
 
 
-def test_fragments_for_other_sites_need_no_style_or_drawing():
+def test_a_task_can_be_told_in_plain_text():
     pages = Pages(outline(), Language())
     result = outcome(groups=(group(hint="Divide by b·b.", practice=off_line()),))
-    fragment = Read(pages.task_html(result))
-    assert fragment.count("svg") == fragment.count("style") == 0
-    for said in fragment.text, pages.task_text(result):
-        assert "Divide by b·b." in said and "np.array([1.0, 3.2])" in said and "2.08" in said
+    said = pages.task_text(result)
+    assert "Divide by b·b." in said and "np.array([1.0, 3.2])" in said and "2.08" in said
 
 
 def test_a_page_is_fresh_until_something_on_it_would_change(tmp_path):
@@ -180,3 +178,15 @@ def test_a_translated_message_keeps_its_values_as_text():
     grade = graded(outcome(points=0.5, cause=Note(message=msg("Got `{x}`.", x="`a` {b} 1.5"))))
     page = Read(Pages(outline(), language).render(grade, ())).text
     assert "0,5 / 2" in page and "Veio `a` {b} 1.5!" in page
+
+
+def test_secret_cases_are_spoken_of_only_where_there_are_some():
+    assert "stay secret" in render(graded(outcome(groups=(group(),))))
+    assert "stay secret" not in render(graded(outcome(examples=(off_line(),))))
+
+
+def test_a_modules_one_cell_has_no_number():
+    cell = RanCell(kind="code", source="x = 1")
+    for cells, numbers in ((cell,), 0), ((cell, cell), 2):
+        page = Pages(outline(), Language()).render(graded(outcome()), cells)
+        assert Read(page).count("span", "number") == numbers

@@ -63,7 +63,9 @@ def test_the_public_suite_has_examples_and_nothing_else(course, built):
 def test_a_slow_reference_still_raises_the_limit(built, tmp_path):
     key = built.suite.keys["mean"]
     slow = replace(key, examples=(replace(key.examples[0], cpu=0.3),))
-    packed = public.pack(replace(built.suite, keys={"mean": slow}), built.sources.spec.text)
+    packed = public.pack(
+        replace(built.suite, keys={**built.suite.keys, "mean": slow}), built.sources.spec.text
+    )
     assert public.unpack("means", packed, tmp_path).keys["mean"].examples[0].cpu == 0.5
 
 
@@ -115,6 +117,13 @@ def test_the_whole_folder_can_be_handed_in(means_zip, built, runner, tmp_path):
     program = intake.program_of(intake.read(submission, Limits()), built.suite.assignment.outline)
     result, _ = grading.grade(built.suite, program, runner)
     assert (result.filename, result.points) == ("means.py", 3)
+
+
+def test_each_starter_says_that_values_are_checked_for_form_only(course, built):
+    folder = handout.write_handout(course, built, None).with_suffix("")
+    for name in ("README.md", "means.ipynb", "means.py"):
+        words = (folder / name).read_text("utf-8").replace("\n# ", " ")
+        assert "checked for their form only" in words
 
 
 def test_statements_and_points_are_in_the_chosen_language(means_zip, tmp_path):

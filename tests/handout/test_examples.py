@@ -10,6 +10,7 @@ def shown(answer, **arguments):
 
 def test_the_call_can_be_pasted():
     arguments = {"X": np.eye(3), "pair": (np.ones((2, 2)), 1), "by": {"a": "b"}, "k": [1, 2]}
+    arguments["empty"] = np.zeros((2, 0))
     got = eval(shown(0, **arguments).call, {"np": np, "f": dict})
     np.testing.assert_equal(got, arguments)
 

@@ -37,7 +37,13 @@ def test_a_sound_notebook_gets_no_warning(ran, saved):
 
 @pytest.mark.parametrize(
     ("ran", "saved"),
-    [([F, G], [STUB]), ([F, G], []), ([F, G, G2], [F, G]), ([STUB, F, G], [STUB, G])],
+    [
+        ([F, G], [STUB]),
+        ([F, G], []),
+        ([F, G, G2], [F, G]),
+        ([STUB, F, G], [STUB, G]),
+        (["def f(x:", F, G], ["def f(x:", G]),
+    ],
 )
 def test_work_that_is_only_unsaved_gets_no_warning(ran, saved):
     found = drift(ran, saved)
@@ -53,8 +59,9 @@ def test_work_that_is_only_unsaved_gets_no_warning(ran, saved):
         ("f", [Run(F, saved_since=True)], [], "No cell defines `f`", None),
         ("f", ["import os", "k = os.sep", F], ["k = os.sep", F], "No cell defines `os`", None),
         ("f", [G, F], [G2, F], "version of `g` has not run", 1),
-        ("f", [G, F], [G, F, "def f(x:"], "version of `f` has not run", 3),
-        ("f", [G, Run(F, current=False), "def f(x:"], None, "version of `f` has not run", None),
+        ("f", [G, F], [G, F, "def f(x:"], "`f` has a syntax error", 3),
+        ("f", ["def f(x:"], ["def f(x:"], "`f` has a syntax error", 1),
+        ("f", [G, Run(F, current=False), "def f(x:"], None, "`f` has a syntax error", None),
         ("f", [], [G, F], "defines `f` has not run", 2),
         ("f", [G2, G, F], [G, F, G2], "another version of `g`", 3),
         ("f", [G, F], [G, F, STUB], "another version of `f`", 3),

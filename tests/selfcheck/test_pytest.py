@@ -31,6 +31,7 @@ def test_a_named_module_is_checked_and_never_imported(folder):
     (folder / "other.py").write_text(f"raise SystemExit\n{MEAN}")
     done, tests = pytest_in(folder, "other.py::mean")
     assert (done.returncode, tests) == (0, {"other.py::mean": "PASSED"})
+    assert "not checked this time: 6" in done.stdout
 
 
 def test_a_damaged_notebook_is_not_passed_over_for_the_blank_module(folder):

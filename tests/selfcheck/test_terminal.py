@@ -40,6 +40,28 @@ def test_a_value_is_checked_for_form_only(folder, check):
     assert check("means.py", cwd=folder)[0] == 1
 
 
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [("1,85", "decimal point"), ('"1.85"', "is text"), ("[1.0, 2.0, 3.0]", "One number")],
+)
+def test_what_cannot_be_one_number_has_the_wrong_form(folder, check, value, said):
+    answer(folder / "means.py", f"tallest = {value}")
+    code, text = check("means.py", "tallest", cwd=folder)
+    assert code == 1 and said in text
+
+
+@pytest.mark.parametrize("value", ["1", "0.0", "[2.5]", "10**30"])
+def test_any_one_number_has_the_right_form_and_no_more(folder, check, value):
+    answer(folder / "means.py", f"tallest = {value}")
+    code, text = check("means.py", "tallest", cwd=folder)
+    assert code == 0 and "whether it is right was not checked" in text
+
+
+def test_a_syntax_error_is_shown_once(folder, check):
+    answer(folder / "means.py", "def mean(x):\n    return 1 +")
+    assert check("means.py", cwd=folder)[1].count("Syntax error") == 1
+
+
 def test_named_tasks_alone_are_checked(folder, check):
     answer(folder / "means.py", MEAN)
     code, text = check("means.py", "mean", cwd=folder)
@@ -80,6 +102,7 @@ def test_two_handouts_can_share_a_folder(folder, check, runner, tmp_path):
         ([], "grader check means.ipynb"),
         (["gone.py"], "gone.py"),
         (["data"], "data"),
+        (["README.md"], "grader check means.ipynb"),
         (["means.py", "center"], "`centre`?"),
         (["means.py", "zzz"], "mean, centre, tallest"),
     ],
