@@ -169,4 +169,4 @@ def _noise_of_zero(
     terms = max((scale for scale in scales if terms / 1e4 < scale < 100 * terms), default=terms)
     terms = min(terms, max(scales[-1], 1))
     measured = max([*small, *(move for move in moves if move <= FLIP * terms / 10)])
-    return max(3 * measured, slack * terms)
+    return max(measured, slack * terms)

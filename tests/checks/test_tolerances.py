@@ -136,3 +136,11 @@ def test_jitter_touches_only_floats_and_leaves_its_input_alone(rng):
     assert moved["frame"][["n", "s"]].equals(frame[["n", "s"]])
     assert moved["pair"][0] != 0.3 and moved["pair"][1] == 2
     assert moved["single"].dtype == np.float32 and (moved["single"] == single).tolist() == [0, 1]
+
+
+def test_a_zero_is_allowed_ten_times_its_noise_like_any_answer():
+    arguments, unit = {"y": np.array([1.0, 2.0])}, np.array([1.0, 0.0])
+    moved = [3e-16 * unit, -4e-16 * unit, 1e-7 * unit]
+    expected = calibrate(close(), 1e-16 * unit, arguments, jittered=moved)
+    assert close().compare(9e-7 * unit, expected, arguments).passed
+    assert not close().compare(2e-6 * unit, expected, arguments).passed
