@@ -66,7 +66,7 @@ class FunctionRun:
         for index, group in enumerate(graded):
             if relay and runs[index][-1].comparison.verdict not in (Verdict.PASSED, *_ABSENT):
                 again = self._hidden(group, relay)
-                if again[-1].passed:
+                if again[-1].passed and relay.used:
                     runs[index], carried = again, True
         public = [*self._examples, *(made for run in self._practice.values() for made in run)]
         self._attempts = [*public, *(made for run in runs for made in run)]
@@ -88,7 +88,7 @@ class FunctionRun:
             message = msg(
                 "This failed only because of `{names}`. It was tried again with a right version "
                 "in place, so you do not lose points twice for one mistake.",
-                names=", ".join(relay.functions),
+                names=", ".join(sorted(relay.used)),
             )
             remarks.insert(0, Note(message=message))
         flags = {

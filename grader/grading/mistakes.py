@@ -14,7 +14,9 @@ def best_fit(failure: Attempt, attempts: Sequence[Attempt]) -> str:
     misfits = {name: sum(not _fits(name, made) for made in attempts) for name in failure.mistakes}
     best = min(misfits, key=misfits.__getitem__)
     # A wrong True, label or exception matches by chance, so nothing may speak against it.
-    return best if not misfits[best] or is_telling(failure.outcome.value) else ""
+    # Numbers seldom do, but a tiny case can agree where most others do not.
+    allowed = sum(not made.passed for made in attempts) // 2
+    return best if misfits[best] <= allowed * is_telling(failure.outcome.value) else ""
 
 
 def _fits(name: str, made: Attempt) -> bool:

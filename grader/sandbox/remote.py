@@ -231,6 +231,7 @@ class RemoteSession(Session):
             arguments = wire.decode(event.arguments, self.limits.value)
             if not isinstance(arguments, tuple):
                 return None
+            relay.used.add(event.name)
             outcome = relay.answer(event.name, arguments)
             return None if outcome.verdict else wire.encode(outcome.value)
         except wire.WireError:

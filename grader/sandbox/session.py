@@ -3,7 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from grader import wire
@@ -34,6 +34,7 @@ class Relay:
 
     functions: dict[str, tuple[str, ...]]  # With their parameters.
     answer: Callable[[str, Sequence[Any]], Outcome]
+    used: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)

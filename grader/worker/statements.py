@@ -92,7 +92,9 @@ def _broken(
     lines: list[str], offset: int, error: SyntaxError, transform: Callable[[str], str]
 ) -> Iterator[Statement]:
     """A stray line below a statement is no part of it, so the statement is kept."""
-    text = "\n".join(lines).rstrip()
+    while len(lines) > 1 and lines[-1].strip(" \t")[:1] in ("", "#"):
+        lines = lines[:-1]
+    text = "\n".join(lines)
     names = [name for pair in _BINDS.findall(text) for name in re.findall(r"\w+", " ".join(pair))]
     bad = (error.lineno or 1) - offset - 1
     if 0 < bad < len(lines):

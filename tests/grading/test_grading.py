@@ -165,3 +165,8 @@ def test_an_error_is_carried_through_keywords(tasks, invert, call):
         tasks(invert=invert, solve=f"def solve(A, b): return invert({call}) @ b")["solve"].points
         == 2
     )
+
+
+def test_the_excerpt_of_a_broken_function_ends_where_it_does(tasks):
+    found = tasks(length="def length(v)\n    return 1\n\n# The next task")["length"]
+    assert found.code.source == "def length(v)\n    return 1"
