@@ -6,6 +6,7 @@ checked. Run it on an idle machine: `make bench`, or `make bench ARGS="--only cl
 
 import argparse
 import base64
+import compileall
 import csv
 import shutil
 import statistics
@@ -216,6 +217,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
+    compileall.compile_dir(REPOSITORY / "grader", quiet=1)  # As pip does, and did for the peers.
     with tempfile.TemporaryDirectory() as temporary:
         bench = Bench(Path(temporary), Peers(args.peers, Path(temporary)), args.jobs)
         for part in args.only:

@@ -18,6 +18,7 @@ _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 22, 38
 _CAP_DAC_READ_SEARCH = 1 << 2
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
 _FOR_FILES = AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+_DEVICES = int(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK)
 _SINCE = {AccessFs.REFER: 2, AccessFs.TRUNCATE: 3, AccessFs.IOCTL_DEV: 5}
 
 
@@ -44,8 +45,16 @@ class Confinement:
         self.abi = landlock_abi(abi)
         if not self.abi and not (optional and os.geteuid() == 0):
             raise Unavailable("this kernel has no Landlock (Linux 5.13 or later, switched on)")
-        self._readable, self._secrets = readable, secrets
+        self._secrets = secrets
         self._handled = sum(right for right in AccessFs if _SINCE.get(right, 1) <= self.abi)
+        scoped = Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET if self.abi >= 6 else 0
+        self._ruleset = landlock.RulesetAttr(self._handled, 0, scoped)
+        self._rules = [
+            (path, int(self._handled & (access if os.path.isdir(path) else access & _FOR_FILES)))
+            for path, access in [(p, _READ) for p in (*readable, "/proc/self")]
+            + [(os.devnull, _FOR_FILES)]
+            if os.path.exists(path)
+        ]
         self._filters: list[bytes] = []
         try:
             from grader.sandbox import syscalls
@@ -72,15 +81,10 @@ class Confinement:
         return listener
 
     def _restrict_files(self, folder: str) -> None:
-        scoped = Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET if self.abi >= 6 else 0
-        ruleset = landlock.create_ruleset(landlock.RulesetAttr(self._handled, 0, scoped))
-        rules = [(path, int(_READ)) for path in (*self._readable, "/proc/self")]
-        rules += [(os.devnull, int(_FOR_FILES))]
-        rules += [(folder, ~int(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK))]
-        for path, access in rules:
+        ruleset = landlock.create_ruleset(self._ruleset)
+        for path, access in (*self._rules, (folder, self._handled & ~_DEVICES)):
             with suppress(FileNotFoundError, PermissionError):
                 descriptor = os.open(path, os.O_PATH)
-                access &= self._handled if os.path.isdir(path) else self._handled & _FOR_FILES
                 landlock.add_rule(ruleset, landlock.PathBeneathAttr(access, descriptor))
                 os.close(descriptor)
         landlock.restrict_self(ruleset, None)

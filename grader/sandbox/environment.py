@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -79,6 +80,8 @@ def command(module: str, *arguments: str) -> list[str]:
 
 
 def readable(secrets: list[str]) -> list[str]:
+    with suppress(OSError):  # A rule needs it to exist, and matplotlib may fill it later.
+        os.makedirs(font_cache(), exist_ok=True)
     roots: list[str | Path] = [
         *_SYSTEM.split(),
         *library_folders(),

@@ -6,12 +6,25 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
+from grader import wire
+from grader.worker.answers import Answers
+from grader.worker.faults import Code
 from grader.worker.loader import shell
+from grader.worker.protocol import Call, frame
+from grader.worker.statements import split
 
 _warmed: set[str] = set()
+_REHEARSAL = """
+import numpy as np
+def solve(A, b):
+    U, s, Vt = np.linalg.svd(A, full_matrices=False)
+    np.testing.assert_allclose(np.linalg.lstsq(A, b)[0], np.linalg.solve(A.T @ A, A.T @ b))
+    return [np.linalg.matrix_rank(A), np.linalg.norm(np.linalg.inv(A) @ b), np.linalg.pinv(A)]
+"""
 
 
 def warm(libraries: Iterable[str]) -> None:
@@ -28,17 +41,26 @@ def warm(libraries: Iterable[str]) -> None:
 
 
 def _numpy() -> None:
-    matrix = np.random.default_rng(0).normal(size=(4, 3))
-    np.linalg.lstsq(matrix, matrix[:, 0])
-    repr(np.linalg.pinv(matrix))
-    import_module("numpy.testing")
+    """Our own code too: Python specialises a function over its first few calls."""
+    scope: dict[str, Any] = {}
+    exec(_REHEARSAL, scope)
+    call = Call("solve", wire.encode([np.random.default_rng(0).normal(size=(3, 3)), np.ones(3)]), 9)
+    for _ in range(10):
+        split(_REHEARSAL, str)
+        answers = Answers(Code(scope))
+        answers.reach("solve")
+        frame(answers.describe("solve"))
+        frame(answers.call(call))
+    repr(np.eye(2))
 
 
 def _pandas() -> None:
-    frame = sys.modules["pandas"].read_csv(io.StringIO("a,b,c\n1,2.5,x\n2,3.5,y\n"))
-    frame.iloc[:, :2].to_numpy()
-    repr(frame)
-    repr(frame.describe())
+    for _ in range(10):
+        table = sys.modules["pandas"].read_csv(io.StringIO("a,b,c\n1,2.5,x\n2,3.5,y\n"))
+        table.iloc[:, :2].to_numpy()
+        table["a"].to_numpy()
+    repr(table)
+    repr(table.describe())
 
 
 def _pyplot() -> None:
