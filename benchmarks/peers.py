@@ -144,8 +144,9 @@ def _otter_master() -> list[dict]:
     def test(name: str, code: str, hidden: bool) -> dict:
         names = ", ".join(["np", name, *(["X", "y"] if "X" in code else [])])
         config = f'""" # BEGIN TEST CONFIG\npoints: 1\nhidden: {hidden}\n""" # END TEST CONFIG'
+        call = f"test_{'hidden' if hidden else 'visible'}({names})"
         body = textwrap.indent(code, "    ")
-        return cell(f"{config}\ndef test_it({names}):\n{body}\ntest_it({names})  # IGNORE")
+        return cell(f"{config}\ndef {call}:\n{body}\n{call}  # IGNORE")
 
     settings = "name: ls\nfiles: [housing.csv]\nexport_cell: false\ngenerate: true\n"
     settings += "tests: {ok_format: false, files: true}"

@@ -178,7 +178,7 @@ class Bench:
                 sample = samples[n % len(samples)]
                 shutil.copy(sample, source / f"{n}{sample.suffix}")
             self.grader("build", id)
-            say(f"200 of {id}' samples", self.grade(source, id), 200)
+            say(f"200 samples of {id}", self.grade(source, id), 200)
 
     def measure_large_arrays(self) -> None:
         answer = "def centre(X):\n    return X - X.mean(axis=0)\n"

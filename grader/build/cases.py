@@ -59,7 +59,7 @@ class Secrets:
     def shown_by(self, case: Case) -> bool:
         if not self._parts.isdisjoint({_whole(case), *_arguments([case])}):
             return True
-        numbers = _peculiar([case])
+        numbers = np.sort(_peculiar([case]))  # In order, the search stays in the cache.
         position = self._numbers.searchsorted
         return bool(np.any(position(numbers, "left") < position(numbers, "right")))
 

@@ -21,9 +21,9 @@ def make_keys(bench: Bench) -> dict[str, Key]:
         with seeded(0):  # A mistake may draw random numbers, and must not shift the next task's.
             keys[task.name] = _key(bench, task, twins)
     own = {task.name: _digest(bench, task, keys[task.name]) for task in bench.assignment.tasks}
-    uses = {task.name: task.outline.uses for task in bench.assignment.tasks}
+    needs = bench.assignment.outline.needs
     return {
-        name: replace(key, digest=digest([own[used] for used in _closure(name, uses)], own=()))
+        name: replace(key, digest=digest([own[used] for used in [name, *needs(name)]], own=()))
         for name, key in keys.items()
     }
 
@@ -120,10 +120,3 @@ def _digest(bench: Bench, task: Task, key: Key) -> str:
         parts += [[ast.dump(statement) for statement in code]]
         parts += [mistake.function for mistake in bench.mistakes if mistake.task == task.name]
     return digest(*parts, own=(sources.spec.name, sources.hidden.name))
-
-
-def _closure(name: str, uses: dict[str, tuple[str, ...]]) -> list[str]:
-    names = [name]
-    for reached in names:
-        names += [used for used in uses[reached] if used not in names]
-    return names

@@ -1,6 +1,6 @@
 """The order in which a submission's tasks are graded, and errors carried forward."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -13,7 +13,6 @@ from grader.model import (
     Result,
     Status,
     Suite,
-    TaskOutline,
     TaskResult,
     Verdict,
 )
@@ -57,7 +56,7 @@ def grade_session(
     with ExitStack() as stack:
 
         def finish(name: str) -> None:
-            needed = _all_used(name, outlines)
+            needed = assignment.outline.needs(name)
             for other in needed:
                 if other in runs and other not in results:
                     finish(other)
@@ -84,13 +83,6 @@ def grade_session(
         notes=tuple(notes[:_MOST_NOTES]),
         claimed_id=session.claimed_id,
     )
-
-
-def _all_used(name: str, outlines: Mapping[str, TaskOutline]) -> list[str]:
-    found = list(outlines[name].uses)
-    for other in found:
-        found += [further for further in outlines[other].uses if further not in found]
-    return found
 
 
 class _Reference:

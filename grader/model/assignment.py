@@ -64,6 +64,14 @@ class Outline(Struct, frozen=True, kw_only=True):
     def points(self) -> float:
         return sum(task.points for task in self.tasks)
 
+    def needs(self, name: str) -> list[str]:
+        """The tasks that this one uses, directly or through others."""
+        uses = {task.name: task.uses for task in self.tasks}
+        found = list(uses[name])
+        for other in found:
+            found += [further for further in uses[other] if further not in found]
+        return found
+
 
 @dataclass(frozen=True, eq=False)
 class Case:

@@ -9,19 +9,21 @@ from collections.abc import Iterable
 _PARTS = {
     "scipy": "linalg optimize stats sparse integrate interpolate special signal",
     "sklearn": "linear_model datasets metrics model_selection preprocessing decomposition",
+    **dict.fromkeys(("seaborn", "sympy", "ipywidgets"), ""),
 }
 _SIGNS = {
     "pandas": ("pandas",),
     "matplotlib.pyplot": ("matplotlib", "seaborn", "pylab", ".plot", ".hist("),
     "IPython": ("\n%", "\n!", "display", "IPython", "\nget_ipython", "ipywidgets"),
 }
-_IMPORTED = re.compile(r"(?:import|from) +(scipy|sklearn|seaborn|sympy|ipywidgets)\b(.{0,200})")
+_IMPORT = re.compile(r"(?:import|from) [\w., ]{1,200}")
 
 
 def libraries_in(sources: Iterable[str]) -> list[str]:
     text = "\n" + "\n".join(sources)
     found = [name for name, signs in _SIGNS.items() if any(sign in text for sign in signs)]
-    for package, rest in _IMPORTED.findall(text):
-        parts = [part for part in _PARTS.get(package, "").split() if part in rest]
-        found += [package, *(f"{package}.{part}" for part in parts)]
-    return list(dict.fromkeys(found))
+    for line in set(_IMPORT.findall(text)):
+        words = re.findall(r"\w+", line)
+        for package in _PARTS.keys() & words:
+            found += [package, *(f"{package}.{p}" for p in _PARTS[package].split() if p in words)]
+    return sorted(set(found))
