@@ -22,6 +22,7 @@ import numpy as np
 import psutil
 from cohort import cell
 from peers import Peers, Timing, at_once, require
+from steps import steps
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 GRADER = Path(sys.executable).with_name("grader")
@@ -95,6 +96,11 @@ class Bench:
     def measure_class(self) -> None:
         self.beside_nbgrader("200 notebooks", range(200))
         self.beside_nbgrader("the 100 with no plot", range(0, 200, 2))
+
+    def measure_steps(self) -> None:
+        for what, first in (("no plot", 0), ("a plot", 1)):
+            source = self.folder(self.notebooks(range(first, 100, 2)))
+            print(f"ms by step, {what}:", steps(self.course, source, self.root / what))
 
     def measure_small(self) -> None:
         self.beside_nbgrader("100 notebooks", range(100))
@@ -211,7 +217,7 @@ def peak_memory(run) -> int:
 
 
 if __name__ == "__main__":
-    parts = ["class", "small", "scale", "commands", "student", "inputs"]
+    parts = ["class", "steps", "small", "scale", "commands", "student", "inputs"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=Path, required=True, help="the folder with nbgrader in it")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
