@@ -167,8 +167,8 @@ def answered(handout: list[dict], number: int, *, plot: bool) -> list[dict]:
     return [*cells, cell(SCATTER)] if plot else cells
 
 
-def write_course(root: Path) -> None:
-    """The assignment `ls`, for Gabarito."""
+def write_course(root: Path, id: str, *, random_cases: bool) -> None:
+    """The assignment, for Gabarito. Without the random cases, it has exactly the peers'."""
     spec = ['"""Least squares"""', "import numpy as np", "from grader import case, task"]
     spec.append(f"SETUP = {LOAD!r}")
     hidden = ["import numpy as np", "from grader import case, hidden"]
@@ -179,9 +179,10 @@ def write_course(root: Path) -> None:
         spec.append(exercise.define(f'"""Write `{exercise.name}`."""'))
         hidden.append(f'@hidden("{exercise.name}")\ndef {exercise.name}_cases(rng):')
         hidden.append('    """The whole table, and small systems."""')
-        hidden += [f"    yield case({arguments})" for arguments in exercise.cases]
+        cases = exercise.cases if random_cases else exercise.cases[:-1]
+        hidden += [f"    yield case({arguments})" for arguments in cases]
     solution = ["import numpy as np", *(exercise.define() for exercise in EXERCISES)]
-    write(root / "assignments/ls/spec.py", "\n".join(spec))
-    write(root / "solutions/ls/hidden.py", "\n".join(hidden))
-    write(root / "solutions/ls/solution.py", "\n".join(solution))
-    write_table(root / "assignments/ls/data")
+    write(root / f"assignments/{id}/spec.py", "\n".join(spec))
+    write(root / f"solutions/{id}/hidden.py", "\n".join(hidden))
+    write(root / f"solutions/{id}/solution.py", "\n".join(solution))
+    write_table(root / f"assignments/{id}/data")

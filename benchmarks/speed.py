@@ -42,10 +42,12 @@ class Bench:
     def __init__(self, root: Path, peers: Peers, jobs: int) -> None:
         self.root, self.peers, self.jobs = root, peers, jobs
         self.course, self.out = root / "course", root / "course/results"
-        cohort.write_course(self.course)
+        cohort.write_course(self.course, "ls", random_cases=True)
+        cohort.write_course(self.course, "same", random_cases=False)
         for folder in ("assignments", "solutions"):
             shutil.copytree(REPOSITORY / folder, self.course / folder, dirs_exist_ok=True)
         self.grader("build", "ls")
+        self.grader("build", "same")
 
     def grader(self, *arguments: object, cwd: Path | None = None) -> Timing:
         return at_once([[GRADER, *arguments]], cwd or self.course)
@@ -70,7 +72,7 @@ class Bench:
         timing = self.grader("grade", id, source, "--jobs", self.jobs, *options)
         with (self.out / id / "grades.csv").open(encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
-        if id == "ls":
+        if id in ("ls", "same"):
             expected = [cohort.habit(int(row["student"])).our_score for row in rows]
             require([float(row["total"]) for row in rows], expected, "Gabarito")
         require([len(list((self.out / id / "feedback").iterdir()))], [len(rows)], "The pages")
@@ -80,7 +82,7 @@ class Bench:
         command = [sys.executable, Path(__file__).with_name("floor.py"), source, str(self.jobs)]
         return float(subprocess.check_output(command, cwd=self.course / "assignments/ls/data"))
 
-    def beside_nbgrader(self, what: str, numbers: range) -> Timing:
+    def beside_nbgrader(self, what: str, numbers: range) -> None:
         texts = self.notebooks(numbers)
         source, count = self.folder(texts), len(texts)
         theirs = self.peers.nbgrader(texts, min(self.jobs, count))
@@ -91,7 +93,8 @@ class Bench:
         if count > 1:
             ratios += f"; {ours.wall / floor:.2f} x the floor's {floor:.2f} s"
         say(f"Gabarito, {what}", ours, count, ratios)
-        return ours
+        same = median(lambda: self.grade(source, "same"))
+        say("  with exactly the peers' cases", same, count, f"{theirs.wall / same.wall:.1f} x")
 
     def measure_class(self) -> None:
         self.beside_nbgrader("200 notebooks", range(200))
