@@ -12,7 +12,8 @@ from grader.build import Build, syntax, values
 from grader.build.methods import ask
 from grader.grading import judge
 from grader.model import Comparison, Kind, Limits, Program, Task, Trial
-from grader.sandbox import Runner, Session
+from grader.sandbox import Runner
+from grader.sandbox.session import Session
 
 # Seconds for a mutant's call, at the least: many mutants never end.
 CALL_CPU = 0.25

@@ -20,7 +20,8 @@ from grader.model import (
     Task,
     Verdict,
 )
-from grader.sandbox import Outcome, Runner, Session
+from grader.sandbox import Runner
+from grader.sandbox.session import Outcome, Session
 
 
 @dataclass(frozen=True)

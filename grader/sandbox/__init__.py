@@ -2,17 +2,12 @@
 
 import sys
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.model import CannotConfine
 from grader.sandbox.runner import Runner
 
-if TYPE_CHECKING:
-    from grader.sandbox.session import Definition, Outcome, Session
-
-__all__ = ["Definition", "Outcome", "Runner", "Session", "open_runner"]
+__all__ = ["Runner", "open_runner"]
 
 
 def open_runner(
@@ -38,10 +33,3 @@ def open_runner(
     from grader.sandbox.spawned import SpawnRunner
 
     return SpawnRunner()
-
-
-def __getattr__(name: str) -> object:
-    """Sessions need numpy, which should load while the runner is already warming."""
-    if name in __all__:
-        return getattr(import_module("grader.sandbox.session"), name)
-    raise AttributeError(name)
