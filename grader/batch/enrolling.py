@@ -16,11 +16,12 @@ from grader.model import (
     Student,
     Suite,
 )
+from grader.model.course import PULLED
 
 
 def last_roster(course: Course, id: str, source: Path) -> Path | None:
     """Without it, the same files would get other keys, and lose their teams and extensions."""
-    pulled = (source / ".pulled.json").exists()  # Such a folder has its own.
+    pulled = (source / PULLED).exists()  # Such a folder has its own.
     if pulled or not course.gradebook.exists():
         return None
     with Gradebook(course.gradebook) as book:
@@ -32,11 +33,13 @@ def last_roster(course: Course, id: str, source: Path) -> Path | None:
 
 def enrol(
     book: Gradebook, suite: Suite, found: intake.Intake, policy: intake.Policy, lang: str | None
-) -> tuple[list[Order], list[str]]:
-    """Record who is in the class and how late; return what must be run, and notes."""
+) -> tuple[list[Order], frozenset[str], list[str]]:
+    """Record who is in the class and how late; return what must be run, their ids, and notes."""
     outline = suite.assignment.outline
     known, latest = book.students(outline.id), book.latest(outline.id)
-    classmates = frozenset(ids_of([*(student for student, _ in known.values()), *found.students]))
+    people = {key: student for key, (student, _) in known.items()}
+    people |= {s.key: s for s in found.students if s.key not in known or (found.rostered and s.ids)}
+    classmates = frozenset(ids_of(list(people.values())))
     orders, kept_times = [], 0
     entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
     for submission in found.submissions:
@@ -62,7 +65,7 @@ def enrol(
     notes = []
     if kept_times and policy.rules.due:
         notes.append(f"{kept_times} unchanged submissions keep their recorded times and penalties.")
-    return orders, notes
+    return orders, classmates, notes
 
 
 def _require_ids(suite: Suite, kind: str, students: Sequence[Student]) -> None:

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from grader import build, intake
 from grader.batch.enrolling import enrol, last_roster
-from grader.batch.job import ids_of, not_graded, run_job
+from grader.batch.job import not_graded, run_job
 from grader.batch.lanes import cores, run_in_lanes
 from grader.batch.notes import gone_back, on_libraries
 from grader.batch.plan import Done, Order
@@ -77,7 +77,7 @@ def grade_class(
         pages = Pages.of(course, outline, lang)
         heirs = intake.heirs((who for who, _ in book.students(id).values()), found)
         book.rekey(id, heirs)
-        orders, notes = enrol(book, suite, found, policy, lang)
+        orders, classmates, notes = enrol(book, suite, found, policy, lang)
         notes = [*built.warnings, *found.notes, *notes]
         if request.roster:
             for name in ("roster", "graded-with"):  # An export may replace the first.
@@ -91,7 +91,7 @@ def grade_class(
         if orders and not request.dry_run:
             pages.warm()
         results = stack.enter_context(
-            closing(_results(request, built, orders, runner, book, pages))
+            closing(_results(request, built, orders, classmates, runner, book, pages))
         )
         progress(0, len(orders))
         for count, (order, done) in enumerate(results, 1):
@@ -113,6 +113,7 @@ def _results(
     request: Request,
     built: build.Build,
     orders: Sequence[Order],
+    classmates: frozenset[str],
     runner: Runner,
     book: Gradebook,
     pages: Pages,
@@ -120,13 +121,13 @@ def _results(
     if not orders:
         return
     assignment = built.suite.assignment
-    enrolled, marking = book.students(request.id), book.marking(request.id)
-    classmates = frozenset(ids_of([student for student, _ in enrolled.values()]))
     if request.cluster:
         from grader.batch.cluster import run_on_cluster
 
         yield from run_on_cluster(request.cluster, built, classmates, orders, request.sandbox)
         return
+
+    enrolled, marking = book.students(request.id), book.marking(request.id)
 
     def work(order: Order) -> Done:
         students = order.submission.students

@@ -14,6 +14,7 @@ from grader.lms.remote import Progress, Remote, RemoteFile, Work
 from grader.lms.sheets import csv_text
 from grader.lms.web import Refused
 from grader.model import MIB, GraderError, inert, write_whole
+from grader.model.course import PULLED
 
 _HEADER = ("student", "name", "id number", "login", "email", "group", "submitted_at", "lms")
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)
@@ -47,7 +48,7 @@ def pull_into(
     """
     state = _read_state(folder, remote.url)
     people, work = remote.people(), remote.work()
-    write_whole(folder / ".pulled.json", json.encode(state))
+    write_whole(folder / PULLED, json.encode(state))
     incoming = folder / ".incoming"
     rows, drafts, failures = [], [], []
     versions: dict[str, str] = {}
@@ -83,7 +84,7 @@ def pull_into(
     for key, path in arrived.items():
         path.rename(folder / key)
     write_whole(folder / "roster.csv", csv_text([_HEADER, *rows]))
-    write_whole(folder / ".pulled.json", json.encode(_State(remote.url, versions)))
+    write_whole(folder / PULLED, json.encode(_State(remote.url, versions)))
     shutil.rmtree(incoming, ignore_errors=True)
     submissions = sum(map(bool, versions.values()))
     return Pulled(len(people), submissions, len(arrived) - len(failures), drafts, failures)
@@ -136,7 +137,7 @@ def _read_state(folder: Path, url: str) -> _State:
     if not folder.exists() or not any(folder.iterdir()):
         return _State(url)
     try:
-        state = json.decode((folder / ".pulled.json").read_bytes(), type=_State)
+        state = json.decode((folder / PULLED).read_bytes(), type=_State)
     except (FileNotFoundError, DecodeError):
         raise GraderError(f"{folder} holds other files. Pull into a new folder.") from None
     if state.url != url or not all(key.isalnum() for key in state.versions):

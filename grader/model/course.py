@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+PULLED = ".pulled.json"
+"""In a folder that `grader pull` wrote: what it has fetched so far."""
+
 
 @dataclass(frozen=True)
 class Course:
