@@ -16,8 +16,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from grader.batch.publish import publish
-from grader.feedback.report import report
+from grader.classroom.publish import publish
 from grader.gradebook import Gradebook, Judgement, basis_of
 from grader.model import (
     Course,
@@ -35,6 +34,7 @@ from grader.model import (
     TaskResult,
     Verdict,
 )
+from grader.pages.report import report
 
 ID = "sample"
 OUTLINE = Outline(

@@ -6,12 +6,15 @@ from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader import build, intake
-from grader.feedback import Pages
+from grader import intake
+from grader.confine import open_runner
 from grader.gradebook import Gradebook, settle
 from grader.grading import grade_session
 from grader.model import Course, Program
-from grader.sandbox import open_runner
+from grader.pages.feedback import Pages
+from grader.program import reading
+from grader.program.choosing import program_of
+from grader.suite import ensure
 
 
 def steps(root: Path, source: Path, out: Path) -> dict[str, float]:
@@ -26,13 +29,13 @@ def steps(root: Path, source: Path, out: Path) -> dict[str, float]:
 
     course = Course(root, out)
     with open_runner() as runner, Gradebook(course.gradebook) as book:
-        suite = build.ensure(course, "ls", runner).suite
+        suite = ensure(course, "ls", runner).suite
         outline, limits = suite.assignment.outline, suite.assignment.limits
         pages = Pages.of(course, outline, None)
         book.describe(outline)
         for submission in intake.find(source, limits).submissions:
             with timed("read"):
-                program = intake.program_of(intake.read(submission, limits), outline)
+                program = program_of(reading.read(submission, limits), outline)
             with timed("start (an empty program)"):
                 empty = runner.start(Program.module(""), suite.data)
             empty.close()

@@ -6,7 +6,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "grader.authoring": ("task variable true_false choice written plot case hidden mistake"),
+    "grader.spec": ("task variable true_false choice written plot case hidden mistake"),
     "grader.checks": (
         "close same_span up_to_sign up_to_scale any_order satisfies each same_points"
     ),

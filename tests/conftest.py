@@ -3,8 +3,8 @@ import shutil
 import pytest
 from support import REPOSITORY
 
+from grader.confine import open_runner
 from grader.model import Course
-from grader.sandbox import open_runner
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from functools import cache
 import pytest
 from support import make_course
 
-from grader import build, handout
+from grader import handout, suite
 
 SPEC = r'''
 """Means
@@ -108,7 +108,7 @@ def means_course(root):
 def means(tmp_path_factory, runner):
     """The course and its build."""
     course = means_course(tmp_path_factory.mktemp("means"))
-    return course, build.ensure(course, "means", runner)
+    return course, suite.ensure(course, "means", runner)
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ import zipfile
 
 from grader import intake
 from grader.model import Kind, Limits, Outline, TaskOutline
+from grader.program import reading
+from grader.program.choosing import program_of
 
 LIMITS = Limits()
 OUTLINE = Outline(
@@ -72,7 +74,7 @@ def write(path, content):
 
 
 def program(submission, limits=LIMITS):
-    return intake.program_of(intake.read(submission, limits), OUTLINE)
+    return program_of(reading.read(submission, limits), OUTLINE)
 
 
 def handed_in(folder, files, limits=LIMITS):

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from grader.audit import probes, shortcuts
 from grader.audit.findings import Audit, Finding, TaskAudit
 from grader.audit.survivors import Hunt
-from grader.build import Build, personalise, refusals
-from grader.build.bench import Bench, is_personal, open_bench
-from grader.build.methods import Method, automatic
 from grader.grading import grade, judge
 from grader.model import AssignmentError, Key, Kind, Suite, Task, Verdict
-from grader.sandbox import Runner
+from grader.session.runner import Runner
+from grader.suite import Build, personalise, refusals
+from grader.suite.bench import Bench, is_personal, open_bench
+from grader.suite.methods import Method, automatic
 
 SEEDS = 8
 

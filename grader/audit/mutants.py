@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from grader.build import syntax
-from grader.build.sources import File
+from grader.suite import syntax
+from grader.suite.sources import File
 
 OPT_OUT = "# no mutants"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.build import values
 from grader.model import Case
+from grader.suite import values
 
 
 def perturbed(case: Case) -> Iterator[Case]:

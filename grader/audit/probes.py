@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from grader import checks
 from grader.audit.findings import Audit, Finding
 from grader.audit.perturb import perturbed
-from grader.build import cases, values
-from grader.build.bench import Arguments, Bench, jittered
-from grader.build.keys import locate
-from grader.build.methods import Running
 from grader.grading import judge
 from grader.model import AssignmentError, Case, Key, Task, Trial
+from grader.suite import cases, values
+from grader.suite.bench import Arguments, Bench, jittered
+from grader.suite.keys import locate
+from grader.suite.methods import Running
 
 PERTURBED_PER_GROUP = 4
 # An error of this many tolerances is no matter of round-off.

@@ -5,10 +5,10 @@ from typing import Any
 
 from grader.audit.findings import Audit, Finding
 from grader.audit.probes import Probe
-from grader.build import cases
-from grader.build.bench import Bench
 from grader.grading import judge
 from grader.model import Key, Kind, Task, Trial
+from grader.suite import cases
+from grader.suite.bench import Bench
 
 _USUAL: tuple[Any, ...] = (None, 0, 1, True, False, [])
 

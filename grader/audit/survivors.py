@@ -8,12 +8,12 @@ from grader.audit.findings import Audit, Finding
 from grader.audit.mutants import Mutant, mutants
 from grader.audit.probes import CLEAR, Probe
 from grader.audit.shortcuts import graded, worst
-from grader.build import Build, syntax, values
-from grader.build.methods import ask
 from grader.grading import judge
 from grader.model import Comparison, Kind, Limits, Program, Task, Trial
-from grader.sandbox import Runner
-from grader.sandbox.session import Session
+from grader.session.base import Session
+from grader.session.runner import Runner
+from grader.suite import Build, syntax, values
+from grader.suite.methods import ask
 
 # Seconds for a mutant's call, at the least: many mutants never end.
 CALL_CPU = 0.25

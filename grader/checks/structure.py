@@ -24,7 +24,7 @@ from grader.checks.values import (
     wrong_type,
 )
 from grader.model import AssignmentError, Comparison, Expected, Verdict, msg
-from grader.wire import Foreign
+from grader.values.wire import Foreign
 
 
 def close(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.model import Comparison, Verdict, msg
-from grader.wire import Foreign
+from grader.values.wire import Foreign
 
 Array: TypeAlias = NDArray[Any]
 Arguments: TypeAlias = Mapping[str, Any]

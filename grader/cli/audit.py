@@ -21,13 +21,13 @@ def _count(text: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.sandbox import open_runner
+    from grader.confine import open_runner
 
     course = course_of(args)
     with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
-        from grader import audit, build
+        from grader import audit, suite
 
-        built = build.ensure(course, args.id, runner)
+        built = suite.ensure(course, args.id, runner)
         found = audit.audit(built, runner, seeds=args.seeds or audit.SEEDS)
     print(audit.render(found))
     return 1 if found.holes else 0

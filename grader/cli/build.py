@@ -12,13 +12,13 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.sandbox import open_runner
+    from grader.confine import open_runner
 
     course = course_of(args)
     with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
-        from grader import build, handout, intake
+        from grader import handout, intake, suite
 
-        built = build.ensure(course, args.id, runner, force=True)
+        built = suite.ensure(course, args.id, runner, force=True)
     path = handout.write_handout(course, built, args.lang or intake.read_settings(course).lang)
     outline = built.suite.assignment.outline
     cases = sum(len(group.trials) for key in built.suite.keys.values() for group in key.groups)

@@ -18,10 +18,10 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.sandbox import open_runner
+    from grader.session.spawned import SpawnRunner
 
     # The worker starts on another core while this process imports the rest.
-    with open_runner(sandbox=False, spawn=True) as runner:
+    with SpawnRunner() as runner:
         from grader.selfcheck.terminal import check_file
 
         return check_file(args.file, args.tasks, runner)

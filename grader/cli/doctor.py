@@ -11,7 +11,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.sandbox.doctor import examine
+    from grader.confine.doctor import examine
 
     findings = examine(course_of(args))
     for protection, holds in findings.items():

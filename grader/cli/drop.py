@@ -12,7 +12,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.batch.publish import drop
+    from grader.classroom.publish import drop
     from grader.model import GraderError
 
     if bool(args.keys) == args.all:

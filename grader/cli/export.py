@@ -48,7 +48,7 @@ def zero_of(args: argparse.Namespace) -> list[Status]:
 
 def say(text: str) -> None:
     """Names and an LMS's messages must not be able to drive the terminal."""
-    from grader.feedback.bounds import printable
+    from grader.explain.bounds import printable
 
     print(printable(text))
 
@@ -72,9 +72,9 @@ def run(args: argparse.Namespace) -> int:
 
     course, account = course_of(args), Account()
     if args.to == "gradescope":
-        from grader.batch.gradescope import export_autograder
-        from grader.build import ensure
-        from grader.sandbox import open_runner
+        from grader.classroom.gradescope import export_autograder
+        from grader.confine import open_runner
+        from grader.suite import ensure
 
         with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
             built = ensure(course, args.id, runner)
@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
     elif args.lang:
         raise GraderError("Feedback gets its language from `grader grade --lang`.")
     else:
-        from grader.batch.export import export
+        from grader.classroom.export import export
 
         count, steps = export(
             course, args.id, args.to, args.roster, account, zero=zero_of(args), column=args.column

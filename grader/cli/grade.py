@@ -26,13 +26,13 @@ def _positive(text: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.sandbox import open_runner
+    from grader.confine import open_runner
 
     course = course_of(args)
     secrets = [course.root, course.out, args.source]
     # The runner warms on one core while the rest is imported on another.
     with open_runner(sandbox=args.sandbox, secrets=secrets) as runner:
-        from grader.batch.run import Request, grade_class
+        from grader.classroom.run import Request, grade_class
         from grader.cli.summary import print_changes, print_summary, progress_bar
 
         options = ("roster", "lang", "jobs", "cluster", "sandbox", "dry_run")

@@ -12,8 +12,8 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.build.scaffold import write_assignment
-    from grader.feedback import builtin_templates
+    from grader.explain import builtin_templates
+    from grader.suite.scaffold import write_assignment
 
     course = course_of(args)
     for path in write_assignment(course, args.id, builtin_templates() / "new"):

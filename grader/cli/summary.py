@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.batch.run import Summary
+from grader.classroom.run import Summary
 from grader.model import Grade, Status
 
 _MOST_LISTED = 40

@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
 
 
 def run_pull(args: argparse.Namespace) -> int:
-    from grader.batch.sync import pull
+    from grader.classroom.sync import pull
 
     course = course_of(args)
     folder = args.into or course.results(args.id) / "pulled"
@@ -53,7 +53,7 @@ def run_pull(args: argparse.Namespace) -> int:
 
 
 def run_push(args: argparse.Namespace) -> int:
-    from grader.batch.sync import push
+    from grader.classroom.sync import push
     from grader.lms.matching import Account
 
     account, declined = Account(), False

@@ -12,11 +12,11 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.build.bench import load_hidden
-    from grader.build.inprocess import workplace
-    from grader.build.sources import load_spec, read_sources
     from grader.i18n import locale_name
     from grader.i18n.course import update_public, update_secret
+    from grader.spec.surroundings import workplace
+    from grader.suite.bench import load_hidden
+    from grader.suite.sources import load_spec, read_sources
 
     course = course_of(args)
     sources = read_sources(course, args.id)

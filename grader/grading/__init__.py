@@ -7,8 +7,8 @@ from grader.grading.behaviour import fingerprint
 from grader.grading.submission import grade_session
 from grader.grading.trials import judge
 from grader.model import Program, Result, Suite, Transcript
-from grader.sandbox import Runner
-from grader.sandbox.live import LiveSession
+from grader.session.live import LiveSession
+from grader.session.runner import Runner
 
 __all__ = ["fingerprint", "grade", "grade_live", "grade_session", "judge"]
 

@@ -23,7 +23,7 @@ from grader.model import (
     Verdict,
     msg,
 )
-from grader.sandbox.session import Relay, Session
+from grader.session.base import Relay, Session
 
 _SAFE_EXCEPTIONS = {np.linalg.LinAlgError.__name__} | {
     name

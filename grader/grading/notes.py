@@ -1,7 +1,7 @@
 """Remarks on how an answer was written, made only from what was seen before any hidden input."""
 
 from grader.model import Kind, Note, Task, Verdict, msg
-from grader.sandbox.session import Session
+from grader.session.base import Session
 
 
 def on_definition(session: Session, task: Task, verdict: Verdict) -> list[Note]:

@@ -6,18 +6,9 @@ from typing import Any
 
 from grader.grading.functions import FunctionRun
 from grader.grading.values import grade_value, grade_written
-from grader.model import (
-    Kind,
-    Note,
-    Program,
-    Result,
-    Status,
-    Suite,
-    TaskResult,
-    Verdict,
-)
-from grader.sandbox import Runner
-from grader.sandbox.session import Outcome, Relay, Session
+from grader.model import Kind, Note, Program, Result, Status, Suite, TaskResult, Verdict
+from grader.session.base import Outcome, Relay, Session
+from grader.session.runner import Runner
 
 _MOST_NOTES = 60
 _MOST_RELAYS = 20_000

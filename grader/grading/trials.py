@@ -6,10 +6,10 @@ import weakref
 from dataclasses import dataclass
 from typing import Any
 
-from grader import wire
 from grader.checks import resembles
 from grader.model import Case, Comparison, Kind, Message, Shown, Task, Trial, Verdict
-from grader.sandbox.session import Outcome, Relay, Session
+from grader.session.base import Outcome, Relay, Session
+from grader.values import wire
 
 _MOST_SHOWN = 128 << 10
 _ENCODED: weakref.WeakKeyDictionary[Case, bytes] = weakref.WeakKeyDictionary()

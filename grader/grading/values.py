@@ -4,7 +4,7 @@ from grader.grading import notes
 from grader.grading.behaviour import fingerprint
 from grader.grading.trials import Attempt, read, small
 from grader.model import Comparison, GroupResult, Key, Kind, Note, Shown, Task, TaskResult, Verdict
-from grader.sandbox.session import Session
+from grader.session.base import Session
 
 
 def grade_written(task: Task, key: Key, text: str) -> TaskResult:

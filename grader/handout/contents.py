@@ -5,7 +5,6 @@ from pathlib import Path
 
 import msgspec
 
-from grader.build import Build
 from grader.handout.archive import zipped
 from grader.handout.catalogue import public_catalogue
 from grader.handout.folder import replace_folder
@@ -15,6 +14,7 @@ from grader.i18n import Language, catalogue_path
 from grader.i18n.language import ENGLISH
 from grader.model import AssignmentError, Course, write_whole
 from grader.selfcheck import kit, public
+from grader.suite import Build
 
 
 def write_handout(

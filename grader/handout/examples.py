@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.bounds import clip
+from grader.explain.bounds import clip
 from grader.model import Trial
 
 _WIDTH = 80

@@ -6,12 +6,12 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from grader.feedback import environment
-from grader.feedback.templating import blaming
+from grader.explain import environment
+from grader.explain.templating import blaming
 from grader.handout.examples import example
 from grader.i18n import Language
-from grader.intake import written
 from grader.model import Kind, Suite, Task, msg
+from grader.program import written
 from grader.selfcheck import kit
 
 _WIDTH = 96

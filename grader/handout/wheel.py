@@ -6,7 +6,7 @@ from importlib import metadata
 from pathlib import Path
 
 import grader
-from grader.feedback import builtin_templates
+from grader.explain import builtin_templates
 from grader.handout.archive import zipped
 
 DISTRIBUTION = "gabarito"

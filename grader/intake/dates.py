@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal, TypeAlias
 
-from grader.intake.text import words
 from grader.model import GraderError
+from grader.program.text import words
 
 Order: TypeAlias = Literal["day-first", "month-first"]
 

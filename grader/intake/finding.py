@@ -7,14 +7,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake import layouts, names, sources
+from grader.intake import layouts
 from grader.intake.joining import Join
 from grader.intake.layouts import Bundle
-from grader.intake.records import Intake, SourceKind, Submission
 from grader.intake.rosters import Roster, pulled_from, read_roster
 from grader.intake.shapes import bundles_in
-from grader.intake.text import fold, nfc
 from grader.model import GraderError, Limits, Student
+from grader.program import names, sources
+from grader.program.records import Intake, SourceKind, Submission
+from grader.program.text import fold, nfc
 
 
 def find(source: Path, limits: Limits, roster: Roster | None = None, *, id: str = "") -> Intake:

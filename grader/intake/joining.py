@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from grader.intake.layouts import Bundle
-from grader.intake.records import Intake, SourceKind, Submission
 from grader.intake.rosters import Directory, Roster
 from grader.model import Student
+from grader.program.records import Intake, SourceKind, Submission
 
 
 class Join:

@@ -9,11 +9,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.intake import names, sources
 from grader.intake.dates import Calendar
-from grader.intake.records import Entry, SourceKind
-from grader.intake.text import decode, nfc
 from grader.model import MIB, GraderError, Student
+from grader.program import names, sources
+from grader.program.records import Entry, SourceKind
+from grader.program.text import decode, nfc
 
 _MOODLE = re.compile(
     r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<path>.*)", re.S

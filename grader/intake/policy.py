@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from grader.intake.dates import Calendar
 from grader.intake.finding import find, pooled
-from grader.intake.records import Intake, Submission
 from grader.intake.rosters import Directory, read_roster, student_column
 from grader.intake.settings import Rules, Settings, read_settings
 from grader.intake.tables import read_table
-from grader.intake.text import fold, listed
 from grader.model import Course, GraderError, Lateness, Limits, Student
+from grader.program.records import Intake, Submission
+from grader.program.text import fold, listed
 
 
 @dataclass(frozen=True)

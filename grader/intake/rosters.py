@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.intake.dates import Calendar, Order
-from grader.intake.records import SourceKind
 from grader.intake.tables import IDENTIFYING, Table, read_table
-from grader.intake.text import fold, listed, nfc, words
 from grader.model import GraderError, Student
+from grader.program.records import SourceKind
+from grader.program.text import fold, listed, nfc, words
 
 _PARTICIPANT = re.compile(r"\D*?(\d+)")  # `Participant 4711`, `Participante4711`.
 _DATE_IN_STATUS = re.compile(r": ([^:]*\b\d{4}\b.*?)(?: - |$)")  # An extension granted in Moodle.

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from grader.intake.dates import Calendar, Order
 from grader.intake.tables import read_text
-from grader.intake.text import unix_lines
 from grader.model import Course, GraderError
+from grader.program.text import unix_lines
 
 
 class Late(Struct, frozen=True, kw_only=True):

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake import archives, layouts, names, sources, survey
+from grader.intake import layouts
 from grader.intake.layouts import Bundle
-from grader.intake.records import Entry, SourceKind
 from grader.intake.rosters import Roster
-from grader.intake.text import decode, fold
 from grader.model import MIB, GraderError, Limits, Unreadable
+from grader.program import archives, names, sources, survey
+from grader.program.records import Entry, SourceKind
+from grader.program.text import decode, fold
 
 
 def bundles_in(

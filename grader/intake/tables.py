@@ -8,8 +8,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.intake.text import decode, words
 from grader.model import MIB, GraderError
+from grader.program.text import decode, words
 
 _LARGEST = 100 * MIB
 _TITLE_ROWS = 30

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.intake import Roster, Table
-from grader.intake.text import listed, words
 from grader.lms.matching import Account, Person, plain_number, score_for
 from grader.lms.sheets import csv_text, may_replace, number_in
 from grader.model import Grade, GraderError, inert
+from grader.program.text import listed, words
 
 _ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
 _A_TOTAL = re.compile(r"(Current|Final) (?=Score|Points|Grade)", re.IGNORECASE)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from grader.intake.rosters import Directory
-from grader.intake.text import words
 from grader.model import Grade, GraderError, Status, Student
+from grader.program.text import words
 
 MAY_BE_ZERO = (Status.MISSING, Status.UNREADABLE)
 _PULLED = "user"

@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.intake import Roster, Table
-from grader.intake.text import words
 from grader.lms.matching import Account, Person, plain_number, score_for, superseded
 from grader.lms.sheets import csv_text, may_replace, number_in
 from grader.model import Grade, GraderError, inert
+from grader.program.text import words
 
 _HEADINGS = {
     "identifier": ("Identifier", "Identificador"),

@@ -30,16 +30,16 @@ class Spec(pytest.File):
 
 class AuditItem(pytest.Item):
     def runtest(self) -> None:
-        from grader import audit, build
+        from grader import audit, suite
+        from grader.confine import open_runner
         from grader.model import Course, GraderError
-        from grader.sandbox import open_runner
 
         root = self.path.parents[2]
         course = Course(root, root / "results")
         sandbox = not self.config.getoption("grader_no_sandbox")
         try:
             with open_runner(sandbox=sandbox, secrets=(root,)) as runner:
-                found = audit.audit(build.ensure(course, self.path.parent.name, runner), runner)
+                found = audit.audit(suite.ensure(course, self.path.parent.name, runner), runner)
         except GraderError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if found.holes:

@@ -80,17 +80,17 @@ class Work(pytest.File):
         return self._outcome
 
     def _rehearse(self) -> Result | str:
-        from grader.feedback.selfcheck import coverage, other_notes
-        from grader.feedback.text import note_lines
+        from grader.explain.selfcheck import coverage, other_notes
+        from grader.explain.text import note_lines
         from grader.model import GraderError, msg
-        from grader.sandbox import open_runner
         from grader.selfcheck.kit import say
         from grader.selfcheck.rehearsal import id_warnings, read, rehearse
+        from grader.session.spawned import SpawnRunner
 
         kit, language = self.kit, self.kit.language
         selected = [item.name for item in self.session.items if item.parent is self]
         try:
-            with open_runner(sandbox=False, spawn=True) as runner:
+            with SpawnRunner() as runner:
                 result = rehearse(kit, read(kit, self.file), runner, selected)
         except GraderError as error:
             return say(error.message, kit)
@@ -109,7 +109,7 @@ class TaskItem(pytest.Item):
         self._task = task
 
     def runtest(self) -> None:
-        from grader.feedback.selfcheck import task_state, task_text
+        from grader.explain.selfcheck import task_state, task_text
         from grader.model import msg
 
         language = self.parent.kit.language

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 import msgspec
 
-from grader.feedback.report_figures import alike
 from grader.gradebook import (
     Basis,
     Gradebook,
@@ -20,6 +19,7 @@ from grader.gradebook import (
     grade_of,
 )
 from grader.model import Grade, GraderError, Mark, Student, TaskOutline
+from grader.pages.report_figures import alike
 
 LONGEST_TEXT = 10_000
 _NOBODY = "There is no such student. Go back to the overview."

@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from typing import Any, Self
 
-from grader.batch.publish import publish
+from grader.classroom.publish import publish
 from grader.gradebook import Gradebook
 from grader.model import Course, GraderError
 

@@ -7,13 +7,14 @@ import msgspec
 from flask import g
 from msgspec.structs import replace
 
-from grader.feedback import Pages, headline
-from grader.feedback.report import instructor_environment
-from grader.feedback.report_concerns import concerns
-from grader.feedback.report_figures import alike
-from grader.feedback.templating import blaming
+from grader.explain import headline
+from grader.explain.templating import blaming
 from grader.gradebook import Judgement, Stored, basis_of
 from grader.model import Course, Grade, Kind, Mark, Student
+from grader.pages.feedback import Pages
+from grader.pages.report import instructor_environment
+from grader.pages.report_concerns import concerns
+from grader.pages.report_figures import alike
 from grader.review.desk import Desk, Paper, handle_of, team_of
 
 # Their details give away who someone is.

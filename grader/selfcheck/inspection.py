@@ -8,17 +8,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader import grading, wire
-from grader.feedback import headline
-from grader.feedback.selfcheck import task_state
+from grader import grading
+from grader.explain import headline
+from grader.explain.selfcheck import task_state
 from grader.grading.values import grade_written
 from grader.model import Kind, Note, Program, Result, Task, TaskResult, Unreadable, msg
-from grader.sandbox import open_runner
 from grader.selfcheck import rehearsal
 from grader.selfcheck.drift import History
 from grader.selfcheck.kernel import Kernel
 from grader.selfcheck.kit import Kit
 from grader.selfcheck.restore import undisturbed
+from grader.session.spawned import SpawnRunner
+from grader.values import wire
 
 _MOST_NOTEBOOKS = 20
 
@@ -35,7 +36,7 @@ def inspect(
     # A script's figures are gone once their windows are closed.
     needs_file = name is None or (not kernel and tasks[0].outline.kind is Kind.PLOT)
     if needs_file and saved and not unsaved:
-        with open_runner(sandbox=False, spawn=True) as runner:
+        with SpawnRunner() as runner:
             clean = rehearsal.rehearse(kit, saved, runner, [task.name for task in tasks])
         if kernel:
             warnings += [*_differences(tasks, result, clean), *clean.notes]

@@ -25,7 +25,7 @@ def check(task: object = None) -> None:
             raise GraderError(msg("Give the task's name in quotes, as in `{call}`.", call=example))
         kit.require_tasks([] if name is None else [name])
 
-        from grader.feedback.selfcheck import check_html, check_text
+        from grader.explain.selfcheck import check_html, check_text
         from grader.selfcheck.inspection import inspect
 
         result, warnings = inspect(kit, namespace, kernel, name)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader import authoring, wire
 from grader.checks.structure import Close
 from grader.model import Case, Comparison, Expected, Key, Kind, Limits, Suite, Task, Trial, Verdict
+from grader.spec import load_spec
+from grader.values import wire
 
 _LIMIT = 1 << 32
 
@@ -39,7 +40,7 @@ def unpack(id: str, packed: bytes, folder: Path) -> Suite:
     """`folder` holds the data files, which a spec may read."""
     spec, examples, numbers = wire.decode(packed, _LIMIT)
     with chdir(folder), _seeded(spec):
-        assignment = authoring.load_spec(id, spec, f"assignments/{id}/spec.py")
+        assignment = load_spec(id, spec, f"assignments/{id}/spec.py")
     keys = {
         name: Key(
             examples=tuple(
@@ -68,7 +69,7 @@ def _seeded(spec: str) -> Any:
     """As in the build; and a spec that draws numbers must not move the student's own streams."""
     if "random" not in spec:
         return nullcontext()
-    from grader.build.inprocess import seeded
+    from grader.spec.surroundings import seeded
 
     return seeded(0)
 

@@ -6,27 +6,29 @@ from pathlib import Path
 
 from msgspec import structs
 
-from grader import grading, intake
+from grader import grading
 from grader.model import Note, Program, Result, msg
-from grader.sandbox import Runner
+from grader.program.choosing import program_at, program_of
+from grader.program.records import File, Files
 from grader.selfcheck.kit import Kit
+from grader.session.runner import Runner
 
 SUFFIXES = (".ipynb", ".py")
 
 
 def read(kit: Kit, path: Path) -> Program:
-    return intake.program_at(path, kit.outline, kit.suite.assignment.limits)
+    return program_at(path, kit.outline, kit.suite.assignment.limits)
 
 
 def worked_in(kit: Kit) -> Path:
     """The file that would be graded if the whole folder were handed in."""
     paths = [path for path in kit.root.iterdir() if path.suffix.lower() in SUFFIXES]
     files = {
-        path.name: intake.File(path.read_bytes(), path.stat().st_mtime)
+        path.name: File(path.read_bytes(), path.stat().st_mtime)
         for path in sorted(paths)
         if path.is_file() and not path.name.startswith(".") and path.name not in kit.about.data
     }
-    return kit.root / intake.program_of(intake.Files(files), kit.outline).filename
+    return kit.root / program_of(Files(files), kit.outline).filename
 
 
 def rehearse(

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TextIO
 
 from grader.model import GraderError, Result, Status, Unreadable, msg
-from grader.sandbox import Runner
 from grader.selfcheck.kit import Kit, kit_for, say, skim
+from grader.session.runner import Runner
 
 PASSED, FAILED, MISUSE, INTERRUPTED = 0, 1, 2, 130
 
@@ -61,7 +61,7 @@ def _misnamed(kit: Kit, path: Path | None) -> GraderError:
 
 
 def _report(kit: Kit, path: Path, tasks: Sequence[str], runner: Runner) -> int:
-    from grader.feedback.selfcheck import check_text, failed
+    from grader.explain.selfcheck import check_text, failed
     from grader.selfcheck.rehearsal import SUFFIXES, id_warnings, read, rehearse
 
     try:

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from grader import wire
+from grader.values import wire
 from grader.worker.faults import Code, OutOfTime
 from grader.worker.forbid import Forbidden
 from grader.worker.protocol import Call, Description, Fault, Reply, clip

@@ -14,17 +14,7 @@ from grader.worker.answers import Answers
 from grader.worker.capture import capture
 from grader.worker.faults import folder_size
 from grader.worker.loader import Loader
-from grader.worker.protocol import (
-    Call,
-    Channel,
-    Describe,
-    Fault,
-    Load,
-    Read,
-    Relay,
-    Relayed,
-    Reply,
-)
+from grader.worker.protocol import Call, Channel, Describe, Fault, Load, Read, Relay, Relayed, Reply
 
 _ANSWERED = 113  # Not a status that a student's own `os._exit` is likely to give.
 _WORTH_A_NOTE = 4 << 20  # In a fork a change is harmless, so larger arrays are not compared.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from grader import wire
+from grader.values import wire
 from grader.worker.answers import Answers
 from grader.worker.faults import Code
 from grader.worker.loader import shell

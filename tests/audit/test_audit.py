@@ -2,7 +2,7 @@ import pytest
 from ridge import ridge_course
 from support import make_course
 
-from grader import build
+from grader import suite
 from grader.audit import audit, render
 from grader.cli import main
 
@@ -50,7 +50,7 @@ def course_of(root, body, shapes=TALL, X="matrix(rng, n, d, rank)", options="", 
 
 
 def audited(course, runner, seeds=2):
-    return audit(build.ensure(course, course.ids()[0], runner), runner, seeds=seeds)
+    return audit(suite.ensure(course, course.ids()[0], runner), runner, seeds=seeds)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_mutants_that_never_end_are_cut_short(tmp_path, runner):
 
 def test_an_accepted_solution_that_fails_on_another_seed_is_a_hole(tmp_path, runner):
     course = course_of(tmp_path, "return y * 3")
-    graded = build.ensure(course, "one", runner).suite.keys["f"].groups[0]
+    graded = suite.ensure(course, "one", runner).suite.keys["f"].groups[0]
     known = [float(t.case.arguments["y"][0]) for t in (*graded.trials, *graded.practice)]
     (course.secret("one") / "accepted").mkdir()
     (course.secret("one") / "accepted/lucky.py").write_text(

@@ -9,7 +9,7 @@ import pytest
 
 from grader.checks import calibrate, close
 from grader.model import AssignmentError, Verdict
-from grader.wire import Foreign
+from grader.values.wire import Foreign
 
 V = np.array([1.2345678, -2.7182818, 3.1415927])
 M = np.array([[1.1234567, 2.7654321], [3.9876543, 4.4567891]])

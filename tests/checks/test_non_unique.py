@@ -18,7 +18,7 @@ from grader.checks import (
     up_to_sign,
 )
 from grader.model import AssignmentError, Verdict, msg
-from grader.wire import Foreign
+from grader.values.wire import Foreign
 
 Q = np.linalg.qr(np.random.default_rng(0).normal(size=(4, 4)))[0]
 B, V = Q[:, :2], Q[:, 0]

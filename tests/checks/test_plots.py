@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from grader import wire
 from grader.checks import calibrate, same_points
 from grader.model import AssignmentError
+from grader.values import wire
 from grader.worker.figures import drawn
 
 X, Y = np.random.default_rng(0).uniform(1, 5, (2, 40))

@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader import wire
 from grader.checks import (
     Choice,
     TrueFalse,
@@ -22,6 +21,7 @@ from grader.checks import (
     up_to_scale,
     up_to_sign,
 )
+from grader.values import wire
 
 seeded = settings(
     derandomize=True,

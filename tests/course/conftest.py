@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import REPOSITORY
 
-from grader import build
+from grader import suite
 from grader.model import Course
 
 
@@ -35,6 +35,6 @@ def built(request, runner):
 
     def ensure(id):
         course = request.getfixturevalue("housing" if id == "housing" else "shipped")
-        return build.ensure(course, id, runner)
+        return suite.ensure(course, id, runner)
 
     return ensure

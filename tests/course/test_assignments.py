@@ -8,8 +8,9 @@ import pytest
 import scipy.linalg
 from support import REPOSITORY
 
-from grader import audit, build
+from grader import audit
 from grader.model import Course
+from grader.suite import ensure
 
 IDS = ["projections", "pseudoinverse", "housing"]
 
@@ -28,7 +29,7 @@ def test_the_audit_fails_when_shipped_cases_are_weakened(shipped, tmp_path, runn
     path = course.secret("projections") / "hidden.py"
     text = path.read_text(encoding="utf-8").replace("b=b * scale", "b=b / norm(b)")
     path.write_text(text, encoding="utf-8")
-    found = audit.audit(build.ensure(course, "projections", runner), runner, seeds=1)
+    found = audit.audit(ensure(course, "projections", runner), runner, seeds=1)
     assert {hole.task for hole in found.holes} == {"project_onto_line"}
     assert any(hole.diff for hole in found.holes)
 

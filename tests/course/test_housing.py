@@ -6,15 +6,15 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from grader import build
 from grader.grading import grade
 from grader.model import Kind, Program, Verdict
+from grader.suite import load_assignment, personalise
 
 ONE, OTHER = "20250001", "20250002"
 
 
 def test_the_reference_reproduces_the_lecture(housing, monkeypatch):
-    setup = build.load_assignment(housing, "housing").setup
+    setup = load_assignment(housing, "housing").setup
     reference = (housing.secret("housing") / "solution.py").read_text(encoding="utf-8")
     opening, last, answers = reference.partition(setup.strip().splitlines()[-1])
     assert ast.unparse(ast.parse(opening + last)).endswith(ast.unparse(ast.parse(setup)))
@@ -47,7 +47,7 @@ def test_the_reference_reproduces_the_lecture(housing, monkeypatch):
 
 @pytest.fixture
 def suite_of(built, runner):
-    return lambda student: build.personalise(built("housing"), student, runner)
+    return lambda student: personalise(built("housing"), student, runner)
 
 
 def typed_in(suite):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import REPOSITORY
 
-from grader import authoring
+from grader import spec
 from grader.grading import grade, judge
 from grader.model import Kind, Program
 
@@ -20,7 +20,7 @@ def submitted(id, assignment):
         node.decorator_list = []
     reference = (REPOSITORY / "solutions" / id / "solution.py").read_text(encoding="utf-8")
     kinds = {task.name: task.kind for task in assignment.outline.tasks}
-    for mistake in authoring.load_hidden(assignment, source, "hidden.py")[1]:
+    for mistake in spec.load_hidden(assignment, source, "hidden.py")[1]:
         if kinds[mistake.task] is Kind.FUNCTION:
             yield mistake, f"{ast.unparse(module)}\n{mistake.task} = {mistake.name}"
         else:

@@ -3,10 +3,10 @@
 import pytest
 from support import REPOSITORY
 
-from grader import intake
-from grader.feedback import headline
+from grader.explain import headline
 from grader.grading import grade
 from grader.model import Flag, Program, Verdict
+from grader.program.choosing import program_at
 
 SAMPLES = REPOSITORY / "samples"
 # The score, and for each task that was tried and failed, words that name its mistake.
@@ -66,7 +66,7 @@ def graded(built, runner):
     def run(sample):
         suite = built(sample.split("/")[0]).suite
         outline, limits = suite.assignment.outline, suite.assignment.limits
-        return grade(suite, intake.program_at(SAMPLES / sample, outline, limits), runner)[0]
+        return grade(suite, program_at(SAMPLES / sample, outline, limits), runner)[0]
 
     return run
 

@@ -2,16 +2,17 @@ import numpy as np
 import pytest
 from lab import INVERT, make_lab, module
 
-from grader import build, wire
 from grader.grading import fingerprint, grade, grade_live, grade_session
 from grader.model import Flag, Program, Verdict
+from grader.suite import ensure
+from grader.values import wire
 
 WRONG_INVERT = "def invert(A): return A"
 
 
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory, runner):
-    return build.ensure(make_lab(tmp_path_factory.mktemp("lab")), "lab", runner).suite
+    return ensure(make_lab(tmp_path_factory.mktemp("lab")), "lab", runner).suite
 
 
 @pytest.fixture

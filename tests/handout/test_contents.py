@@ -9,9 +9,12 @@ import nbformat
 import pytest
 from handouts import CENTRE, MEAN, answer, means_course, unpacked
 
-from grader import build, grading, handout, intake
+from grader import grading, handout, intake
 from grader.model import AssignmentError, Course, Limits, Verdict
+from grader.program import reading
+from grader.program.choosing import program_at, program_of
 from grader.selfcheck import kit, public
+from grader.suite import ensure
 
 
 @pytest.fixture
@@ -71,7 +74,7 @@ def test_a_slow_reference_still_raises_the_limit(built, tmp_path):
 
 def test_two_builds_give_the_same_zip(course, built, runner, tmp_path):
     other = means_course(tmp_path / "elsewhere")
-    again = handout.write_handout(other, build.ensure(other, "means", runner), "pt-BR")
+    again = handout.write_handout(other, ensure(other, "means", runner), "pt-BR")
     assert again.read_bytes() == handout.write_handout(course, built, "pt-BR").read_bytes()
 
 
@@ -99,7 +102,7 @@ def test_an_untouched_starter_is_graded_as_blank_with_no_note(
     means_zip, runner, tmp_path, built, name, lang
 ):
     path = unpacked(means_zip(lang), tmp_path) / name
-    program = intake.program_at(path, built.suite.assignment.outline, Limits())
+    program = program_at(path, built.suite.assignment.outline, Limits())
     for cell in program.cells:
         if cell.kind == "code":
             ast.parse(cell.source)  # A magic would make every run import IPython.
@@ -114,7 +117,7 @@ def test_the_whole_folder_can_be_handed_in(means_zip, built, runner, tmp_path):
     (tmp_path / "class").mkdir()
     shutil.make_archive(tmp_path / "class/sample", "zip", folder)
     [submission] = intake.find(tmp_path / "class", Limits()).submissions
-    program = intake.program_of(intake.read(submission, Limits()), built.suite.assignment.outline)
+    program = program_of(reading.read(submission, Limits()), built.suite.assignment.outline)
     result, _ = grading.grade(built.suite, program, runner)
     assert (result.filename, result.points) == ("means.py", 3)
 

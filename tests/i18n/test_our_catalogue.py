@@ -1,6 +1,6 @@
 import ast
 
-from grader.feedback import builtin_templates
+from grader.explain import builtin_templates
 from grader.i18n import Language
 from grader.i18n.extract import engine_texts, message_calls
 from grader.i18n.language import PACKAGE, placeholders

@@ -6,10 +6,13 @@ from functools import cache
 import pytest
 from support import REPOSITORY
 
-from grader import build, grading, handout, intake
+from grader import grading, handout, intake
+from grader.confine import open_runner
 from grader.model import Flag
-from grader.sandbox import open_runner
+from grader.program import reading
+from grader.program.choosing import program_of
 from grader.selfcheck import kit, rehearsal
+from grader.suite import ensure
 
 SAMPLES = sorted(
     path for path in REPOSITORY.glob("samples/*/*") if path.suffix in (".py", ".ipynb")
@@ -18,7 +21,7 @@ SAMPLES = sorted(
 
 @cache
 def both_suites(course, id, runner):
-    built = build.ensure(course, id, runner)
+    built = ensure(course, id, runner)
     return built.suite, kit.find([handout.write_handout(course, built, None).with_suffix("")], ())
 
 
@@ -37,8 +40,8 @@ def test_the_examples_get_the_same_verdicts(path, shipped, runner):
         pytest.skip("the housing data has not been fetched")
     suite, public = both_suites(shipped, id, runner)
     [submission] = intake.find(path, suite.assignment.limits).submissions
-    files = intake.read(submission, suite.assignment.limits)
-    program = intake.program_of(files, public.outline)
+    files = reading.read(submission, suite.assignment.limits)
+    program = program_of(files, public.outline)
     graded, _ = grading.grade(suite, program, runner)
     with open_runner(sandbox=False, spawn=True) as spawned:
         checked = rehearsal.rehearse(public, rehearsal.read(public, path), spawned)

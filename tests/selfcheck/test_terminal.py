@@ -4,7 +4,7 @@ import pytest
 from handouts import CENTRE, MEAN, WRONG_MEAN, answer, python
 from support import make_course, run_grader
 
-from grader import build, handout
+from grader import handout, suite
 from grader.cli import main
 
 ASCII = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -89,7 +89,7 @@ def test_two_handouts_can_share_a_folder(folder, check, runner, tmp_path):
         'from grader import task, case\n@task(points=1, examples=[case(x=2)])\ndef twice(x): "2x"'
     )
     course = make_course(tmp_path / "c", "a", spec=spec, solution="def twice(x): return 2 * x")
-    second = handout.write_handout(course, build.ensure(course, "a", runner), None)
+    second = handout.write_handout(course, suite.ensure(course, "a", runner), None)
     (second.with_suffix("") / "selfcheck/a").rename(folder / "selfcheck/a")
     (folder / "one.py").write_text("def twice(x): return x + x")
     answer(folder / "means.py", MEAN, CENTRE)

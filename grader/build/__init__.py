@@ -1,6 +1,0 @@
-"""Turn an assignment's spec, reference and hidden cases into a suite. Alone reads solutions/."""
-
-from grader.build.building import Build, ensure, personalise
-from grader.build.sources import load_assignment
-
-__all__ = ["Build", "ensure", "load_assignment", "personalise"]

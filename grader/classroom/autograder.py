@@ -1,0 +1,110 @@
+"""What runs inside Gradescope's container: `prepare` at image build, `run` for a submission."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import json, structs
+
+from grader import intake
+from grader.classroom.gradescope import Config
+from grader.classroom.job import run_job
+from grader.confine import open_runner
+from grader.explain.templating import plain
+from grader.explain.text import note_lines
+from grader.lms import gradescope
+from grader.model import (
+    Course,
+    GraderError,
+    Kind,
+    Result,
+    Status,
+    Student,
+    Unreadable,
+    msg,
+    write_whole,
+)
+from grader.pages.feedback import Pages
+from grader.program import reading
+from grader.program.records import File, Files
+from grader.session.runner import Runner
+from grader.suite import Build, ensure, load_assignment
+
+
+class Autograder:
+    """`root` is Gradescope's /autograder."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.course = Course(root / "source" / "course", root / "source" / "built")
+        self.config = json.decode((root / "source" / "config.json").read_bytes(), type=Config)
+
+    def prepare(self) -> None:
+        """Build the suite, and fail the image now if students would fail through no fault."""
+        with self._runner() as runner:
+            built = self._build(runner)
+            solution = Files({"solution.py": File(built.suite.reference.encode())})
+            result, _ = run_job(built, solution, [Student(key="test")], runner)
+        written = {t.name for t in built.suite.assignment.outline.tasks if t.kind is Kind.WRITTEN}
+        failed = [t.name for t in result.tasks if t.points < t.max and t.name not in written]
+        if result.status is not Status.GRADED or failed:
+            raise GraderError(
+                f"The reference fails here ({result.reason or ', '.join(failed)}). If it needs "
+                "more memory, set `LIMITS = Limits(memory=...)` in the spec and export again."
+            )
+
+    def run(self) -> None:
+        """Until the last step, results.json holds no score: our failure is never a 0."""
+        results = self.root / "results" / "results.json"
+        failure = msg("Grading failed for a reason that is not your doing. This is not a zero.")
+        write_whole(results, gradescope.unscored(str(failure)))
+        with self._runner() as runner:
+            outline = load_assignment(self.course, self.config.id).outline
+            pages = Pages.of(self.course, outline, self.config.lang)
+            write_whole(results, gradescope.unscored(pages.language(failure)))
+            result = self._grade(runner)
+        if result.status is Status.ERROR:
+            raise GraderError(str(result.reason))  # It may quote a secret, so only staff see it.
+        if result.status is Status.UNREADABLE:
+            said = [msg("Your submission could not be read. Put it right and hand it in again.")]
+            said += filter(None, [result.reason])
+            content = gradescope.unscored("\n".join(plain(each, pages.language) for each in said))
+        else:
+            notes = "\n".join(note_lines(result.notes, pages.language))
+            content = gradescope.scored(outline, result, notes, pages.task_text)
+        write_whole(results, content)
+
+    def _grade(self, runner: Runner) -> Result:
+        built = self._build(runner)
+        students = gradescope.submitters((self.root / "submission_metadata.json").read_bytes())
+        limits = built.suite.assignment.limits
+        try:
+            files = reading.read(intake.submission_at(self.root / "submission", limits), limits)
+        except Unreadable as error:
+            return Result(status=Status.UNREADABLE, reason=error.message)
+        return run_job(built, files, students, runner)[0]
+
+    def _runner(self) -> Runner:
+        # With no Landlock, these modes are all that stands between student code and the secrets.
+        private = [self.root, *self.root.iterdir()]
+        for path in private:
+            path.chmod(0o700)
+        return open_runner(secrets=private, landlock_optional=True)
+
+    def _build(self, runner: Runner) -> Build:
+        built = ensure(self.course, self.config.id, runner)
+        limits = structs.replace(built.suite.assignment.limits, memory=self.config.memory)
+        assignment = replace(built.suite.assignment, limits=limits)
+        return replace(built, suite=replace(built.suite, assignment=assignment))
+
+
+def main(step: str, root: str) -> None:
+    autograder = Autograder(Path(root))
+    try:
+        {"prepare": autograder.prepare, "run": autograder.run}[step]()
+    except GraderError as error:
+        sys.exit(f"grader: {error}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,72 @@
+"""Record who is in the class and how late they were, before anything is run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader import intake
+from grader.classroom.job import ids_of
+from grader.classroom.plan import Order, order_for
+from grader.gradebook import Gradebook
+from grader.model import Course, GraderError, Lateness, Student, Suite
+from grader.model.course import PULLED
+from grader.program.records import Intake
+
+
+def last_roster(course: Course, id: str, source: Path) -> Path | None:
+    """Without it, the same files would get other keys, and lose their teams and extensions."""
+    pulled = (source / PULLED).exists()  # Such a folder has its own.
+    if pulled or not course.gradebook.exists():
+        return None
+    with Gradebook(course.gradebook) as book:
+        last = book.recall(id, "graded-with")
+    if last and not Path(last).is_file():
+        raise GraderError(f"{id} was graded with {last}, which is gone. Pass --roster.")
+    return Path(last) if last else None
+
+
+def enrol(
+    book: Gradebook, suite: Suite, found: Intake, policy: intake.Policy, lang: str | None
+) -> tuple[list[Order], frozenset[str], list[str]]:
+    """Record who is in the class and how late; return what must be run, their ids, and notes."""
+    outline = suite.assignment.outline
+    known, latest = book.students(outline.id), book.latest(outline.id)
+    people = {key: student for key, (student, _) in known.items()}
+    people |= {s.key: s for s in found.students if s.key not in known or (found.rostered and s.ids)}
+    classmates = frozenset(ids_of(list(people.values())))
+    orders, kept_times = [], 0
+    entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
+    for submission in found.submissions:
+        # What an earlier roster said holds when this run has none.
+        students = [
+            known[s.key][0] if s.key in known and not found.rostered else s
+            for s in submission.students
+        ]
+        submission = replace(submission, students=tuple(students))
+        if order := order_for(submission, suite, latest, classmates):
+            orders.append(order)
+        same_files = not order or order.fingerprint
+        then = known[students[0].key][1] if students[0].key in known else Lateness()
+        # The penalty cannot be worked out again: a source with no times lacks extensions too.
+        keep = bool(same_files and then.submitted_at and not submission.submitted_at)
+        kept_times += keep
+        entries += [(who, then if keep else policy.lateness(who, submission)) for who in students]
+    _require_ids(suite, found.kind, [who for who, _ in entries])
+    with book.together(write=True):
+        cases = {name: key.digest for name, key in suite.keys.items()}
+        book.describe(outline, lang=lang, source_kind=found.kind, digests=cases)
+        book.enrol(outline.id, entries)
+    notes = []
+    if kept_times and policy.rules.due:
+        notes.append(f"{kept_times} unchanged submissions keep their recorded times and penalties.")
+    return orders, classmates, notes
+
+
+def _require_ids(suite: Suite, kind: str, students: Sequence[Student]) -> None:
+    """An LMS's key is no id that a student knows, so it cannot choose their variant."""
+    if suite.assignment.personal and kind != "plain" and not any(s.ids for s in students):
+        raise GraderError(
+            "This assignment gives each student their own data, and the download does not say "
+            "who is who. Pass --roster with a file that has their id numbers or emails."
+        )

@@ -1,0 +1,121 @@
+"""One submission's whole job: the same here, on a Dask worker and on Gradescope."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+from dataclasses import replace as replace_field
+
+from msgspec.structs import replace
+
+from grader.grading import grade_session
+from grader.model import (
+    AssignmentError,
+    CannotConfine,
+    Flag,
+    Message,
+    Note,
+    Program,
+    Result,
+    RunnerError,
+    Status,
+    Student,
+    Suite,
+    Transcript,
+    Unreadable,
+    msg,
+)
+from grader.program.choosing import program_of
+from grader.program.records import Files
+from grader.session.runner import Runner
+from grader.suite import Build, personalise
+from grader.worker.variant import normal_id
+
+
+def run_job(
+    built: Build,
+    files: Files,
+    students: Sequence[Student],
+    runner: Runner,
+    *,
+    classmates: Collection[str] = (),
+    earlier: Result | None = None,
+) -> tuple[Result, Transcript]:
+    """Our own failure comes back as an `error`. `classmates` holds the class's `ids_of`."""
+    try:
+        program = program_of(files, built.suite.assignment.outline)
+        try:
+            return _grade(built, program, students, runner, classmates, earlier)
+        except RunnerError:  # The runner replaces what has died.
+            return _grade(built, program, students, runner, classmates, earlier)
+    except CannotConfine:
+        raise
+    except Exception as error:
+        return not_graded(error), ()
+
+
+def not_graded(error: BaseException) -> Result:
+    if isinstance(error, Unreadable):
+        return Result(status=Status.UNREADABLE, reason=error.message)
+    if isinstance(error, AssignmentError | RunnerError):
+        return Result(status=Status.ERROR, reason=error.message)
+    return Result(status=Status.ERROR, reason=Message(f"{type(error).__name__}: {error}"))
+
+
+def ids_of(students: Sequence[Student]) -> list[str]:
+    """The ids that these students may give to `student_seed`; the first is the roster's choice."""
+    return [normal_id(id) for student in students for id in student.ids or [student.key]]
+
+
+def digests(
+    suite: Suite, students: Sequence[Student], claimed: str, classmates: Collection[str]
+) -> dict[str, str]:
+    """A stored task result stands while its digest is this. A variant also depends on who."""
+    who = ""
+    if suite.assignment.personal:
+        who = hashlib.sha256(repr((ids_of(students), claimed in classmates)).encode()).hexdigest()
+    return {name: key.digest + who for name, key in suite.keys.items()}
+
+
+def _grade(
+    built: Build,
+    program: Program,
+    students: Sequence[Student],
+    runner: Runner,
+    classmates: Collection[str],
+    earlier: Result | None,
+) -> tuple[Result, Transcript]:
+    suite, own = built.suite, ids_of(students)
+    limits = suite.assignment.limits
+    with ExitStack() as stack:
+        session = stack.enter_context(runner.start(program, suite.data, limits))
+        claimed = session.claimed_id
+        wrong_id = suite.assignment.personal and claimed not in own
+        if suite.assignment.personal:
+            suite = personalise(built, own[0] if wrong_id else claimed, runner)
+            wanted = digests(suite, students, claimed, classmates)
+            keys = {n: replace_field(key, digest=wanted[n]) for n, key in suite.keys.items()}
+            suite = replace_field(suite, keys=keys)
+        # A blank or mistyped id is put right. A classmate's is left to give their answers.
+        if wrong_id and claimed not in classmates:
+            session.close()
+            session = stack.enter_context(
+                runner.start(program, suite.data, limits, student_id=own[0])
+            )
+        result = grade_session(suite, session, program, runner=runner, earlier=earlier)
+        transcript = session.transcript()
+    return _with_wrong_id(result, claimed, own[0]) if wrong_id else result, transcript
+
+
+def _with_wrong_id(result: Result, claimed: str, own: str) -> Result:
+    message = msg(
+        "`STUDENT_ID` is “{claimed}”, which is not your id. "
+        "Your answers were compared with those for {own}.",
+        claimed=claimed[:80],
+        own=own,
+    )
+    tasks = tuple(
+        replace(task, flags=tuple({*task.flags, Flag.WRONG_ID})) if task.variant else task
+        for task in result.tasks
+    )
+    notes = (Note(message=message), *result.notes)
+    return replace(result, tasks=tasks, notes=notes, claimed_id=claimed)

@@ -1,0 +1,168 @@
+"""Grade a class: from a source of submissions to the gradebook and its outputs."""
+
+import gc
+import sqlite3
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from grader import intake
+from grader.classroom.enrolling import enrol, last_roster
+from grader.classroom.job import not_graded, run_job
+from grader.classroom.lanes import cores, run_in_lanes
+from grader.classroom.notes import gone_back, on_libraries
+from grader.classroom.plan import Done, Order
+from grader.classroom.publish import publish, remove_pages, suspect_zeros
+from grader.gradebook import Gradebook, Stored, grade_of
+from grader.model import Course, Grade, Limits, Outline
+from grader.pages.feedback import Pages
+from grader.program import reading
+from grader.session.runner import Runner
+from grader.suite import Build, ensure, load_assignment
+
+_SAMPLED = 8  # Submissions looked at to guess which libraries to warm.
+
+
+@dataclass(frozen=True)
+class Request:
+    course: Course
+    id: str
+    source: Path
+    roster: Path | None = None
+    lang: str | None = None
+    jobs: int | None = None
+    cluster: str | None = None
+    sandbox: bool = True
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Summary:
+    outline: Outline
+    grades: list[Grade]
+    notes: list[str]
+    reasons: dict[str, str]  # Why each student's submission was run, by key.
+    ran: int
+    before: list[Grade] = field(default_factory=list)  # For a dry run.
+
+
+def grade_class(
+    request: Request,
+    runner: Runner,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    course, id = request.course, request.id
+    limits = load_assignment(course, id).limits
+    roster = request.roster or last_roster(course, id, request.source)
+    found, policy = intake.gather(course, id, request.source, limits, roster)
+    course.results(id).mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        # A second run waits here, and then finds that little is left to do.
+        stack.enter_context(FileLock(course.results(id) / ".grade.lock"))
+        path = _copy_of(course.gradebook, stack) if request.dry_run else course.gradebook
+        book = stack.enter_context(Gradebook(path))
+        known = id in book.assignments()
+        before = book.grades(id) if known and request.dry_run else []
+        lang = request.lang or intake.read_settings(course).lang
+        lang = lang or (book.description(id).lang if known else None)
+        built = ensure(course, id, runner)
+        suite, outline = built.suite, built.suite.assignment.outline
+        pages = Pages.of(course, outline, lang)
+        heirs = intake.heirs((who for who, _ in book.students(id).values()), found)
+        book.rekey(id, heirs)
+        orders, classmates, notes = enrol(book, suite, found, policy, lang)
+        notes = [*built.warnings, *found.notes, *notes]
+        if request.roster:
+            for name in ("roster", "graded-with"):  # An export may replace the first.
+                book.remember(id, name, str(request.roster.resolve()))
+        elif roster:
+            notes.append(f"The roster was {roster} again. New hand-in times need a new one.")
+        if not request.dry_run:
+            remove_pages(course, id, heirs)
+        if not request.cluster:
+            runner.warm(_sample(orders, limits))
+        if orders and not request.dry_run:
+            pages.warm()
+        results = stack.enter_context(
+            closing(_results(request, built, orders, classmates, runner, book, pages))
+        )
+        progress(0, len(orders))
+        for count, (order, done) in enumerate(results, 1):
+            for student in order.submission.students:
+                book.save(id, student.key, done.fingerprint, done.result, done.transcript)
+            progress(count, len(orders))
+        notes += gone_back(book, id, orders)
+        notes += on_libraries(book.latest(id))
+        if request.dry_run:
+            grades = book.grades(id)
+        else:
+            grades = publish(course, id, book, pages=pages, notes=notes)
+    notes += suspect_zeros(grades)
+    reasons = {who.key: order.why for order in orders for who in order.submission.students}
+    return Summary(outline, grades, notes, reasons, len(orders), before)
+
+
+def _results(
+    request: Request,
+    built: Build,
+    orders: Sequence[Order],
+    classmates: frozenset[str],
+    runner: Runner,
+    book: Gradebook,
+    pages: Pages,
+) -> Generator[tuple[Order, Done], None, None]:
+    if not orders:
+        return
+    assignment = built.suite.assignment
+    if request.cluster:
+        from grader.classroom.cluster import run_on_cluster
+
+        yield from run_on_cluster(request.cluster, built, classmates, orders, request.sandbox)
+        return
+
+    enrolled, marking = book.students(request.id), book.marking(request.id)
+
+    def work(order: Order) -> Done:
+        students = order.submission.students
+        try:
+            files = reading.read(order.submission, assignment.limits)
+        except Exception as error:
+            return Done("", not_graded(error))
+        fingerprint = reading.fingerprint(files)
+        earlier = order.earlier_for(fingerprint)
+        result, transcript = run_job(
+            built, files, students, runner, classmates=classmates, earlier=earlier
+        )
+        stored = Stored(fingerprint=fingerprint, result=result)
+        for student, lateness in (enrolled[who.key] for who in students if not request.dry_run):
+            grade = grade_of(assignment.outline, student, stored, marking, lateness)
+            with suppress(Exception):  # `publish` tries again, once the result is safe.
+                pages.write(request.course.results(request.id) / "feedback", grade, transcript)
+        return Done(fingerprint, result, transcript)
+
+    gc.freeze()  # The lanes' collections would otherwise copy all that is loaded by now.
+    yield from run_in_lanes(work, orders, request.jobs or cores())
+
+
+def _sample(orders: Sequence[Order], limits: Limits) -> Iterator[str]:
+    for order in orders[:_SAMPLED]:
+        with suppress(Exception):  # Its own job will say what is wrong with it.
+            for name, file in reading.read(order.submission, limits).by_path.items():
+                if name.endswith((".py", ".ipynb")):
+                    yield file.content[: 1 << 20].decode("latin-1")
+
+
+def _copy_of(gradebook: Path, stack: ExitStack) -> Path:
+    """A dry run is a real one, on a copy that is thrown away."""
+    copy = Path(
+        stack.enter_context(tempfile.TemporaryDirectory(prefix="gabarito-")), gradebook.name
+    )
+    if gradebook.exists():
+        Gradebook(gradebook).close()  # It refuses a damaged or newer file in its own words.
+        with closing(sqlite3.connect(gradebook)) as old, closing(sqlite3.connect(copy)) as new:
+            old.backup(new)
+    return copy

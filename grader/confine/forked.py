@@ -1,0 +1,146 @@
+"""The Linux runner: asks the warm server's keepers for workers. Usable from forked processes."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from grader.model import CannotConfine, Limits, RunnerError
+from grader.session import environment
+from grader.session.box import Box, lay_out
+from grader.session.libraries import libraries_in
+from grader.session.runner import Runner
+
+_PATIENCE = 300  # Seconds for a keeper to answer, which may include importing a library.
+
+
+class ForkRunner(Runner):
+    def __init__(self, sandbox: bool, secrets: list[str], landlock_optional: bool) -> None:
+        self._secrets = secrets if sandbox else None
+        self._landlock_optional = landlock_optional
+        self._idle: dict[int, list[socket.socket]] = {}  # By the process that may use them.
+        self._lock = threading.Lock()
+        self._start_server()
+
+    def _start_server(self) -> None:
+        self._owner = os.getpid()
+        self._home = tempfile.mkdtemp(prefix="gabarito-")
+        os.chmod(self._home, 0o711)
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._server = subprocess.Popen(
+                environment.command("grader.confine.server", str(theirs.fileno()), self._home),
+                env=environment.variables(self._home),
+                cwd=self._home,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # It outlives a Ctrl-C or a kill, to clean up.
+            )
+        settings = self._secrets is not None and {
+            "readable": environment.readable(self._secrets),
+            "secrets": self._secrets,
+            # Lowering the ABI is how older kernels' paths are tested.
+            "abi": int(os.environ.get("GABARITO_LANDLOCK_ABI", 99)),
+            "optional": self._landlock_optional,
+        }
+        self._control.send(json.dumps(settings).encode())
+
+    def warm(self, sources: Iterable[str]) -> None:
+        with suppress(OSError):
+            self._control.send(json.dumps(libraries_in(sources)).encode())
+
+    def _keeper(self, libraries: list[str]) -> socket.socket:
+        with self._lock:
+            if idle := self._idle.get(os.getpid()):
+                return idle.pop()
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            ours.settimeout(_PATIENCE)
+            with theirs:
+                request = [json.dumps(libraries).encode()], [theirs.fileno()]
+                try:
+                    socket.send_fds(self._control, *request)
+                except OSError:  # The server has died.
+                    self.close()
+                    self._start_server()
+                    socket.send_fds(self._control, *request)
+            return ours
+
+    def box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box:
+        try:
+            return self._box(files, limits, libraries)
+        except RunnerError:  # An idle keeper, or the server, had died: the next is new.
+            self._idle.pop(os.getpid(), None)
+            return self._box(files, limits, libraries)
+
+    def _box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box:
+        keeper = self._keeper(libraries)
+        connection, theirs = socket.socketpair()
+        try:
+            with theirs:
+                folder = tempfile.mkdtemp(dir=self._home)
+                lay_out(folder, files)
+                order = {
+                    "folder": folder,
+                    "libraries": libraries,
+                    "memory": limits.memory,
+                    "scratch": limits.scratch,
+                    "processes": limits.processes,
+                }
+                socket.send_fds(keeper, [json.dumps(order).encode()], [theirs.fileno()])
+            answer = _answer(keeper)
+        except OSError as error:
+            keeper.close()
+            connection.close()
+            raise RunnerError(f"The sandbox could not start: {error}") from error
+        if answer["error"]:
+            keeper.close()
+            connection.close()
+            raise CannotConfine(
+                f"Student code cannot be confined here: {answer['error']}. Use a recent Linux "
+                "(WSL2 on Windows, or a container), or pass --no-sandbox to run it with all "
+                "your access."
+            )
+
+        def stop() -> None:
+            try:
+                keeper.send(b"stop")
+                _answer(keeper)
+            except OSError as error:
+                keeper.close()
+                with suppress(ProcessLookupError):
+                    os.killpg(answer["worker"], signal.SIGKILL)
+                raise RunnerError("The sandbox's keeper died during the run.") from error
+            finally:
+                connection.close()
+            self._idle.setdefault(os.getpid(), []).append(keeper)
+
+        from grader.session.processes import descendants
+
+        return Box(
+            connection, folder, lambda: descendants(answer["keeper"]), stop, answer["resident"]
+        )
+
+    def close(self) -> None:
+        for keeper in self._idle.pop(os.getpid(), []):
+            keeper.close()
+        if self._owner == os.getpid() and self._control.fileno() >= 0:
+            with suppress(OSError):
+                self._control.shutdown(socket.SHUT_RDWR)
+            if self._server.wait():  # It was killed before it could clean up.
+                shutil.rmtree(self._home, ignore_errors=True)
+        self._control.close()
+
+
+def _answer(keeper: socket.socket) -> Any:
+    if not (message := keeper.recv(1 << 16)):
+        raise ConnectionError("the keeper hung up")
+    return json.loads(message)

@@ -1,0 +1,187 @@
+"""Choosing the file to grade among a submission's files, and what to put beside it."""
+
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.model import GraderError, Limits, Message, Outline, Program, Unreadable, msg
+from grader.program import documents, names, reading, sources, survey, written
+from grader.program.records import Files, Submission
+from grader.program.text import decode, fold, listed
+
+_MOST_SURVEYED = 50
+_COPY_MARK = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # Canvas's `-1`, a browser's ` (1)`.
+_BULKY = re.compile(r"\.(ipynb|pdf|whl|docx|html)$", re.I)
+
+
+def program_of(files: Files, outline: Outline) -> Program:
+    """Raises Unreadable, with the cause, if nothing can be run."""
+    candidates, faults = _candidates(files, outline)
+    if not candidates:
+        raise Unreadable(faults[0] if faults else _nothing_to_run(files))
+    path, rivals, answered = next(iter(candidates)), list[str](), True
+    if len(candidates) > 1 or faults:
+        path, rivals, answered = _choose(candidates, files, outline)
+    program = candidates[path]
+    answers: dict[str, str] = {}
+    for other in [path, *rivals]:
+        answers = written.answers(candidates[other].cells, outline) | answers
+    if faults and not answered and not answers:
+        raise Unreadable(faults[0])  # The work is probably in the file that could not be read.
+    notes = faults[:_MOST_SURVEYED]
+    if rivals:
+        choice = msg(
+            "Several files could be the submission. `{name}` was graded, and not: {others}.",
+            name=path,
+            others=listed(rivals),
+        )
+        notes.append(choice)
+    siblings = _siblings(path, program, files)
+    return replace(program, files=siblings, notes=tuple(notes), written=answers)
+
+
+def program_at(path: Path, outline: Outline, limits: Limits) -> Program:
+    """One file, with the modules beside it that it imports."""
+    if not path.is_file():
+        raise GraderError(msg("There is no file `{name}`.", name=path))
+
+    def read(paths: list[Path]) -> Files:
+        entries = tuple(
+            sources.file_entry(str(one.resolve()), one.relative_to(path.parent).as_posix())
+            for one in paths
+        )
+        return reading.read(Submission(students=(), entries=entries), limits)
+
+    program = program_of(read([path]), outline)
+    modules: dict[str, bytes] = {}
+    seen, pending = {"grader"}, survey.imported(survey.code_of(program))
+    while pending := pending - seen:
+        seen.add(name := min(pending))
+        paths = [path.parent / f"{name}.py", *sorted((path.parent / name).glob("**/*.py"))]
+        for inner, file in read([p for p in paths if p.is_file() and p != path]).by_path.items():
+            modules[inner] = _importable(inner, file.content)
+            pending |= survey.imported(decode(file.content))
+    return replace(program, files=modules | program.files)
+
+
+def _candidates(files: Files, outline: Outline) -> tuple[dict[str, Program], list[Message]]:
+    candidates, faults = {}, [*files.faults]
+    for path, file in files.by_path.items():
+        named = names.is_program(path)
+        if not (named or documents.may_hold_code(path, file.content)):
+            continue
+        try:
+            program = documents.parse(path, file.content)
+            # Text that is not named as a module must prove that it is one.
+            module = named and ".ipynb" not in names.base(path).lower()
+            if program.notebook or module or _is_work(program, outline):
+                candidates[path] = program
+            elif named:
+                raise documents.not_code(program.filename)
+        except Unreadable as error:
+            if (named and names.base(path) != "__init__.py") or documents.is_notebook(file.content):
+                faults.append(error.message)
+    return candidates, faults
+
+
+def _is_work(program: Program, outline: Outline) -> bool:
+    return survey.is_python(survey.code_of(program)) and bool(
+        survey.survey(program, outline, lambda _: set()).attempted
+    )
+
+
+def _nothing_to_run(files: Files) -> Message:
+    if not files.by_path:
+        return msg("The submission holds no files.")
+    return msg(
+        "The submission holds no notebook (`.ipynb`) or module (`.py`), only: {names}.",
+        names=listed([*files.by_path]),
+    )
+
+
+def _choose(
+    candidates: dict[str, Program], files: Files, outline: Outline
+) -> tuple[str, list[str], bool]:
+    """The file to grade, the others that could have been, and whether it answers anything."""
+    codes = {path: survey.code_of(program) for path, program in candidates.items()}
+    modules = {_module_name(path): path for path in sorted(candidates, key=len, reverse=True)}
+    surveys: dict[str, survey.Survey] = {}
+
+    def surveyed(path: str) -> survey.Survey:
+        if path not in surveys:
+            surveys[path] = survey.Survey()  # Ends a circle of imports.
+            if len(surveys) <= 2 * _MOST_SURVEYED:
+                surveys[path] = survey.survey(candidates[path], outline, answered_by)
+        return surveys[path]
+
+    def answered_by(module: str) -> set[str]:
+        path = modules.get(module.rpartition(".")[2] + ".py")
+        return surveyed(path).answered if path else set()
+
+    def by_name_and_age(path: str) -> tuple[object, ...]:
+        name, expected = fold(names.stem(names.base(path))), fold(outline.id)
+        return name == expected, files.by_path[path].modified, expected in name, len(path), path
+
+    def promise(path: str) -> tuple[object, ...]:
+        return any(task.name in codes[path] for task in outline.tasks), *by_name_and_age(path)
+
+    def rank(path: str) -> tuple[object, ...]:
+        found, program = surveyed(path), candidates[path]
+        own = program.notebook or "def " in codes[path]
+        # With no task answered: written answers, other work, an untouched starter, anything else.
+        effort = (True, True, True)
+        if not found.attempted:
+            wrote = bool(written.answers(program.cells, outline))
+            effort = (wrote, own and not found.stubs, bool(found.stubs))
+        return len(found.answered), len(found.attempted), effort, *by_name_and_age(path)
+
+    shortlist = sorted(candidates, key=promise, reverse=True)[:_MOST_SURVEYED]
+    best, *others = sorted(shortlist, key=rank, reverse=True)
+    helpers = {f"{name}.py" for name in survey.imported(codes[best])}
+    rivals = [
+        path
+        for path in others
+        if _module_name(path) not in helpers
+        and (candidates[path].notebook or surveys[path].attempted or surveys[path].stubs)
+    ]
+    return best, rivals, bool(surveys[best].attempted or surveys[best].answered)
+
+
+def _module_name(path: str) -> str:
+    return _COPY_MARK.sub("", re.sub(r"(?i)\.py(\.txt)?$", ".py", names.base(path)))
+
+
+def _siblings(main: str, program: Program, files: Files) -> dict[str, bytes]:
+    """The other files, by their path from the main one, and by the names that they once had."""
+    if len(files.by_path) == 1:
+        return {}
+    folder, code = main.removesuffix(names.base(main)), survey.code_of(program)
+    others = [
+        path
+        for path in files.by_path
+        if path != main and (not _BULKY.search(path) or names.base(path) in code)
+    ]
+    places = [(path.removeprefix(folder), path) for path in others if path.startswith(folder)]
+    newest_first = sorted(others, key=lambda p: (files.by_path[p].modified, p), reverse=True)
+    helpers = {f"{name}.py" for name in survey.imported(code)}
+    for path in newest_first:
+        name = _module_name(path)
+        beside = path == folder + names.base(path)
+        if beside or name in helpers or not path.startswith(folder):
+            places.append((name, path))
+    siblings: dict[str, bytes] = {}
+    folders: set[str] = set()
+    for place, path in places:
+        parents = {place[: slash.start()] for slash in re.finditer("/", place)}
+        clashes = place in siblings or place in folders or any(p in siblings for p in parents)
+        if not clashes and place not in ("", ".", "..", program.filename):
+            siblings[place] = _importable(place, files.by_path[path].content)
+            folders |= parents
+    return siblings
+
+
+def _importable(path: str, content: bytes) -> bytes:
+    """Python reads a module as UTF-8, unless it declares another encoding."""
+    declares = re.match(rb"(.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", content[:400], re.I)
+    return decode(content).encode() if path.endswith(".py") and not declares else content

@@ -1,0 +1,1 @@
+"""A submission that is running: workers, their clocks, and the questions put to them."""

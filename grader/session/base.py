@@ -1,0 +1,149 @@
+"""A loaded submission that answers questions, wherever it runs."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.model import Excerpt, Limits, Message, Note, Place, Verdict, msg
+from grader.session import wording
+from grader.values import wire
+from grader.worker.protocol import Call, Describe, Description, Fault, Read, Reply
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came back. After a hidden input, any of it may carry that input."""
+
+    verdict: Verdict | None = None  # None: there is a value.
+    value: Any = None
+    message: Message | None = None
+    exception: str = ""
+    missed: str = ""  # The name that a NameError could not find.
+    place: Place | None = None
+    output: str = ""
+    cpu: float = 0
+    changed_arguments: bool = False
+    changed_state: bool = False
+
+
+@dataclass(frozen=True)
+class Relay:
+    """Answers a call's own calls to these functions, in place of the student's versions."""
+
+    functions: dict[str, tuple[str, ...]]  # With their parameters.
+    answer: Callable[[str, Sequence[Any]], Outcome]
+    used: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Definition:
+    parameters: tuple[str, ...] = ()
+    excerpt: Excerpt | None = None
+    reads: tuple[str, ...] = ()  # Global data that the function reads.
+    unused: tuple[str, ...] = ()  # Parameters that it ignores while it does so.
+    places: tuple[Place, ...] = ()  # Of each `def` of this name, in the order run.
+    replaced: Place | None = None  # A later line that bound the name to something else.
+
+
+class Session(ABC):
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.failures: list[Note] = []  # Top-level statements that failed.
+        self.notices: list[Note] = []
+        self.claimed_id = ""
+        self._descriptions: dict[str, Description] = {}
+
+    @abstractmethod
+    def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply: ...
+
+    @abstractmethod
+    def _describe(self, request: Describe) -> Description: ...
+
+    def call(
+        self,
+        name: str,
+        arguments: Sequence[Any] | bytes,
+        *,
+        cpu: float | None = None,
+        forbid: Sequence[str] = (),
+        relay: Relay | None = None,
+    ) -> Outcome:
+        """Call a function, on fresh copies of the arguments, from the state right after loading."""
+        if not isinstance(arguments, bytes):
+            arguments = wire.encode(list(arguments), sys.maxsize)
+        cpu = cpu or self.limits.call_cpu
+        request = Call(name, arguments, cpu, tuple(forbid), relay.functions if relay else {})
+        return self._outcome(self._ask(request, relay), cpu, forbid)
+
+    def read(self, name: str) -> Outcome:
+        return self._outcome(self._ask(Read(name)), self.limits.statement_cpu)
+
+    def figures(self) -> Outcome:
+        return self._outcome(self._ask(Read(None)), self.limits.statement_cpu)
+
+    def description(self, name: str) -> Description:
+        """Asked once: grading asks before it sends any hidden input."""
+        if name not in self._descriptions:
+            self._descriptions[name] = self._describe(Describe(name))
+        return self._descriptions[name]
+
+    def definition(self, name: str) -> Definition | None:
+        found = self.description(name)
+        if not found.defined:
+            return None
+        places, replaced = self._places(name)
+        return Definition(
+            found.parameters,
+            self.excerpt(name),
+            found.reads,
+            found.unused,
+            places,
+            None if found.own else replaced,
+        )
+
+    def excerpt(self, name: str) -> Excerpt | None:
+        """The statement that last set `name`, or tried to."""
+        return None
+
+    def cause(self, name: str) -> Note | None:
+        """The first failure in the chain that kept `name` from being set."""
+        return None
+
+    def _places(self, name: str) -> tuple[tuple[Place, ...], Place | None]:
+        return (), None
+
+    def _outcome(self, reply: Reply, cpu: float, forbid: Sequence[str] = ()) -> Outcome:
+        fault = reply.fault or Fault()
+        value, message = None, None
+        verdict: Verdict | None = None
+        if reply.kind == "value":
+            try:
+                value = wire.decode(reply.value, self.limits.value)
+            except wire.WireError:
+                value = wire.Foreign("object")
+        elif reply.kind in ("missing", "blank"):
+            verdict = Verdict(reply.kind)
+        elif reply.kind == "forbidden" and reply.forbidden < len(forbid):
+            verdict = Verdict.FORBIDDEN
+            message = msg(
+                "It uses `{name}`, which this task forbids.", name=forbid[reply.forbidden]
+            )
+        elif reply.kind == "fault":
+            verdict = Verdict.LIMIT if fault.limit else Verdict.RAISED
+            message = wording.failure(fault, self.limits, cpu)
+        else:
+            verdict, message = Verdict.CRASHED, wording.limit_hit(None, self.limits, cpu)
+        return Outcome(
+            verdict,
+            value,
+            message,
+            fault.exception,
+            fault.name,
+            wording.place(fault.spot),
+            reply.output[:4096],
+            reply.cpu,
+            reply.changed_arguments,
+            reply.changed_state,
+        )

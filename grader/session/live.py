@@ -1,0 +1,41 @@
+"""A session on a namespace in this very process: the student's running notebook."""
+
+import io
+import random
+from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from grader.model import Limits
+from grader.session.base import Relay, Session
+from grader.worker import variant
+from grader.worker.answers import Answers
+from grader.worker.faults import Code
+from grader.worker.protocol import Call, Describe, Description, Read, Reply
+
+
+class LiveSession(Session):
+    def __init__(self, namespace: dict[str, Any], limits: Limits, figures: Sequence[Any]) -> None:
+        super().__init__(limits)
+        self.claimed_id = variant.claims[-1] if variant.claims else ""
+        self._answers = Answers(Code(namespace), limits.value)
+        self._figures = list(figures)
+
+    def _describe(self, request: Describe) -> Description:
+        return self._answers.describe(request.name)
+
+    def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply:
+        if isinstance(request, Read):
+            name = request.name
+            return self._answers.read(name) if name else self._answers.reply(self._figures)
+        states, output = (random.getstate(), np.random.get_state()), io.StringIO()
+        try:
+            with redirect_stdout(output), redirect_stderr(output):
+                reply = self._answers.call(replace(request, cpu=0))  # The student can interrupt.
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
+        return replace(reply, output=output.getvalue())

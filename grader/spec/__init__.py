@@ -1,0 +1,31 @@
+"""What an author writes in `spec.py` and `hidden.py`, and the loaders that validate it."""
+
+from grader.spec.cases import ordered
+from grader.spec.hidden_file import load_hidden
+from grader.spec.marks import (
+    case,
+    choice,
+    hidden,
+    mistake,
+    plot,
+    task,
+    true_false,
+    variable,
+    written,
+)
+from grader.spec.spec_file import load_spec
+
+__all__ = [
+    "case",
+    "choice",
+    "hidden",
+    "load_hidden",
+    "load_spec",
+    "mistake",
+    "ordered",
+    "plot",
+    "task",
+    "true_false",
+    "variable",
+    "written",
+]

@@ -1,0 +1,107 @@
+"""Run an author's file, and collect what it marked, with the line of each mark."""
+
+import ast
+import inspect
+import math
+import numbers
+import re
+import sys
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from grader.model import AssignmentError, GraderError
+from grader.spec.marks import Mark, TaskMark, marks_of
+
+# What `\alpha`, `\beta`, `\frac`, `\rho`, `\vec` and `\theta` turn into outside a raw string.
+_EATEN_BACKSLASH = re.compile(r"[\a\b\f\v]|\r[a-z]|(?<=[^\n\t])\t[a-z]")
+
+
+@dataclass(frozen=True)
+class Marked:
+    name: str
+    line: int
+    value: Any
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class Source:
+    tree: ast.Module
+    names: dict[str, Any]
+    marked: list[Marked]  # In the order written.
+
+
+class _Namespace(dict[str, Any]):
+    """Remembers every binding, so that reusing a name cannot silently drop what it held."""
+
+    def __init__(self, **names: Any) -> None:
+        super().__init__(names)
+        self.bindings: dict[int, tuple[str, int, Any]] = {}
+        self.decorated: list[Any] = []
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if isinstance(value, TaskMark) or inspect.isfunction(value):
+            self.bindings.setdefault(id(value), (name, sys._getframe(1).f_lineno, value))
+        super().__setitem__(name, value)
+
+
+def run(source: str, filename: str) -> Source:
+    # No such module can be imported, so cloudpickle carries the author's functions by value.
+    names = _Namespace(__name__="<assignment>", __file__=filename)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*invalid escape sequence")  # LaTeX, harmlessly.
+            tree = ast.parse(source.removeprefix("\ufeff"), filename)
+            code = compile(tree, filename, "exec", dont_inherit=True, optimize=0)
+        exec(code, names)
+    except (Exception, SystemExit) as error:
+        raise AssignmentError(_failure(error, filename)) from None
+    for function in names.decorated:
+        unbound = (function.__name__, function.__code__.co_firstlineno, function)
+        names.bindings.setdefault(id(function), unbound)
+    marked = [
+        Marked(name, line, value, mark)
+        for name, line, value in names.bindings.values()
+        for mark in marks_of(value)
+    ]
+    return Source(tree, names, marked)
+
+
+def _failure(error: BaseException, filename: str) -> str:
+    if isinstance(error, SyntaxError) and error.filename == filename:
+        return f"{filename}, line {error.lineno}: SyntaxError: {error.msg}"
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f", line {frame.lineno}" for frame in frames if frame.filename == filename]
+    kind = "" if isinstance(error, GraderError) else f"{type(error).__name__}: "
+    return f"{filename}{lines[-1] if lines else ''}: {kind}{error}"
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    try:
+        yield
+    except AssignmentError as error:
+        raise AssignmentError(f"{culprit}: {error}") from None
+
+
+def prose(value: object, what: str) -> str:
+    """An author's text, in the form that catalogues know it by."""
+    if not isinstance(value, str) or not value.strip():
+        raise AssignmentError(f"{what} is missing; it must be text.")
+    if _EATEN_BACKSLASH.search(value):
+        raise AssignmentError(
+            f'{what} has a backslash that Python read as an escape. Use a raw string: r"..."'
+        )
+    return inspect.cleandoc(value)
+
+
+def amount(value: Any, what: str, *, zero: bool = False) -> float:
+    number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (number and math.isfinite(value) and (value > 0 or zero and value == 0)):
+        least = "0 or more" if zero else "above 0"
+        raise AssignmentError(f"{what} must be a number, {least}, not {value!r}.")
+    return float(value)

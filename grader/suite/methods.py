@@ -1,0 +1,134 @@
+"""The reference and the accepted solutions, each running in a session of its own."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.checks.values import foreign_in, has_nan
+from grader.model import Assignment, AssignmentError, Kind, Limits, Place, Program, Task, Verdict
+from grader.session.base import Outcome, Session
+from grader.session.runner import Runner
+from grader.suite import syntax
+from grader.suite.sources import File, Sources
+
+
+@dataclass(frozen=True)
+class Method:
+    """One right way to answer some of the tasks."""
+
+    file: str
+    source: str
+    tasks: frozenset[str]
+    skipped: int = 0  # Lines of `source` that come before the file's own.
+
+    @classmethod
+    def reference(cls, sources: Sources, assignment: Assignment) -> "Method":
+        return cls(sources.solution.name, sources.solution.text, automatic(assignment))
+
+    @classmethod
+    def accepted(cls, file: File, sources: Sources, assignment: Assignment) -> "Method":
+        """It runs after the reference, so that it can use the reference's other names."""
+        names = syntax.bound(syntax.parse(file)) & {
+            task.name
+            for task in assignment.tasks
+            if task.outline.kind not in (Kind.PLOT, Kind.WRITTEN)
+        }
+        if not names:
+            raise AssignmentError(f"{file.name} answers no task. Use the names in the spec.")
+        before = sources.solution.text + "\n"
+        return cls(file.name, before + file.text, frozenset(names), before.count("\n"))
+
+    @property
+    def program(self) -> Program:
+        return Program.module(self.source)
+
+    def at(self, place: Place | None) -> str:
+        if place is None:
+            return ""
+        if place.line <= self.skipped:
+            return f" (line {place.line} of solution.py: `{place.code.strip()}`)"
+        return f" (line {place.line - self.skipped}: `{place.code.strip()}`)"
+
+
+def automatic(assignment: Assignment) -> frozenset[str]:
+    """The tasks that need no person to mark them."""
+    return frozenset(t.name for t in assignment.tasks if t.outline.kind is not Kind.WRITTEN)
+
+
+def ask(session: Session, task: Task, arguments: Mapping[str, Any], cpu: float) -> Outcome:
+    match task.outline.kind:
+        case Kind.FUNCTION:
+            return session.call(
+                task.name, list(arguments.values()), cpu=cpu, forbid=task.outline.forbid
+            )
+        case Kind.PLOT:
+            return session.figures()
+        case _:
+            return session.read(task.name)
+
+
+@dataclass(frozen=True)
+class Running:
+    method: Method
+    session: Session
+    limits: Limits
+
+    def ask(self, task: Task, arguments: Mapping[str, Any]) -> Outcome:
+        return ask(
+            self.session, task, arguments, max(self.limits.call_cpu, self.limits.statement_cpu)
+        )
+
+    def answer(self, task: Task, arguments: Mapping[str, Any], where: str) -> Outcome:
+        """Ask, and refuse anything but a value that can be compared."""
+        outcome = self.ask(task, arguments)
+        if fault := self.fault(task, outcome):
+            raise AssignmentError(f"{self.method.file}: {where}: {fault}")
+        return outcome
+
+    def fault(self, task: Task, outcome: Outcome) -> str | None:
+        at = self.method.at(outcome.place)
+        match outcome.verdict:
+            case None if foreign := foreign_in(outcome.value):
+                return f"the answer holds a {foreign.type_name}, but only data can be compared."
+            case None if task.outline.kind is not Kind.PLOT and has_nan(outcome.value):
+                return "the answer holds NaN. Correct the solution, or the case."
+            case None:
+                return None
+            case Verdict.MISSING:
+                return f"`{task.name}` is not defined."
+            case Verdict.BLANK:
+                return f"`{task.name}` is still blank."
+            case _:
+                return f"{outcome.message or outcome.verdict}{at}"
+
+    def refuse_failures(self, data: Mapping[str, bytes], id: str) -> None:
+        failure = next(iter(self.session.failures), None)
+        if failure is None:
+            return
+        advice = ""
+        if "FileNotFoundError" in str(failure.message):
+            held = f"holds only {', '.join(data)}" if data else "holds no file"
+            advice = f"\nData files go in assignments/{id}/data/, which {held}."
+        raise AssignmentError(
+            f"{self.method.file} fails as it loads{self.method.at(failure.place)}: "
+            f"{failure.message}{advice}"
+        )
+
+
+@contextmanager
+def start(
+    method: Method,
+    assignment: Assignment,
+    data: Mapping[str, bytes],
+    runner: Runner,
+    student_id: str | None = None,
+) -> Iterator[Running]:
+    # A method answers each case many times over, so one submission's budget would not do.
+    limits = replace(assignment.limits, submission_cpu=100 * assignment.limits.submission_cpu)
+    with runner.start(method.program, data, limits, student_id=student_id) as session:
+        running = Running(method, session, limits)
+        running.refuse_failures(data, assignment.outline.id)
+        yield running

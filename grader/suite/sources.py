@@ -1,0 +1,130 @@
+"""Read an assignment's files, and keep its secret seed."""
+
+import os
+import re
+import secrets
+from contextlib import nullcontext
+from dataclasses import dataclass
+from importlib.util import decode_source
+from pathlib import Path
+
+from grader.model import Assignment, AssignmentError, Course, GraderError, write_whole
+from grader.spec import spec_file
+from grader.spec.surroundings import inside, seeded, timed
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # From the course's root, as messages give it.
+    text: str
+
+
+@dataclass(frozen=True)
+class Sources:
+    """All that a build depends on, read once so that an edit cannot land halfway through."""
+
+    spec: File
+    solution: File
+    hidden: File
+    accepted: tuple[File, ...]
+    data: dict[str, bytes]
+    seed: str
+
+
+def load_assignment(course: Course, id: str) -> Assignment:
+    """Load the public part alone."""
+    return load_spec(course, id, _read_spec(course, id))
+
+
+def load_spec(course: Course, id: str, spec: File) -> Assignment:
+    data = course.public(id) / "data"
+    with (
+        inside(data) if data.is_dir() else nullcontext(),
+        seeded(0) if "random" in spec.text else nullcontext(),  # Spares importing numpy.random.
+        timed(spec.name, spec.name),
+    ):
+        return spec_file.load_spec(id, spec.text, spec.name)
+
+
+def read_sources(course: Course, id: str) -> Sources:
+    spec = _read_spec(course, id)
+    secret = course.secret(id)
+    solution, hidden = secret / "solution.py", secret / "hidden.py"
+    if not solution.is_file():
+        raise AssignmentError(
+            f"{_name(course, solution)} is missing. Write the reference solution there."
+        )
+    return Sources(
+        spec=spec,
+        solution=_read(course, solution),
+        hidden=_read(course, hidden) if hidden.exists() else File(_name(course, hidden), ""),
+        accepted=tuple(_read(course, path) for path in _files(secret / "accepted", "*.py")),
+        data=_read_data(course.public(id) / "data"),
+        seed=_seed(course, secret / "seed.txt"),
+    )
+
+
+def _read_spec(course: Course, id: str) -> File:
+    known = course.ids()
+    if id in known:
+        return _read(course, course.public(id) / "spec.py")
+    if known:
+        raise GraderError(
+            f"There is no assignment {id!r} in {course.root}. It has: {', '.join(known)}."
+        )
+    raise GraderError(
+        f"There is no assignment {id!r}: {course.root} has no assignments/ID/spec.py. "
+        "Name the course's folder with --course, or start an assignment with `grader new ID`."
+    )
+
+
+def _name(course: Course, path: Path) -> str:
+    return path.relative_to(course.root).as_posix()
+
+
+def _read(course: Course, path: Path) -> File:
+    name = _name(course, path)
+    try:
+        return File(name, decode_source(path.read_bytes()))
+    except (SyntaxError, UnicodeError):
+        raise AssignmentError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _files(folder: Path, pattern: str) -> list[Path]:
+    """Leaves out what editors, git and Python put in a folder."""
+    return sorted(
+        path
+        for path in folder.glob(pattern)
+        if path.is_file()
+        and not any(
+            part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
+        )
+    )
+
+
+def _read_data(folder: Path) -> dict[str, bytes]:
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in _files(folder, "**/*")
+    }
+
+
+def _seed(course: Course, path: Path) -> str:
+    if not path.exists():
+        token = secrets.token_hex(16)
+        draft = path.with_name(f".seed-{token[:8]}")
+        try:
+            write_whole(draft, token + "\n")
+            os.link(draft, path)  # Unlike a rename, this never replaces another run's seed.
+        except OSError:
+            if not path.exists():  # A file system without links.
+                draft.rename(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    # Only visible ASCII counts, so an editor's BOM, line ends or UTF-16 change nothing.
+    seed = re.sub(rb"[^!-~]", b"", path.read_bytes()).decode()
+    if not seed:
+        raise AssignmentError(
+            f"{_name(course, path)} is empty. Restore it to keep the graded cases, "
+            "or delete it to draw new ones."
+        )
+    return seed

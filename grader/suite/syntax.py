@@ -1,0 +1,62 @@
+"""What a solution's source says without being run."""
+
+import ast
+
+from grader.model import AssignmentError
+from grader.suite.sources import File
+
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def parse(file: File) -> ast.Module:
+    try:
+        return ast.parse(file.text, file.name)
+    except SyntaxError as error:
+        raise AssignmentError(
+            f"{file.name}, line {error.lineno}: SyntaxError: {error.msg}."
+        ) from None
+
+
+def bound(node: ast.AST) -> set[str]:
+    """The global names that top-level code binds."""
+    if isinstance(node, _SCOPES):
+        return {node.name}
+    if isinstance(node, ast.alias):
+        return {node.asname or node.name.partition(".")[0]}
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        return {node.id}
+    if isinstance(node, ast.comprehension):
+        return set()
+    return set().union(*map(bound, ast.iter_child_nodes(node)))
+
+
+def mentioned(node: ast.AST) -> set[str]:
+    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
+
+
+def needed(module: ast.Module, name: str) -> list[ast.stmt]:
+    """The top-level statements that can bear on the value of `name`, erring towards more."""
+    imports = [node for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    libraries = set().union(*map(bound, imports))
+    showing = {"print", "display"}.union(
+        *(bound(node) for node in imports if "matplotlib" in ast.unparse(node))
+    )
+    touched = [(node, _touched(node, libraries, showing)) for node in module.body]
+    names = {name}
+    while True:
+        found = [node for node, changed in touched if names & changed]
+        more = names.union(*map(mentioned, found))
+        if more == names:
+            return found
+        names = more
+
+
+def _touched(node: ast.stmt, libraries: set[str], showing: set[str]) -> set[str]:
+    """The names that a statement binds, or whose values it may change in place."""
+    if isinstance(node, _SCOPES):
+        return bound(node)
+    if isinstance(node, ast.Assign):
+        return set().union(*map(mentioned, node.targets))
+    if isinstance(node, ast.Expr) and mentioned(getattr(node.value, "func", node)) & showing:
+        return set()
+    return bound(node) | mentioned(node) - libraries

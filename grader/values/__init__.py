@@ -1,0 +1,1 @@
+"""Values as they travel, are walked and are shown."""
