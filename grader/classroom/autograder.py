@@ -12,6 +12,7 @@ from grader.classroom.job import run_job
 from grader.confine import open_runner
 from grader.explain.templating import plain
 from grader.explain.text import note_lines
+from grader.gradebook import OFF_TOPIC
 from grader.lms import gradescope
 from grader.model import (
     Course,
@@ -82,7 +83,8 @@ class Autograder:
             files = reading.read(intake.submission_at(self.root / "submission", limits), limits)
         except Unreadable as error:
             return Result(status=Status.UNREADABLE, reason=error.message)
-        return run_job(built, files, students, runner)[0]
+        result, _ = run_job(built, files, students, runner)
+        return Result(status=Status.UNREADABLE, reason=OFF_TOPIC) if result.off_topic else result
 
     def _runner(self) -> Runner:
         # With no Landlock, these modes are all that stands between student code and the secrets.

@@ -31,11 +31,12 @@ def enrol(
 ) -> tuple[list[Order], frozenset[str], list[str]]:
     """Record who is in the class and how late; return what must be run, their ids, and notes."""
     outline = suite.assignment.outline
-    known, latest = book.students(outline.id), book.latest(outline.id)
+    known, latest = book.students(outline.id), book.latest(outline.id, finished=True)
     people = {key: student for key, (student, _) in known.items()}
     people |= {s.key: s for s in found.students if s.key not in known or (found.rostered and s.ids)}
     classmates = frozenset(ids_of(list(people.values())))
     orders, kept_times = [], 0
+    pending: dict[str, bool] = {}
     entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
     for submission in found.submissions:
         # What an earlier roster said holds when this run has none.
@@ -46,6 +47,7 @@ def enrol(
         submission = replace(submission, students=tuple(students))
         if order := order_for(submission, suite, latest, classmates):
             orders.append(order)
+        pending |= {student.key: order is not None for student in students}
         same_files = not order or order.fingerprint
         then = known[students[0].key][1] if students[0].key in known else Lateness()
         # The penalty cannot be worked out again: a source with no times lacks extensions too.
@@ -57,6 +59,7 @@ def enrol(
         cases = {name: key.digest for name, key in suite.keys.items()}
         book.describe(outline, lang=lang, source_kind=found.kind, digests=cases)
         book.enrol(outline.id, entries)
+        book.set_pending(outline.id, pending)
     notes = []
     if kept_times and policy.rules.due:
         notes.append(f"{kept_times} unchanged submissions keep their recorded times and penalties.")

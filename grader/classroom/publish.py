@@ -41,7 +41,7 @@ def publish(
 def suspect_zeros(grades: Iterable[Grade]) -> list[str]:
     """A note, if the work may be another assignment's."""
     keys = [grade.student.key for grade in grades if off_topic(grade)]
-    note = f"0 for files that hold none of the tasks: {listed(keys)}. Is it the right download?"
+    note = f"These files hold none of the tasks: {listed(keys)}. Is it the right download?"
     return [note] if keys else []
 
 

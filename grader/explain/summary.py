@@ -87,6 +87,8 @@ def remarks(grade: Grade, language: Language) -> list[Message]:
     """Why there is no score, or how the score came about."""
     if grade.status is Status.MISSING:
         return [msg("No submission of yours was found. If you handed one in, tell your teacher.")]
+    if grade.status is Status.PENDING:
+        return [msg("Your submission was received, and has not been graded yet.")]
     if grade.status is Status.UNREADABLE:
         return [
             msg("Your submission could not be read. This is not a zero: talk to your teacher."),

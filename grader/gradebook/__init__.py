@@ -11,10 +11,11 @@ from grader.gradebook.marking import (
     Stored,
     basis_of,
 )
-from grader.gradebook.settling import settle
+from grader.gradebook.settling import OFF_TOPIC, settle
 from grader.gradebook.table import grades_csv
 
 __all__ = [
+    "OFF_TOPIC",
     "Basis",
     "Change",
     "Description",

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from msgspec import Raw, json, msgpack
 from msgspec.structs import asdict, replace
@@ -19,6 +19,7 @@ from grader.model import (
     GraderError,
     Lateness,
     Outline,
+    Output,
     RanCell,
     Record,
     Result,
@@ -27,10 +28,13 @@ from grader.model import (
     Transcript,
 )
 
-# A cell this large is stored on its own: a timing printed elsewhere does not repeat a plot.
-_LARGE_CELL = 4096
+# A cell or an output this large is stored on its own, so a printed time never repeats a plot.
+_LARGE = 4096
 _CHANGES = json.Decoder(list[Change])
 _UNENROL = "DELETE FROM students WHERE assignment = ? AND key = ?"
+# A pending row is known by these words in place of a fingerprint.
+_PENDING = "not graded yet"
+_STOP_WAITING = "DELETE FROM results WHERE assignment = ? AND key = ? AND fingerprint = ?"
 _NUMBERING = {"moodle", "canvas"}  # Sources whose keys are numbers of their own.
 
 
@@ -48,6 +52,14 @@ class Step(Record, frozen=True, kw_only=True):
 
     id: int
     summary: str
+
+
+class _StoredCell(Record, frozen=True, kw_only=True):
+    """A `RanCell`, with digests in place of its large outputs."""
+
+    kind: Literal["code", "markdown"]
+    source: str
+    outputs: tuple[Output | bytes, ...] = ()
 
 
 class Gradebook:
@@ -129,7 +141,8 @@ class Gradebook:
             return
         keys = {old: [student.key for student in students] for old, students in heirs.items()}
         with self._transaction(write=True, precious=True) as sql:
-            known, own = self.students(id), self.latest(id).keys() - heirs.keys()
+            known, latest = self.students(id), self.latest(id)
+            own = latest.keys() - heirs.keys()
             sql.executemany(_UNENROL, [(id, old) for old in heirs])
             for old, students in heirs.items():
                 self.enrol(id, [(s, None if s.key in own else known[old][1]) for s in students])
@@ -137,6 +150,8 @@ class Gradebook:
             rows = sql.execute("SELECT id, key FROM results WHERE assignment = ?", (id,))
             moved = [(keys[key][0], row) for row, key in rows if key in keys]
             sql.executemany("UPDATE results SET key = ? WHERE id = ?", moved)
+            others = {key for old in keys.keys() & latest.keys() for key in keys[old][1:]}
+            self.set_pending(id, dict.fromkeys(others - own, True))
             rows = sql.execute("SELECT id, changes FROM steps WHERE assignment = ?", (id,))
             steps = [(_json(rekeyed(_CHANGES.decode(text), keys)), row) for row, text in rows]
             sql.executemany("UPDATE steps SET changes = ? WHERE id = ?", steps)
@@ -162,11 +177,11 @@ class Gradebook:
     def save(
         self, id: str, key: str, fingerprint: str, result: Result, transcript: Transcript = ()
     ) -> None:
-        """Add a result in one transaction. Earlier ones stay."""
+        """Add a result in one transaction. It ends `pending`; earlier results stay."""
         packed = zlib.compress(msgpack.encode(result), 1)
-        cells = [msgpack.encode(cell) for cell in transcript]
         with self._transaction(write=True) as sql:
-            parts = [_put(sql, cell) if len(cell) > _LARGE_CELL else Raw(cell) for cell in cells]
+            sql.execute(_STOP_WAITING, (id, key, _PENDING))
+            parts = [_put_cell(sql, cell) for cell in transcript]
             row = (fingerprint, _put(sql, msgpack.encode(parts)), packed)
             if row == _newest(sql, "fingerprint, transcript, result", id, key):
                 return
@@ -180,13 +195,29 @@ class Gradebook:
                 (id, key, _json(Student(key=key))),
             )
 
-    def latest(self, id: str) -> dict[str, Stored]:
+    def set_pending(self, id: str, pending: Mapping[str, bool]) -> None:
+        """Say, by key, whose work waits to be graded: `set_pending("lab", {"ana": True})`.
+
+        While it waits, any earlier result is hidden. With False, that result counts again.
+        """
+        with self._transaction(write=True, precious=True) as sql:
+            for key, waits in pending.items():
+                if waits:
+                    self.save(id, key, _PENDING, Result(status=Status.PENDING))
+                else:
+                    sql.execute(_STOP_WAITING, (id, key, _PENDING))
+
+    def latest(self, id: str, *, finished: bool = False) -> dict[str, Stored]:
+        """Each student's newest result, by key. With `finished`, the one before a `pending`."""
         query = """
-            SELECT key, fingerprint, result, saved_at FROM results
-            WHERE id IN (SELECT max(id) FROM results WHERE assignment = ? GROUP BY key)
+            SELECT key, fingerprint, result, saved_at FROM results WHERE id IN (
+                SELECT max(id) FROM results
+                WHERE assignment = ? AND fingerprint IS NOT ? GROUP BY key
+            )
         """
         with self._transaction() as sql:
-            return {key: _stored(*row) for key, *row in sql.execute(query, (id,))}
+            rows = sql.execute(query, (id, _PENDING if finished else None))
+            return {key: _stored(*row) for key, *row in rows}
 
     def history(self, id: str, key: str) -> list[Stored]:
         """Every result of one student, newest first."""
@@ -201,10 +232,8 @@ class Gradebook:
         with self._transaction() as sql:
             if (row := _newest(sql, "transcript", id, key)) is None:
                 return ()
-            return tuple(
-                msgpack.decode(_get(sql, part), type=RanCell) if isinstance(part, bytes) else part
-                for part in msgpack.decode(_get(sql, row[0]), type=list[RanCell | bytes])
-            )
+            parts = msgpack.decode(_get(sql, row[0]), type=list[_StoredCell | bytes])
+            return tuple(_get_cell(sql, part) for part in parts)
 
     def grades(self, id: str) -> list[Grade]:
         """One for each enrolled student, in the order of their keys."""
@@ -285,6 +314,23 @@ def _stored(fingerprint: str, packed: bytes, saved_at: str) -> Stored:
 def _newest(sql: sqlite3.Connection, columns: str, id: str, key: str) -> Any:
     query = f"SELECT {columns} FROM results WHERE assignment = ? AND key = ? ORDER BY id DESC"
     return sql.execute(f"{query} LIMIT 1", (id, key)).fetchone()
+
+
+def _put_cell(sql: sqlite3.Connection, cell: RanCell) -> Raw | bytes:
+    def part(value: object) -> Raw | bytes:
+        content = msgpack.encode(value)
+        return _put(sql, content) if len(content) > _LARGE else Raw(content)
+
+    return part({**asdict(cell), "outputs": [part(output) for output in cell.outputs]})
+
+
+def _get_cell(sql: sqlite3.Connection, part: _StoredCell | bytes) -> RanCell:
+    def whole(value: Any, type: Any) -> Any:
+        return msgpack.decode(_get(sql, value), type=type) if isinstance(value, bytes) else value
+
+    cell = whole(part, _StoredCell)
+    outputs = tuple(whole(output, Output) for output in cell.outputs)
+    return RanCell(kind=cell.kind, source=cell.source, outputs=outputs)
 
 
 def _put(sql: sqlite3.Connection, content: bytes) -> bytes:

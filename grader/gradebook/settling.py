@@ -22,6 +22,7 @@ from grader.model import (
 
 _NOTHING = Result(status=Status.MISSING)
 _ON_TIME = Lateness()
+OFF_TOPIC = msg("The files hold none of this assignment's tasks. They may be for another one.")
 
 
 def settle(
@@ -34,6 +35,7 @@ def settle(
 ) -> Grade:
     """There is a total only if every task has a current result or a person's points."""
     result = result or _NOTHING
+    off_topic = result.off_topic
     found = {task.name: task for task in result.tasks} if result.status is Status.GRADED else {}
     automatic = {
         task.name: found[task.name]
@@ -52,6 +54,8 @@ def settle(
             tasks=", ".join(uncovered),
         )
         result = replace(result, status=Status.ERROR, reason=reason, tasks=())
+    elif off_topic and all(kept[name].stale for name in given):  # Nobody has looked at it.
+        result, uncovered = replace(result, status=Status.UNREADABLE, reason=OFF_TOPIC), names
     grade = Grade(
         student=student,
         status=result.status,
@@ -61,7 +65,7 @@ def settle(
         max=_rounded(math.fsum(task.points for task in outline.tasks)),
         lateness=lateness,
     )
-    if uncovered or not names:
+    if uncovered or not names or result.status is Status.PENDING:
         return grade
 
     points = {

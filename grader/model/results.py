@@ -17,6 +17,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Status(StrEnum):
     GRADED = "graded"
     NEEDS_REVIEW = "needs-review"
+    PENDING = "pending"  # Handed in, and not graded yet.
     MISSING = "missing"
     UNREADABLE = "unreadable"
     ERROR = "error"
@@ -118,6 +119,15 @@ class Result(Record, frozen=True, kw_only=True):
     @property
     def points(self) -> float:
         return sum(task.points for task in self.tasks)
+
+    @property
+    def off_topic(self) -> bool:
+        """Whether the files hold no trace of any task, not even a stub or a failed attempt.
+
+        A wrong answer alone is no trace: another assignment's plot is taken for this one's.
+        """
+        traces = (t.points or t.code or t.cause or t.text for t in self.tasks)
+        return any(task.verdict is Verdict.MISSING for task in self.tasks) and not any(traces)
 
 
 class Output(Record, frozen=True, kw_only=True):

@@ -9,7 +9,6 @@ from grader.model import Flag, Grade, Message, Status, Student, Verdict
 
 # A value that is right for more students than this is nobody's own.
 _MOST_OWNERS = 3
-_ABSENT = {Verdict.MISSING, Verdict.BLANK}  # A written answer that is not there is blank.
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,12 @@ TOPICS = (
         "bad",
     ),
     Topic(
+        "pending",
+        "Handed in, and not graded yet",
+        "A run is under way, or was stopped. If it was stopped, grade the same files again.",
+        "warn",
+    ),
+    Topic(
         "unreadable",
         "Unreadable",
         "Ask for another file, or give points for every task in the review.",
@@ -45,7 +50,7 @@ TOPICS = (
     Topic(
         "off-topic",
         "None of the tasks is in the file",
-        "They have 0. If the files are for another assignment, grade the right ones.",
+        "They have no total. Grade the right files, or give points in the review.",
         "bad",
     ),
     Topic(
@@ -98,24 +103,18 @@ def concerns(grades: Sequence[Grade]) -> dict[Topic, list[Concern]]:
 
 
 def off_topic(grade: Grade) -> bool:
-    """A zero for files with no trace of any task."""
-    verdicts = {task.verdict for task in grade.result.tasks}
-    return (
-        grade.raw == 0
-        and Verdict.MISSING in verdicts
-        and verdicts <= _ABSENT
-        and all(task.code is None for task in grade.result.tasks)
-    )
+    """Withheld, since the files hold no trace of any task."""
+    return grade.status is Status.UNREADABLE and grade.result.off_topic
 
 
 _Found = Iterator[tuple[str, Message | None]]
 
 
 def _of_status(grade: Grade) -> _Found:
-    if grade.total is None:
-        yield grade.status, grade.result.reason
     if off_topic(grade):
         yield "off-topic", None
+    elif grade.total is None:
+        yield grade.status, grade.result.reason
     stale = [name for name, mark in grade.marks.items() if mark.stale]
     if stale:
         yield "stale", _listing(stale)

@@ -112,6 +112,21 @@ def test_a_plot_is_stored_once_for_a_team_and_across_regrades(book, path):
     assert path.stat().st_size < 2 * len(PLOT.image)
 
 
+def test_a_plot_is_stored_once_though_its_own_cell_prints_the_time(book, path):
+    for n in range(10):
+        cell = RanCell(kind="code", source="", outputs=(Output(kind="stdout", text=str(n)), PLOT))
+        book.save("lines", "ana", "f", result(), (cell,))
+    assert book.transcript("lines", "ana") == (cell,)
+    book.close()
+    assert path.stat().st_size < 2 * len(PLOT.image)
+
+
+def test_a_teammate_found_by_a_later_roster_is_pending_and_not_missing(book):
+    book.save("lines", "team", "f", result())
+    book.rekey("lines", {"team": [ANA, Student(key="bia")]})
+    assert [grade.status for grade in book.grades("lines")] == ["graded", "pending"]
+
+
 def test_an_assignment_that_was_never_graded_is_named(book):
     with pytest.raises(GraderError, match=r"'line'.*holds: lines.*grader grade"):
         book.grades("line")

@@ -52,12 +52,12 @@ def test_rows_of_two_lmss_are_never_mixed(room):
         )
 
 
-def test_zeros_for_another_assignments_files_are_pointed_out(room):
+def test_another_assignments_files_are_left_out_and_pointed_out(room):
     room.record("moodle", {"11": 0, "12": 0})
     absent = TaskResult(name="slope", verdict=Verdict.MISSING, points=0, max=2)
     with Gradebook(room.course.gradebook) as book:
         book.save(OUTLINE.id, "12", "other", result(absent))
-    assert "none of the tasks: 12." in export(room, [participant(11), participant(12)])[1]
+    assert "12: unreadable" in export(room, [participant(11), participant(12)])[1]
     assert "None of the tasks is in the file" in (room.folder / "report.html").read_text("utf-8")
 
 
