@@ -8,8 +8,10 @@ import numpy as np
 
 from grader.checks.diagnosis import diagnose, transposed
 from grader.checks.noise import spread
-from grader.checks.values import Arguments, Array, inexact, largest, numbers, wrong_type
 from grader.model import AssignmentError, Comparison, Message, Verdict, msg
+from grader.values.base import Arguments, Array
+from grader.values.mismatch import wrong_type
+from grader.values.walk import inexact, largest, numbers
 
 RTOL = 1e-6
 SAFETY = 10  # How many times the measured noise an answer may be off by.

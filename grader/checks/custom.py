@@ -12,8 +12,11 @@ from grader.checks.parts import compare_parts, keyed, noise_of_parts
 from grader.checks.plots import same_points
 from grader.checks.spans import SameSpan, same_span
 from grader.checks.structure import Close, close
-from grader.checks.values import Arguments, foreign_in, listed, type_name, well_formed
 from grader.model import AssignmentError, Check, Comparison, Expected, Verdict, msg
+from grader.values.base import Arguments
+from grader.values.mismatch import well_formed
+from grader.values.printer import listed, type_name
+from grader.values.walk import foreign_in
 
 _FACTORIES = (close, same_span, up_to_sign, up_to_scale, any_order, same_points)
 

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from grader.checks.noise import EPS, condition
-from grader.checks.values import Arguments, Array, inexact, largest, not_finite
 from grader.model import Comparison, Message, Verdict, msg
+from grader.values.base import Arguments, Array
+from grader.values.mismatch import not_finite
+from grader.values.walk import inexact, largest
 
 Finding = tuple[Verdict, Message]
 

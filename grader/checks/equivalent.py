@@ -11,18 +11,10 @@ from grader.checks.arrays import Tolerance, fitted
 from grader.checks.diagnosis import TRANSPOSED
 from grader.checks.ordering import matching
 from grader.checks.structure import Close
-from grader.checks.values import (
-    Arguments,
-    Array,
-    entries,
-    inexact,
-    is_frame,
-    is_table,
-    length,
-    numbers,
-    well_formed,
-)
 from grader.model import AssignmentError, Comparison, Expected, Verdict, msg
+from grader.values.base import Arguments, Array
+from grader.values.mismatch import well_formed
+from grader.values.walk import entries, inexact, is_frame, is_table, length, numbers
 
 
 def up_to_sign(rtol: float | None = None, atol: float | None = None) -> "UpToFactor":

@@ -13,21 +13,10 @@ import numpy as np
 from grader.checks import tables
 from grader.checks.arrays import fitted, wrong_shape
 from grader.checks.parts import keyed, split
-from grader.checks.values import (
-    Arguments,
-    Array,
-    absent,
-    entries,
-    foreign_in,
-    has_nan,
-    inexact,
-    is_table,
-    largest,
-    not_finite,
-    numbers,
-    wrong_type,
-)
 from grader.model import AssignmentError, Comparison, Message, Verdict
+from grader.values.base import Arguments, Array
+from grader.values.mismatch import absent, not_finite, wrong_type
+from grader.values.walk import entries, foreign_in, has_nan, inexact, is_table, largest, numbers
 
 # What plain wrong values can cause: a singular matrix, a zero norm, an index out of range.
 _FROM_VALUES = (np.linalg.LinAlgError, ArithmeticError, LookupError)

@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.values import (
-    Arguments,
-    Array,
+from grader.model import Check, Expected
+from grader.values.base import Arguments, Array
+from grader.values.walk import (
     inexact,
-    is_frame,
     is_inexact,
-    is_series,
     largest,
     leaves,
+    mapped,
     numbers,
 )
-from grader.model import Check, Expected
 
 JITTERS = 4
 EPS = float(np.finfo(float).eps)
@@ -53,25 +51,14 @@ def jitter(arguments: Arguments, rng: np.random.Generator) -> dict[str, Any] | N
     if not any(is_inexact(leaf) for leaf in leaves(dict(arguments))):
         return None
     salt = rng.integers(1 << 63, size=2, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
-    return {name: _jittered(value, salt) for name, value in arguments.items()}
+    return dict(mapped(lambda leaf: _jittered(leaf, salt), arguments))
 
 
-def _jittered(value: Any, salt: Array) -> Any:
-    if is_inexact(value):
-        moved = _moved(np.asarray(value), salt)
-        return moved if isinstance(value, np.ndarray) else moved.item()
-    if isinstance(value, dict):
-        return {key: _jittered(part, salt) for key, part in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(_jittered(part, salt) for part in value)
-    if is_series(value) and is_inexact(values := value.to_numpy()):
-        return type(value)(_moved(values, salt), value.index, name=value.name)
-    if is_frame(value):
-        value = value.copy()
-        for position in range(value.shape[1]):
-            if is_inexact(values := value.iloc[:, position].to_numpy()):
-                value.isetitem(position, _moved(values, salt))
-    return value
+def _jittered(leaf: Any, salt: Array) -> Any:
+    if not is_inexact(leaf):
+        return leaf
+    moved = _moved(np.asarray(leaf), salt)
+    return moved if isinstance(leaf, np.ndarray) else moved.item()
 
 
 def _moved(array: Array, salt: Array) -> Array:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.values import Array, entries, inexact, numbers
+from grader.values.base import Array
+from grader.values.walk import entries, inexact, numbers
 
 _MOST_PAIRS = 10_000_000
 

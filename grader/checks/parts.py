@@ -9,8 +9,11 @@ from msgspec import structs
 
 from grader.checks.arrays import wrong_shape
 from grader.checks.diagnosis import REORDERED
-from grader.checks.values import Arguments, absent, entries, is_series, length, listed, wrong_type
 from grader.model import Check, Comparison, Expected, Verdict, msg
+from grader.values.base import Arguments
+from grader.values.mismatch import absent, wrong_type
+from grader.values.printer import listed
+from grader.values.walk import entries, is_series, length
 
 CheckFor = Callable[[Any], Check]  # From a position or a key.
 

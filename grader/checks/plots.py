@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.values import PASSED, Arguments, Array
 from grader.model import AssignmentError, Comparison, Expected, Message, Verdict, msg
+from grader.values.base import Arguments, Array
+from grader.values.mismatch import PASSED
 
 _NO_PLOT = Comparison(Verdict.BLANK, msg("No plot was drawn."))
 _FAR = 1 << 30  # In grid cells; two coordinates then fit in one integer.

@@ -10,17 +10,10 @@ from grader.checks.arrays import MISSING_AXIS, RTOL, SAFETY, Tolerance
 from grader.checks.diagnosis import INACCURATE
 from grader.checks.functions import Function, explained
 from grader.checks.noise import EPS, FLIP, Doubtful
-from grader.checks.values import (
-    PASSED,
-    Arguments,
-    Array,
-    inexact,
-    not_finite,
-    numbers,
-    well_formed,
-    wrong_type,
-)
 from grader.model import AssignmentError, Comparison, Expected, Message, Verdict, msg
+from grader.values.base import Arguments, Array
+from grader.values.mismatch import PASSED, not_finite, well_formed, wrong_type
+from grader.values.walk import inexact, numbers
 
 
 def same_span(

@@ -11,19 +11,10 @@ from grader.checks.arrays import Tolerance, compare_arrays, noise_of
 from grader.checks.functions import Function, explained
 from grader.checks.ordering import matching
 from grader.checks.parts import compare_parts, noise_of_parts, together
-from grader.checks.values import (
-    PASSED,
-    Arguments,
-    Array,
-    absent,
-    entries,
-    is_frame,
-    is_table,
-    numbers,
-    well_formed,
-    wrong_type,
-)
 from grader.model import AssignmentError, Comparison, Expected, Verdict, msg
+from grader.values.base import Arguments, Array, type_for
+from grader.values.mismatch import PASSED, well_formed, wrong_type
+from grader.values.walk import entries, is_frame, is_table, numbers
 from grader.values.wire import Foreign
 
 
@@ -73,8 +64,13 @@ class Close:
 
     def _compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
         want = expected.value
-        if type(want) is int and abs(want) >> 63 and not self.tolerance.explicit:
-            return _exact(got, want)  # Too large for an array to hold.
+        # An author's tolerance applies even to numbers that are otherwise compared exactly.
+        if not (self.tolerance.explicit and _numeric(want) is not None):
+            found = type_for(type(want)).compare(
+                got, want, lambda got, want: self._compare(got, Expected(want), arguments)
+            )
+            if found is not None:
+                return found
         if (array := _numeric(want)) is not None:
             return compare_arrays(
                 got, array, expected.noise, arguments, self.tolerance, self.strict_shape
@@ -84,7 +80,7 @@ class Close:
         if isinstance(want, set):
             return self._set(got, list(want), arguments)
         if not _has_parts(want):
-            return _exact(got, want)
+            return wrong_type(got, want)
         if (texts := _texts(want)) and texts == _texts(got):
             return PASSED
         return compare_parts(got, expected, arguments, self._for_part)
@@ -139,30 +135,3 @@ def _texts(value: Any) -> list[str] | None:
     if isinstance(value, np.ndarray) and value.dtype.kind in "OU" and value.ndim == 1:
         value = value.tolist()
     return value if isinstance(value, list) and set(map(type, value)) == {str} else None
-
-
-def _exact(got: Any, want: Any) -> Comparison:
-    """Text, dates, None and very large integers."""
-    got, want = (_unboxed(value) for value in (got, want))
-    if want is None:
-        text = msg("`None` was expected here, but the answer is a value.")
-        return PASSED if got is None else Comparison(Verdict.TYPE, text)
-    if isinstance(want, np.ndarray):
-        if not isinstance(got, np.ndarray) or got.dtype.kind != want.dtype.kind:
-            return absent(got) or Comparison(Verdict.TYPE, msg("Dates or times were expected."))
-        unit = f"{want.dtype.kind}8[us]"
-        equal = np.array_equal(got.astype(unit), want.astype(unit), equal_nan=True)
-    elif not isinstance(got, str if isinstance(want, str) else type(want)):
-        return wrong_type(got, want)
-    else:
-        equal = got == want
-    if equal:
-        return PASSED
-    if isinstance(want, str) and got.strip().casefold() == want.strip().casefold():
-        return Comparison(Verdict.WRONG, msg("The text differs only in capitals or spaces."))
-    return Comparison(Verdict.WRONG, msg("The value is not the right one."))
-
-
-def _unboxed(value: Any) -> Any:
-    boxed = isinstance(value, np.ndarray) and value.dtype.kind in "OU" and not value.ndim
-    return value.item() if boxed else value

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from grader.checks.diagnosis import TRANSPOSED
-from grader.checks.values import Array, entries, is_frame, is_series, listed, wrong_type
 from grader.model import Comparison, Verdict, msg
+from grader.values.base import Array
+from grader.values.mismatch import wrong_type
+from grader.values.printer import listed
+from grader.values.walk import entries, is_frame, is_series
 
 
 def columns(table: Any) -> list[Any]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from grader.explain import literal
+from grader.explain.panels import ABSENT, Pair, describe, side_by_side
 from grader.explain.picture import Picture, picture
-from grader.explain.values import ABSENT, Pair, describe, side_by_side
 from grader.model import Excerpt, Kind, Message, Place, Shown, TaskOutline, Verdict, msg
 from grader.values import wire
+from grader.values.printer import Unwritable, pasted_call
 
 MOST_LINES, LONGEST_LINE = 60, 300
 LARGEST_VALUE = 8 << 20
@@ -43,8 +43,8 @@ def evidence(task: TaskOutline, case: Shown) -> Evidence:
     if isinstance(arguments, dict):
         drawn = picture(arguments, expected, got)
         try:
-            code = literal.call(task.name, arguments)
-        except literal.Unwritable:
+            code = pasted_call(task.name, arguments)
+        except Unwritable:
             inputs = {name: describe(value) for name, value in arguments.items()}
     unseen = task.kind is Kind.PLOT or (expected is ABSENT and got is ABSENT)
     pairs = [] if unseen else side_by_side(expected, got, wrong)

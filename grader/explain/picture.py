@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.explain.values import as_array
+from grader.explain.panels import as_array
 
 WIDTH, HEIGHT, MARGIN = 340, 200, 22
 _FARTHEST = 12  # Times |y|: a point beyond would shrink the rest to a dot.

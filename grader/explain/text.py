@@ -5,9 +5,9 @@ from textwrap import indent
 from grader.explain.bounds import clip, printable
 from grader.explain.diagnosis import SENTENCES, Finding
 from grader.explain.evidence import evidence
+from grader.explain.panels import Pair, Panel
 from grader.explain.summary import Standing, where
 from grader.explain.templating import plain
-from grader.explain.values import Pair, Panel
 from grader.i18n import Language
 from grader.model import Message, Note, Place, TaskOutline, Verdict, msg
 

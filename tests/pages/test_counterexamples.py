@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from pages.made import PROJECT, Read, graded, off_line, outcome, render, shown
 
-from grader.explain import literal
 from grader.explain.evidence import evidence
+from grader.explain.panels import ABSENT, side_by_side
 from grader.explain.picture import WIDTH, picture
-from grader.explain.values import ABSENT, side_by_side
 from grader.model import Message
 from grader.values import wire
+from grader.values.printer import pasted_call
 
 DTYPES = st.sampled_from(["f8", "f4", "f2", "i8", "i4", "u1", "u8", "?", "c16", "c8"])
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=3)
@@ -33,7 +33,7 @@ quick = settings(derandomize=True, max_examples=120, deadline=None, database=Non
 def pasted(value):
     """What a function is given when the case is pasted into an empty session."""
     given = []
-    exec(literal.call("f", {"x": value}), {"f": given.append, "print": lambda _: None})
+    exec(pasted_call("f", {"x": value}), {"f": given.append, "print": lambda _: None})
     return given[0]
 
 
@@ -57,7 +57,7 @@ def test_pasted_tables_keep_labels_and_types():
 
 def test_pasting_binds_none_of_the_students_names():
     session = {"f": lambda X: None, "X": "the student's", "print": lambda _: None}
-    exec(literal.call("f", {"X": np.eye(2)}), session)
+    exec(pasted_call("f", {"X": np.eye(2)}), session)
     assert session["X"] == "the student's"
 
 

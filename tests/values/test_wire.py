@@ -1,6 +1,7 @@
 import struct
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -147,3 +148,32 @@ def test_damaged_bytes_give_a_value_or_a_wire_error(data):
     except WireError:
         return
     assert encode(value)
+
+
+def test_bytes_stored_by_the_first_release_keep_their_meaning():
+    stored = bytes.fromhex(Path(__file__).with_name("version1.hex").read_text())
+    frame = FRAME.rename_axis("r")
+    arrays = [np.eye(2), np.array(["a", 1], object), np.array(["2020"], "M8[D]")]
+    values = [None, ..., True, 3, 2**70, 1.5, 2j, "é", b"x", (1, [2.5]), {"a": {1, 2}}, *arrays]
+    values += [frame, frame["a"], frame.set_index("b", append=True), Foreign("object")]
+    values += [[1, 2.0], [], [2**70]]
+    assert repr(decode(stored)) == repr(values)
+    assert encode(values) == stored  # Seeds are made from these bytes.
+
+
+def test_objects_travel_as_handles_inside_containers():
+    class Vector(list):
+        pass
+
+    kept = []
+
+    def keep(thing):
+        kept.append(thing)
+        return len(kept) - 1
+
+    value = {"model": object(), "data": [np.float64(1.5), Vector([1]), len]}
+    data = encode(value, to_handle=keep)
+    assert kept == [value["model"], [1], len]
+    assert decode(data, from_handle=lambda number, name: kept[number]) == value
+    assert decode(data)["data"][:2] == [1.5, Foreign("Vector")]
+    assert decode(encode(value, to_handle=lambda thing: None))["data"][1] == [1]

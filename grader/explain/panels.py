@@ -1,13 +1,13 @@
 """Lay an expected value beside the student's, small enough to read, with wrong entries marked."""
 
-import reprlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from grader.explain.bounds import clip, printable
-from grader.explain.literal import is_pandas
+from grader.values.printer import Printer, Style
+from grader.values.walk import is_table
 
 MOST_ROWS, MOST_COLUMNS, MOST_PARTS = 10, 8, 6
 HEAT_SIDE, HEAT_STRIP, HEAT_SHADES, WORST = 32, 64, 4, 5
@@ -65,21 +65,7 @@ def side_by_side(expected: Any, got: Any, wrong: Any = None) -> list[Pair]:
 
 def describe(value: Any) -> str:
     """A short text for any value."""
-    return printable(clip(_Brief().repr(value), 400))
-
-
-class _Brief(reprlib.Repr):
-    def __init__(self) -> None:
-        super().__init__()
-        self.maxlevel, self.maxstring, self.maxother = 3, 200, 100
-        self.maxlist = self.maxtuple = self.maxdict = self.maxset = 12
-
-    def repr_instance(self, x: Any, level: int) -> str:
-        if isinstance(x, np.ndarray) and 0 < x.size <= 12:
-            return f"array({self.repr1(x.tolist(), level)})"
-        if isinstance(x, np.ndarray) or is_pandas(x):
-            return f"<{type(x).__name__} {x.shape}>"
-        return super().repr_instance(x[:200] if isinstance(x, bytes) else x, level)
+    return printable(clip(Printer(Style.BRIEF).show(value), 400))
 
 
 def _parts(expected: Any, other: Any) -> list[Any] | None:
@@ -89,7 +75,7 @@ def _parts(expected: Any, other: Any) -> list[Any] | None:
         same = other is ABSENT or isinstance(other, dict) and other.keys() == expected.keys()
         return list(expected) if same else None
     same = other is ABSENT or isinstance(other, tuple | list) and len(other) == len(expected)
-    arrays = any(isinstance(part, np.ndarray) or is_pandas(part) for part in expected)
+    arrays = any(isinstance(part, np.ndarray) or is_table(part) for part in expected)
     return list(range(len(expected))) if same and arrays else None
 
 
@@ -102,7 +88,7 @@ def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
     if want is not None and have is not None and want.squeeze().shape == have.squeeze().shape:
         if isinstance(wrong, np.ndarray | bool) and np.shape(wrong) == want.shape:
             mask = np.asarray(wrong, dtype=bool)
-        if mask is not None and mask.any() and _is_large(want) and not is_pandas(expected):
+        if mask is not None and mask.any() and _is_large(want) and not is_table(expected):
             return Pair(label, heat=_heat(want, have.reshape(want.shape), mask))
         if mask is not None:
             digits = _digits(*(a[_corner(mask)] for a in (want, have.reshape(want.shape), mask)))
@@ -118,7 +104,7 @@ def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
 
 def _by_column(expected: Any, marks: dict[Any, Any]) -> Any:
     """The marks of a table's columns, or of a tuple's numbers, as one array."""
-    if is_pandas(expected) and expected.ndim == 2:
+    if is_table(expected) and expected.ndim == 2:
         keys, shape = list(expected.columns), expected.shape[:1]
     elif isinstance(expected, tuple):
         keys, shape = list(range(len(expected))), ()
@@ -132,7 +118,7 @@ def _by_column(expected: Any, marks: dict[Any, Any]) -> Any:
 
 def _in_order_of(expected: Any, got: Any) -> Any:
     """Tables are compared by label, so the marks follow the expected order."""
-    if not (is_pandas(expected) and type(got) is type(expected) and got.shape == expected.shape):
+    if not (is_table(expected) and type(got) is type(expected) and got.shape == expected.shape):
         return got
     try:
         axes = zip(got.axes, expected.axes, strict=True)
@@ -145,7 +131,7 @@ def _in_order_of(expected: Any, got: Any) -> Any:
 
 def as_array(value: Any) -> Any:
     """The value as an array of numbers, or of a table's entries; None if it is neither."""
-    if is_pandas(value):
+    if is_table(value):
         return value.to_numpy()
     if not isinstance(value, np.ndarray | list | tuple | int | float | complex):
         return None
@@ -204,7 +190,7 @@ def _panel(value: Any, array: Any, mask: Any, digits: int, *, mark: bool) -> Pan
     )
     labels = [
         tuple(printable(clip(str(label), 40)) for label in axis[part])
-        for axis, part in zip(value.axes if is_pandas(value) else (), corner, strict=False)
+        for axis, part in zip(value.axes if is_table(value) else (), corner, strict=False)
     ]
     down, across, *_ = *labels, (), ()
     return Panel("", rows, str(array.shape), down, across, entries.size < array.size)

@@ -1,0 +1,139 @@
+"""What a type of value must say about itself, and how a value finds its type."""
+
+from __future__ import annotations
+
+import pkgutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from grader.model import Comparison
+    from grader.values.printer import Printer
+    from grader.values.wire import Reader, Writer
+
+Array: TypeAlias = NDArray[Any]
+Arguments: TypeAlias = Mapping[str, Any]  # A case's, by name.
+Close: TypeAlias = Callable[[Any, Any], "Comparison"]  # `close(got, want)`, for a value's parts.
+
+TYPES: list[ValueType] = []
+BY_TAG: dict[bytes, ValueType] = {}
+
+
+class ValueType:
+    """One type of value. Defining a subclass in a module of `grader.values.types` registers it.
+
+    Only `write` is required, and `read` for each tag. The other defaults suit a single value
+    that holds no numbers.
+
+        class Paths(ValueType):
+            classes = ("pathlib.PurePosixPath",)
+            tags = b"P"
+
+            def write(self, value, writer, depth):
+                writer.sized(b"P", bytes(value))
+
+            def read(self, tag, reader, depth):
+                return PurePosixPath(reader.text())
+    """
+
+    # A class from a slow library is given by its dotted name, so that the library is not imported.
+    classes: ClassVar[tuple[type | str, ...]] = ()
+    # The bytes that open its values on the wire. Gradebooks store them: never reuse one.
+    tags: ClassVar[bytes] = b""
+
+    def __init_subclass__(cls) -> None:
+        TYPES.append(instance := cls())
+        for tag in vars(cls).get("tags", b""):
+            if BY_TAG.setdefault(bytes([tag]), instance) is not instance:
+                raise TypeError(f"{cls.__name__} takes the tag {chr(tag)}, which is in use")
+
+    def write(self, value: Any, writer: Writer, depth: int) -> None:
+        """Put `value`, which is `depth` containers deep, on the wire."""
+        raise NotImplementedError
+
+    def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
+        """The value that follows `tag`. The bytes may be hostile; any exception refuses them."""
+        raise NotImplementedError
+
+    def parts(self, value: Any) -> Iterable[Any] | None:
+        """The values that `value` holds; None if it is a leaf."""
+        return None
+
+    def rebuilt(self, value: Any, parts: list[Any]) -> Any:
+        """A copy of `value` that holds `parts` in place of its own."""
+        raise NotImplementedError
+
+    def numbers(self, value: Any) -> Array | None:
+        """`value` as an array of numbers; None if it is anything else."""
+        return None
+
+    def entries(self, value: Any) -> list[Any] | None:
+        """The items of `value`, if it is a sequence."""
+        return None
+
+    def compare(self, got: Any, want: Any, close: Close) -> Comparison | None:
+        """Judge the answer `got`, which may be anything, against `want`, which is of this type.
+
+        None leaves it to the `close` check, which compares numbers and parts within tolerances.
+        """
+        return None
+
+    def show(self, value: Any, printer: Printer) -> str:
+        """`value` as Python, in the printer's style."""
+        return printer.other(value)
+
+    def gist(self, value: Any) -> Any:
+        """Data with a steady `repr`, alike for values that differ only by round-off or spelling."""
+        return repr(value)[:1000]
+
+
+def _nearest_type(cls: type) -> ValueType:
+    """The type that names the nearest ancestor of `cls`."""
+    named = dict(_named_classes())
+    ancestors = [base for base in cls.__mro__[:-1] if base in named]
+    abstract = (base for base in named if base is not object and issubclass(cls, base))
+    return named[ancestors[0] if ancestors else next(abstract, object)]
+
+
+# `type_for(type(value))` is the type of any value.
+type_for: Callable[[type], ValueType] = lru_cache(maxsize=1024)(_nearest_type)
+
+
+@lru_cache(maxsize=1024)
+def is_data_class(cls: type) -> bool:
+    """Whether `cls` is data from Python or a known library, and not somebody's subclass of it."""
+    libraries = {_library(named) for named, _ in _named_classes()}
+    return type_for(cls) is not type_for(object) and _library(cls) in libraries
+
+
+def _library(cls: type) -> str:
+    return str(cls.__module__).partition(".")[0]
+
+
+def _named_classes() -> Iterator[tuple[type, ValueType]]:
+    for value_type in TYPES:
+        for named in value_type.classes:
+            found = loaded(named) if isinstance(named, str) else named
+            if isinstance(found, type):
+                yield found, value_type
+
+
+def loaded(dotted: str) -> Any:
+    """`loaded("pandas.Series")` is that class, or `()` while pandas has not been imported.
+
+    No value can come from a library that is not loaded, and `isinstance(value, ())` is False.
+    """
+    module, _, name = dotted.rpartition(".")
+    return getattr(sys.modules.get(module), name, ())
+
+
+def load_types() -> None:
+    """Import every module of `grader.values.types`."""
+    package = import_module("grader.values.types")
+    for module in pkgutil.iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")

@@ -1,0 +1,1 @@
+"""One module for each family of values. Every module here is loaded; see `ValueType`."""
