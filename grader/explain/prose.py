@@ -1,7 +1,9 @@
 """Render Markdown with maths. HTML in it stays text, and nothing in it makes a request."""
 
+import hashlib
 from functools import cache
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
@@ -23,6 +25,11 @@ def markdown(text: str, links: bool = False) -> Markup:
 def inline(text: str) -> Markup:
     """One line of Markdown, with no paragraph around it."""
     return _inline(clip(text, LONGEST))
+
+
+def picture_id(address: str) -> str:
+    """What the placeholder of the picture at `address` holds, in place of a student's own text."""
+    return hashlib.sha256(address.encode(errors="replace")).hexdigest()[:12]
 
 
 @remembered
@@ -68,7 +75,7 @@ def _parser(*, links: bool) -> MarkdownIt:
         parser.disable(["link", "autolink"])  # References stay: a starter's anchors are such.
     parser.use(dollarmath_plugin, renderer=_formula, allow_labels=False, double_inline=True)
     parser.use(amsmath_plugin, renderer=lambda latex: _formula(latex, {"display_mode": True}))
-    parser.add_render_rule("image", lambda _, tokens, at, *__: f"[{escape(tokens[at].content)}]")
+    parser.add_render_rule("image", _picture_placeholder)
     parser.core.ruler.push("lower_headings", _lower_headings)
     return parser
 
@@ -79,6 +86,12 @@ def _sentence_parser(*, maths: bool) -> MarkdownIt:
     if maths:
         parser.use(dollarmath_plugin, renderer=_formula, allow_space=False)
     return parser
+
+
+def _picture_placeholder(_: object, tokens: Any, at: int, *__: object) -> str:
+    """A page that has the picture puts it here: see `pages/pictures.py`."""
+    id = picture_id(unquote(tokens[at].attrs["src"]))
+    return f'<span data-picture="{id}">[{escape(tokens[at].content)}]</span>'
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.model.messages import Message
-from grader.model.submission import Lateness, Student
+from grader.model.submission import Lateness, Picture, Student
 from grader.model.verdicts import Verdict
 
 
@@ -140,6 +140,7 @@ class RanCell(Record, frozen=True, kw_only=True):
     kind: Literal["code", "markdown"]
     source: str
     outputs: tuple[Output, ...] = ()
+    pictures: tuple[Picture, ...] = ()
 
 
 Transcript = tuple[RanCell, ...]

@@ -24,9 +24,18 @@ class Lateness(Struct, frozen=True, kw_only=True):
     penalty: float = 0  # The share of the raw mark that is taken off, from 0 to 1.
 
 
+class Picture(Struct, frozen=True):
+    """A picture of a Markdown cell."""
+
+    address: str  # As the text names it: `attachment:a.png`, `a.png` or `data:image/png;base64,`.
+    media_type: str
+    content: bytes
+
+
 class Cell(Struct, frozen=True):
     kind: Literal["code", "markdown"]
     source: str
+    pictures: tuple[Picture, ...] = ()
 
 
 class Program(Struct, frozen=True, kw_only=True):

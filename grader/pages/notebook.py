@@ -1,12 +1,12 @@
 """Render the submission as it ran, within a budget of bytes."""
 
-import base64
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from grader.explain import highlight, prose
+from grader.explain import highlight
 from grader.model import Output, RanCell, Transcript
+from grader.pages.pictures import PictureBudget
 
 MOST_CELLS, MOST_OUTPUTS = 400, 30
 SOURCE_BUDGET = 150_000  # Bounds the time; the other two bound the size.
@@ -44,10 +44,15 @@ def notebook(transcript: Transcript) -> Notebook:
 
 class _Budget:
     def __init__(self) -> None:
-        self.source, self.text, self.images = SOURCE_BUDGET, TEXT_BUDGET, IMAGE_BUDGET
+        self.source, self.text, self.images = (
+            SOURCE_BUDGET,
+            TEXT_BUDGET,
+            PictureBudget(IMAGE_BUDGET),
+        )
 
-    def fits(self, html: str, lines: int = 0) -> bool:
-        cost = len(html.encode()) + _MARKUP_COST + 8 * lines
+    def fits(self, html: str, lines: int = 0, pictures: int = 0) -> bool:
+        """`pictures` is how many of the bytes have been charged to the pictures' budget."""
+        cost = len(html.encode()) - pictures + _MARKUP_COST + 8 * lines
         if cost > self.text:
             return False
         self.text -= cost
@@ -57,12 +62,16 @@ class _Budget:
         if self.source < 0:
             return None
         self.source -= min(len(cell.source), highlight.LONGEST)
-        html = (highlight.code if cell.kind == "code" else prose.markdown)(cell.source)
-        if not self.fits(html, html.count("\n")):
+        room, refused = self.images.left, self.images.refused
+        if cell.kind == "code":
+            html = highlight.code(cell.source)
+        else:
+            html = self.images.markdown(cell.source, cell.pictures)
+        if not self.fits(html, html.count("\n"), room - self.images.left):
             return None
         outputs = [self.output(output) for output in cell.outputs[:MOST_OUTPUTS]]
         kept = [output for output in outputs if output]
-        if len(kept) < len(cell.outputs):
+        if len(kept) < len(cell.outputs) or self.images.refused > refused:
             kept.append(("omitted", Markup()))
         return ShownCell(number, cell.kind, html, kept)
 
@@ -73,8 +82,5 @@ class _Budget:
                 return None
             html = highlight.terminal(output.text)
             return (output.kind, html) if self.fits(html) else None
-        size = len(output.image) * 4 // 3 + 2 * _MARKUP_COST
-        if size > self.images:
-            return None
-        self.images -= size
-        return "png", Markup(base64.b64encode(output.image).decode())
+        encoded = self.images.encode(output.image)
+        return None if encoded is None else ("png", Markup(encoded))

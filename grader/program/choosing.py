@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.model import GraderError, Limits, Message, Outline, Program, Unreadable, msg
-from grader.program import documents, names, reading, sources, survey, written
+from grader.program import documents, names, pictures, reading, sources, survey, written
 from grader.program.records import Files, Submission
 from grader.program.text import decode, fold, listed
 
@@ -24,6 +24,9 @@ def program_of(files: Files, outline: Outline) -> Program:
     if len(candidates) > 1 or faults:
         path, rivals, answered = _choose(candidates, files, outline)
     program = candidates[path]
+    if len(files.by_path) > 1:
+        folder = path.removesuffix(names.base(path))
+        program = replace(program, cells=pictures.with_files(program.cells, folder, files.by_path))
     answers: dict[str, str] = {}
     for other in [path, *rivals]:
         answers = written.answers(candidates[other].cells, outline) | answers

@@ -7,6 +7,7 @@ import msgspec
 
 from grader.model import Cell, Program, Unreadable, msg
 from grader.program import names
+from grader.program.pictures import markdown_cell
 from grader.program.text import decode, unix_lines
 
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"')
@@ -22,6 +23,7 @@ class _Cell(msgspec.Struct):
 
     cell_type: str | None = "code"
     source: str | list[str] | None = None
+    attachments: object = None
 
 
 class _Notebook(msgspec.Struct):
@@ -88,7 +90,9 @@ def _notebook_cells(name: str, content: bytes) -> tuple[Cell, ...]:
         raise Unreadable(msg("`{name}` has over {limit} cells.", name=name, limit=_MOST_CELLS))
     return tuple(
         # A raw cell stays, as text, so that cell numbers are the student's own.
-        Cell("code" if cell.cell_type == "code" else "markdown", _joined(cell.source))
+        Cell("code", _joined(cell.source))
+        if cell.cell_type == "code"
+        else markdown_cell(_joined(cell.source), cell.attachments)
         for cell in (cell or _Cell() for cell in notebook.cells)
     )
 

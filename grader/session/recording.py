@@ -80,6 +80,7 @@ class Recording:
             RanCell(
                 kind=cell.kind,
                 source=cell.source,
+                pictures=cell.pictures,
                 outputs=tuple(
                     Output(kind=printed.kind, text=printed.text, image=printed.image)
                     for printed in (self.outputs[number].outputs if number in self.outputs else ())

@@ -1,0 +1,80 @@
+"""Find the pictures of a Markdown cell: attached to it, embedded in its text, or beside it."""
+
+import base64
+import binascii
+import mimetypes
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from grader.model import MIB, Cell
+from grader.model.submission import Picture
+from grader.program.records import File
+from grader.program.text import nfc
+
+# What every browser draws. Inside an <img>, an SVG runs no script and makes no request.
+MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+# One file can be named in thousands of cells, and each cell is stored with its pictures.
+_MOST_FROM_FILES = 32 * MIB
+_EMBEDDED = re.compile(r"(data:(image/[\w+]+);base64,)([\w+/=]+)")
+_NAMED = re.compile(
+    r"""!\[[^\[\]\n]*\]\(<?([^()<>"\n]+)|<img\b[^<>]*?\bsrc=["']([^"'<>\n]+)""", re.I
+)
+
+
+def markdown_cell(source: str, attachments: object = None) -> Cell:
+    """A cell with its pictures decoded. An embedded one leaves only its prefix in the text.
+
+    `attachments` is the cell's field of that name in a notebook. What is malformed in it is
+    passed over, since a broken picture must not cost a student the whole notebook.
+
+    >>> markdown_cell("![](attachment:a.png)", {"a.png": {"image/png": "QUJD"}}).pictures
+    (Picture(address='attachment:a.png', media_type='image/png', content=b'ABC'),)
+    """
+    encoded = [*_attached(attachments), *_EMBEDDED.findall(source)]
+    pictures = (_decoded(*parts) for parts in encoded)
+    return Cell("markdown", _EMBEDDED.sub(r"\1", source), tuple(filter(None, pictures)))
+
+
+def with_files(cells: Sequence[Cell], folder: str, files: Mapping[str, File]) -> tuple[Cell, ...]:
+    """Add the pictures that `cells` name by a path from `folder`, if they are among `files`."""
+    room = _MOST_FROM_FILES
+    illustrated = []
+    for cell in cells:
+        pictures = list(cell.pictures)
+        for address in _addresses(cell):
+            file = files.get(posixpath.normpath(folder + nfc(address)))
+            media_type = mimetypes.guess_type(address)[0] if file else None
+            if file and media_type in MEDIA_TYPES and len(file.content) <= room:
+                room -= len(file.content)
+                pictures.append(Picture(address, media_type, file.content))
+        illustrated.append(replace(cell, pictures=tuple(pictures)))
+    return tuple(illustrated)
+
+
+def _addresses(cell: Cell) -> list[str]:
+    named = _NAMED.findall(cell.source) if cell.kind == "markdown" else []
+    return list(dict.fromkeys(unquote("".join(groups).strip()) for groups in named))
+
+
+def _attached(attachments: object) -> Iterator[tuple[str, str, str]]:
+    """The address, media type and base64 of each attachment, in the first form that is drawn."""
+    for name, forms in attachments.items() if isinstance(attachments, dict) else ():
+        for media_type in MEDIA_TYPES if isinstance(forms, dict) else ():
+            if text := forms.get(media_type):
+                lines = text if isinstance(text, list) else [text]
+                yield f"attachment:{name}", media_type, "".join(map(str, lines))
+                break
+
+
+def _decoded(address: str, media_type: str, text: str) -> Picture | None:
+    try:
+        # The format stores SVG as text, but JupyterLab pastes it as base64.
+        content = text.encode() if "<" in text else base64.b64decode(text)
+        address.encode()
+    except (binascii.Error, ValueError):
+        return None
+    return Picture(address, media_type, content) if media_type in MEDIA_TYPES else None
