@@ -6,7 +6,12 @@ from typing import Any
 __version__ = "0.2.0"
 
 _HOMES = {
-    "grader.spec": ("task variable true_false choice written plot case hidden mistake"),
+    "grader.spec": "task case hidden mistake",
+    "grader.kinds.variable": "variable",
+    "grader.kinds.true_false": "true_false",
+    "grader.kinds.choice": "choice",
+    "grader.kinds.written": "written",
+    "grader.kinds.plot": "plot",
     "grader.checks": (
         "close same_span up_to_sign up_to_scale any_order satisfies each same_points"
     ),

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from grader.audit import probes, shortcuts
 from grader.audit.findings import Audit, Finding, TaskAudit
-from grader.audit.survivors import Hunt
+from grader.audit.survivors import MutantRun
 from grader.grading import grade, judge
-from grader.model import AssignmentError, Key, Kind, Suite, Task, Verdict
+from grader.kinds import kind_of
+from grader.model import AssignmentError, Key, Suite, Task, Verdict
 from grader.session.runner import Runner
 from grader.suite import Build, personalise, refusals
 from grader.suite.bench import Bench, is_personal, open_bench
@@ -42,7 +43,7 @@ def audit(built: Build, runner: Runner, *, seeds: int = SEEDS) -> Audit:
 
         for task in tasks:
             shortcuts.try_mistakes(bench, task, suite.keys[task.name], all_probes, found)
-        Hunt(built, runner, limits, all_probes, found).run()
+        MutantRun(built, runner, limits, all_probes, found).run()
     if any(is_personal(assignment, task) for task in tasks):
         _try_students(built, methods, runner, found)
     return found
@@ -52,10 +53,10 @@ def _try_task(bench: Bench, task: Task, key: Key, found: Audit) -> list[probes.P
     found.tasks[task.name].caught()  # The starter.
     shortcuts.try_constants(task, key, found)
     shortcuts.try_memorised(task, key, found)
-    if task.outline.kind is not Kind.FUNCTION:
+    if not kind_of(task).takes_input:
         [trial] = shortcuts.graded(key)
         for method in probes.right_methods(bench, task):
-            answer = method.ask(task, {}).value
+            answer = method.ask(task, trial.case).value
             found.tasks[task.name].saw_right(judge(task, trial, answer).margin)
         return []
     if bare := [group.name for group in key.groups if not group.practice]:

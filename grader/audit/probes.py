@@ -9,7 +9,7 @@ from grader.audit.perturb import perturbed
 from grader.grading import judge
 from grader.model import AssignmentError, Case, Key, Task, Trial
 from grader.suite import cases, values
-from grader.suite.bench import Arguments, Bench, jittered
+from grader.suite.bench import Bench, jittered
 from grader.suite.keys import locate
 from grader.suite.methods import Running
 
@@ -67,9 +67,9 @@ def hold_out(bench: Bench, task: Task, trial: Trial, where: str, audit: Audit) -
 
     Its plain answer went into the tolerance, so judging that would prove nothing.
     """
-    for arguments in jittered(trial.case, 1, stream="held out"):
+    for moved in jittered(trial.case, 1, stream="held out"):
         for method in right_methods(bench, task):
-            outcome = method.ask(task, arguments)
+            outcome = method.ask(task, moved)
             if method.fault(task, outcome):
                 continue
             comparison = judge(task, trial, outcome.value)
@@ -101,15 +101,13 @@ def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
 
 def _settled(bench: Bench, task: Task, case: Case) -> Trial | None:
     try:
-        outcome = bench.reference.answer(task, case.arguments, "")
+        outcome = bench.reference.answer(task, case, "")
         trial = Trial(case, bench.rough(task, case, outcome.value), outcome.cpu)
-        asked: list[tuple[Running, Arguments]] = [
-            (method, case.arguments) for method in right_methods(bench, task)
-        ]
-        asked += [(bench.reference, arguments) for arguments in jittered(case, 2, stream="settled")]
+        asked = [(method, case) for method in right_methods(bench, task)]
+        asked += [(bench.reference, moved) for moved in jittered(case, 2, stream="settled")]
         agree = not checks.uninformative(trial.expected) and all(
-            judge(task, trial, method.answer(task, arguments, "").value).passed
-            for method, arguments in asked
+            judge(task, trial, method.answer(task, inputs, "").value).passed
+            for method, inputs in asked
         )
     except AssignmentError:  # A method or the author's check refuses it: not in the domain.
         return None

@@ -6,11 +6,10 @@ from typing import Any
 from grader.audit.findings import Audit, Finding
 from grader.audit.probes import Probe
 from grader.grading import judge
-from grader.model import Key, Kind, Task, Trial
+from grader.kinds import kind_of
+from grader.model import Key, Task, Trial
 from grader.suite import cases
 from grader.suite.bench import Bench
-
-_USUAL: tuple[Any, ...] = (None, 0, 1, True, False, [])
 
 
 def graded(key: Key) -> list[Trial]:
@@ -23,20 +22,16 @@ def try_constants(task: Task, key: Key, audit: Audit) -> None:
             audit.holes.append(Finding(task.name, f"always answering {name} earns full marks."))
             return
         audit.tasks[task.name].caught()
-    for group in key.groups if task.outline.kind is Kind.FUNCTION else ():
+    for group in key.groups if kind_of(task).takes_input else ():
         value = group.trials[0].expected.value
         if len(group.trials) > 1 and all(judge(task, t, value).passed for t in group.trials):
             audit.notes.append(f"task {task.name}: one constant answer passes group {group.name}.")
 
 
 def _constants(task: Task, key: Key) -> Iterator[tuple[str, Any]]:
-    match task.outline.kind:
-        case Kind.FUNCTION:
-            yield from ((repr(value), value) for value in _USUAL)
-            yield "the first case's answer", graded(key)[0].expected.value
-        case Kind.TRUE_FALSE if len(task.outline.items) > 2:
-            for value in (True, False):
-                yield f"{value} to every item", dict.fromkeys(task.outline.items, value)
+    yield from kind_of(task).guesses(task.outline)
+    if kind_of(task).takes_input:
+        yield "the first case's answer", graded(key)[0].expected.value
 
 
 def try_memorised(task: Task, key: Key, audit: Audit) -> None:
@@ -64,7 +59,7 @@ def try_mistakes(
 
         def margins(trials: Sequence[Trial], mistake: Any = mistake) -> Iterator[float | None]:
             for trial in trials:
-                answer = bench.mistaken(mistake, task, trial.case.arguments)
+                answer = bench.mistaken(mistake, task, trial.case)
                 if isinstance(answer, BaseException):
                     yield None
                 elif not (comparison := judge(task, trial, answer)).passed:

@@ -9,11 +9,12 @@ from grader.audit.mutants import Mutant, mutants
 from grader.audit.probes import CLEAR, Probe
 from grader.audit.shortcuts import graded, worst
 from grader.grading import judge
-from grader.model import Comparison, Kind, Limits, Program, Task, Trial
+from grader.grading.trials import ask
+from grader.kinds import kind_of
+from grader.model import Comparison, Limits, Program, Task, Trial
 from grader.session.base import Session
 from grader.session.runner import Runner
 from grader.suite import Build, syntax, values
-from grader.suite.methods import ask
 
 # Seconds for a mutant's call, at the least: many mutants never end.
 CALL_CPU = 0.25
@@ -23,7 +24,7 @@ _HOLE = "this mutant earns full marks, yet fails {}. Add such a case."
 
 
 @dataclass(frozen=True)
-class Hunt:
+class MutantRun:
     built: Build
     runner: Runner
     limits: Limits
@@ -90,7 +91,7 @@ class Hunt:
     def attempt(self, session: Session, task: Task, trial: Trial) -> tuple[Comparison, float]:
         """The verdict, and the relative size of a difference that the check saw and allowed."""
         cpu = max(CALL_CPU, self.limits.reference_factor * trial.cpu)
-        outcome = ask(session, task, trial.case.arguments, cpu)
+        outcome = ask(session, task, trial.case, cpu)
         if outcome.verdict is not None:
             return Comparison(outcome.verdict), 0
         comparison = judge(task, trial, outcome.value)
@@ -103,16 +104,14 @@ class Hunt:
 def _affected(module: ast.Module, tasks: Sequence[Task]) -> list[list[Task]]:
     """For each top-level statement, the tasks whose cases should catch a fault in it."""
     needs = {
-        task.name: module.body
-        if task.outline.kind is Kind.PLOT
-        else syntax.needed(module, task.name)
+        task.name: module.body if kind_of(task).drawn else syntax.needed(module, task.name)
         for task in tasks
-        if task.outline.kind is not Kind.WRITTEN
+        if not kind_of(task).by_hand
     }
     found = []
     for statement in module.body:
         reached = [task for task in tasks if statement in needs.get(task.name, ())]
         # A fault in a task's own function must cost that task: errors are carried forward.
         own = [task for task in reached if task.name == getattr(statement, "name", None)]
-        found.append(own or sorted(reached, key=lambda task: task.outline.kind is Kind.PLOT))
+        found.append(own or sorted(reached, key=lambda task: kind_of(task).drawn))
     return found

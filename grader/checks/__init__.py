@@ -4,14 +4,11 @@ from grader.checks.custom import as_check, each, needs, resembles, satisfies
 from grader.checks.equivalent import any_order, up_to_scale, up_to_sign
 from grader.checks.noise import JITTERS, calibrate, jitter, uninformative
 from grader.checks.plots import same_points
-from grader.checks.questions import Choice, TrueFalse
 from grader.checks.spans import same_span
 from grader.checks.structure import close
 
 __all__ = [
     "JITTERS",
-    "Choice",
-    "TrueFalse",
     "any_order",
     "as_check",
     "calibrate",

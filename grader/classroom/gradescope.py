@@ -11,8 +11,9 @@ from grader import intake
 from grader.explain import environment
 from grader.handout.archive import zipped
 from grader.handout.wheel import engine_wheel
+from grader.kinds import kind_of
 from grader.lms.matching import Account, plain_number
-from grader.model import MIB, Course, Kind, Limits, write_whole
+from grader.model import MIB, Course, Limits, write_whole
 from grader.pages.feedback import Pages
 from grader.suite import Build
 from grader.suite.sources import File, Sources
@@ -59,7 +60,7 @@ def export_autograder(
         )
     if assignment.personal:
         account.notes.append("Tell students to use their Gradescope email as STUDENT_ID.")
-    written = [task for task in outline.tasks if task.kind is Kind.WRITTEN]
+    written = [task for task in outline.tasks if kind_of(task).by_hand]
     points = outline.points - sum(task.points for task in written)
     steps = [f"Create a Programming Assignment with {plain_number(points)} autograder points."]
     if written:

@@ -1,6 +1,7 @@
 """Remarks on how an answer was written, made only from what was seen before any hidden input."""
 
-from grader.model import Kind, Note, Task, Verdict, msg
+from grader.kinds import kind_of
+from grader.model import Note, Task, Verdict, msg
 from grader.session.base import Session
 
 
@@ -17,7 +18,7 @@ def on_definition(session: Session, task: Task, verdict: Verdict) -> list[Note]:
         )
         return [Note(message=message, place=excerpt.place if excerpt else None)]
     notes = []
-    if definition.replaced and verdict is not Verdict.PASSED and task.outline.kind is Kind.FUNCTION:
+    if definition.replaced and verdict is not Verdict.PASSED and kind_of(task).takes_input:
         message = msg(
             "This line replaces your function `{name}`, which was therefore not graded.", name=name
         )

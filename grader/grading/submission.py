@@ -6,7 +6,8 @@ from typing import Any
 
 from grader.grading.functions import FunctionRun
 from grader.grading.values import grade_value, grade_written
-from grader.model import Kind, Note, Program, Result, Status, Suite, TaskResult, Verdict
+from grader.kinds import kind_of
+from grader.model import Note, Program, Result, Status, Suite, TaskResult, Verdict
 from grader.session.base import Outcome, Relay, Session
 from grader.session.runner import Runner
 
@@ -31,12 +32,12 @@ def grade_session(
     same_file = earlier and earlier.filename == program.filename
     stored = {task.name: task for task in earlier.tasks} if earlier and same_file else {}
     for task in tasks:
-        name, key, kind = task.name, suite.keys[task.name], task.outline.kind
+        name, key, kind = task.name, suite.keys[task.name], kind_of(task)
         if name in stored and stored[name].digest == key.digest:
             results[name] = stored[name]
-        elif kind is Kind.WRITTEN:
+        elif kind.by_hand:
             results[name] = grade_written(task, key, program.written.get(name, ""))
-        elif kind is not Kind.FUNCTION:
+        elif not kind.takes_input:
             results[name] = grade_value(session, task, key, assignment.personal)
     for task in tasks:
         if task.name not in results:

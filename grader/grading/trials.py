@@ -1,22 +1,25 @@
 """Put one case to a submission, and judge what comes back."""
 
 import functools
-import sys
-import weakref
 from dataclasses import dataclass
 from typing import Any
 
 from grader.checks import resembles
-from grader.model import Case, Comparison, Kind, Message, Shown, Task, Trial, Verdict
+from grader.kinds import kind_of
+from grader.model import Case, Check, Comparison, Message, Shown, Task, Trial, Verdict
 from grader.session.base import Outcome, Relay, Session
 from grader.values import wire
 
 _MOST_SHOWN = 128 << 10
-_ENCODED: weakref.WeakKeyDictionary[Case, bytes] = weakref.WeakKeyDictionary()
+
+
+def check_for(task: Task, case: Case) -> Check:
+    """What judges the answers to this case."""
+    return task.check
 
 
 def judge(task: Task, trial: Trial, value: Any) -> Comparison:
-    return task.check.compare(value, trial.expected, trial.case.arguments)
+    return check_for(task, trial.case).compare(value, trial.expected, trial.case.arguments)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Attempt:
         return [
             name
             for name, answer in self.trial.mistakes.items()
-            if resembles(self.task.check, value, answer, arguments)
+            if resembles(check_for(self.task, self.trial.case), value, answer, arguments)
         ]
 
     def shown(self, hint: str = "") -> Shown:
@@ -85,24 +88,14 @@ def small(value: Any) -> bytes:
         return b""
 
 
-def attempt(
-    session: Session,
-    task: Task,
-    trial: Trial,
-    relay: Relay | None = None,
-) -> Attempt:
-    if trial.case not in _ENCODED:  # A whole class is sent the same bytes.
-        _ENCODED[trial.case] = wire.encode(list(trial.case.arguments.values()), sys.maxsize)
+def ask(
+    session: Session, task: Task, case: Case, cpu: float = 0, relay: Relay | None = None
+) -> Outcome:
+    """The one way in which a build, a grading, an audit and a self-check get an answer."""
+    return kind_of(task).ask(session, task, case, cpu or session.limits.call_cpu, relay)
+
+
+def attempt(session: Session, task: Task, trial: Trial, relay: Relay | None = None) -> Attempt:
     limits = session.limits
-    outcome = session.call(
-        task.name,
-        _ENCODED[trial.case],
-        cpu=max(limits.call_cpu, limits.reference_factor * trial.cpu),
-        forbid=task.outline.forbid,
-        relay=relay,
-    )
-    return Attempt(task, trial, outcome)
-
-
-def read(session: Session, task: Task) -> Outcome:
-    return session.figures() if task.outline.kind is Kind.PLOT else session.read(task.name)
+    cpu = max(limits.call_cpu, limits.reference_factor * trial.cpu)
+    return Attempt(task, trial, ask(session, task, trial.case, cpu, relay))

@@ -2,8 +2,19 @@
 
 from grader.grading import notes
 from grader.grading.behaviour import fingerprint
-from grader.grading.trials import Attempt, read, small
-from grader.model import Comparison, GroupResult, Key, Kind, Note, Shown, Task, TaskResult, Verdict
+from grader.grading.trials import Attempt, ask, small
+from grader.kinds import kind_of
+from grader.model import (
+    Case,
+    Comparison,
+    GroupResult,
+    Key,
+    Note,
+    Shown,
+    Task,
+    TaskResult,
+    Verdict,
+)
 from grader.session.base import Session
 
 
@@ -21,25 +32,22 @@ def grade_written(task: Task, key: Key, text: str) -> TaskResult:
 
 def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskResult:
     """With no group, as in a student's suite, only the answer's form is judged."""
-    outcome, maximum, plot = (
-        read(session, task),
-        task.outline.points,
-        task.outline.kind is Kind.PLOT,
-    )
+    kind, maximum = kind_of(task), task.outline.points
+    outcome = ask(session, task, Case("", {}))
     points, mistake, variant = 0.0, "", ""
     if key.groups:
         made = Attempt(task, key.groups[0].trials[0], outcome)
         comparison, mistake = made.comparison, next(iter(made.mistakes), "")
         share = float(comparison.passed) if comparison.share is None else comparison.share
         points = maximum * share
-        if personal and task.outline.kind is Kind.VARIABLE:
+        if personal and kind.personal and kind.named:
             variant = fingerprint(made.trial.expected.value)
     elif outcome.verdict:
         comparison = Comparison(outcome.verdict, outcome.message)
     else:
         comparison = task.check.form(outcome.value)
     verdict, hint, failed = comparison.verdict, key.hints.get(mistake, ""), not comparison.passed
-    remarks = [] if plot else notes.on_definition(session, task, verdict)
+    remarks = notes.on_definition(session, task, verdict) if kind.named else []
     return TaskResult(
         name=task.name,
         digest=key.digest,
@@ -65,9 +73,9 @@ def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskR
             verdict=verdict,
             message=comparison.message,
             hint=hint,
-            got=b"" if outcome.verdict or plot else small(outcome.value),
+            got=b"" if outcome.verdict or kind.drawn else small(outcome.value),
         ),
-        behaviour=(verdict if outcome.verdict or plot else fingerprint(outcome.value))
+        behaviour=(verdict if outcome.verdict or kind.drawn else fingerprint(outcome.value))
         if failed
         else "",
         variant=variant,

@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from grader.model import Kind, Outline, Result, Student, TaskResult, Verdict
+from grader.kinds import kind_of
+from grader.model import Outline, Result, Student, TaskResult, Verdict
 
 
 class _User(Struct):
@@ -36,7 +37,7 @@ def scored(
     outline: Outline, result: Result, text: str, explain: Callable[[TaskResult], str]
 ) -> bytes:
     """Written answers are left to Gradescope's own rubrics."""
-    kinds = {task.name: task.kind for task in outline.tasks}
+    kinds = {task.name: kind_of(task) for task in outline.tasks}
     tests: list[dict[str, Any]] = [
         {
             "name": task.name,
@@ -48,10 +49,10 @@ def scored(
             "output_format": "text",
             # An answer could be found by handing in guesses. The due date is too early to show
             # it, as someone may have an extension.
-            "visibility": "visible" if kinds[task.name] is Kind.FUNCTION else "after_published",
+            "visibility": "visible" if kinds[task.name].takes_input else "after_published",
         }
         for number, task in enumerate(result.tasks, 1)
-        if kinds[task.name] is not Kind.WRITTEN
+        if not kinds[task.name].by_hand
     ]
     whole = {"output": text, "output_format": "text", "stdout_visibility": "hidden"}
     return json.encode(whole | ({"tests": tests} if tests else {"score": 0}))

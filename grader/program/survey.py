@@ -6,7 +6,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from grader.model import Kind, Outline, Program
+from grader.kinds import kind_of
+from grader.model import Outline, Program
 
 _LONGEST = 256 << 10  # Characters of code that are parsed. A syntax tree takes 100 times as much.
 _RUN = re.compile(r"^[ \t]*%run +(?:-\w +)*['\"]?(?:\./)?(\w+)(?:\.py)?\b.*", re.M)
@@ -42,7 +43,7 @@ def is_python(code: str) -> bool:
 
 def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]]) -> Survey:
     """`sibling` gives the tasks answered by the module of a name."""
-    tasks = {task.name for task in outline.tasks if task.kind is not Kind.WRITTEN}
+    tasks = {task.name for task in outline.tasks if not kind_of(task).by_hand}
     found = Survey()
     code = code_of(program)
     for cell in program.cells:
@@ -55,7 +56,7 @@ def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]
             elif name in tasks:
                 found.answered.discard(name)
                 found.stubs.add(name)
-    plots = {task.name for task in outline.tasks if task.kind is Kind.PLOT}
+    plots = {task.name for task in outline.tasks if kind_of(task).drawn}
     if plots and _DRAWS.search(code):
         found.answered |= plots
     return found

@@ -8,7 +8,8 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 
-from grader.model import Cell, Kind, Outline
+from grader.kinds import kind_of
+from grader.model import Cell, Outline
 
 LONGEST = 64 << 10  # Characters kept of one answer.
 _BLANK = "..."
@@ -42,7 +43,7 @@ def module_stub(name: str) -> str:
 
 def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, str]:
     """The written answers that are not blank, by task."""
-    wanted = [task for task in outline.tasks if task.kind is Kind.WRITTEN]
+    wanted = [task for task in outline.tasks if kind_of(task).by_hand]
     if not wanted:
         return {}
     reader = _Reader(outline, any(_ANCHOR.search(cell.source) for cell in cells))
@@ -67,7 +68,7 @@ class _Reader:
 
     def __init__(self, outline: Outline, anchored: bool) -> None:
         self.anchored = anchored
-        self.tasks = {task.name: task.kind for task in outline.tasks}
+        self.tasks = {task.name: kind_of(task) for task in outline.tasks}
         self.below: dict[str, list[str]] = {}  # After the question's anchor or its label.
         self.headed: dict[str, list[str]] = {}  # After a heading with the task's name.
         self.strayed: dict[str, str] = {}  # Inside the question's text, or just above it.
@@ -115,7 +116,7 @@ class _Reader:
         if not self.anchored:
             return True
         answering = any(self.target is lines for lines in self.below.values())
-        return self.tasks[task] is Kind.WRITTEN and not (self.ours or answering)
+        return self.tasks[task].by_hand and not (self.ours or answering)
 
     def _heading(self, line: str) -> str | None:
         if not re.match(r"#{1,6} ", line):

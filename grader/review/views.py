@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from grader.explain import headline
 from grader.explain.templating import blaming
 from grader.gradebook import Judgement, Stored, basis_of
-from grader.model import Course, Grade, Kind, Mark, Student
+from grader.kinds import kind_of
+from grader.model import Course, Grade, Mark, Student
 from grader.pages.feedback import Pages
 from grader.pages.report import instructor_environment
 from grader.pages.report_concerns import concerns
@@ -33,7 +34,7 @@ class Views:
         questions = {
             task.name: Counter(_queue(task.name, grades, latest).values())
             for task in outline.tasks
-            if task.kind is Kind.WRITTEN
+            if kind_of(task).by_hand
         }
         found = {
             topic: [(who, None) for who, _ in people] if self._withheld(topic.id) else people

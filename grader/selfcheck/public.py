@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.structure import Close
-from grader.model import Case, Comparison, Expected, Key, Kind, Limits, Suite, Task, Trial, Verdict
+from grader.kinds import kind_of
+from grader.model import Case, Comparison, Expected, Key, Limits, Suite, Task, Trial, Verdict
 from grader.spec import load_spec
 from grader.values import wire
 
@@ -59,7 +60,7 @@ def unpack(id: str, packed: bytes, folder: Path) -> Suite:
 
 def _is_one_number(task: Task, suite: Suite) -> bool:
     """No more is told of a shape: that of a basis, say, is half of the answer."""
-    if task.outline.kind is not Kind.VARIABLE or not isinstance(task.check, Close):
+    if kind_of(task).takes_input or not isinstance(task.check, Close):
         return False
     answers = [t.expected.value for group in suite.keys[task.name].groups for t in group.trials]
     return any(isinstance(answer, float) for answer in answers)

@@ -2,30 +2,7 @@
 
 from grader.spec.cases import ordered
 from grader.spec.hidden_file import load_hidden
-from grader.spec.marks import (
-    case,
-    choice,
-    hidden,
-    mistake,
-    plot,
-    task,
-    true_false,
-    variable,
-    written,
-)
+from grader.spec.marks import case, hidden, mistake, task
 from grader.spec.spec_file import load_spec
 
-__all__ = [
-    "case",
-    "choice",
-    "hidden",
-    "load_hidden",
-    "load_spec",
-    "mistake",
-    "ordered",
-    "plot",
-    "task",
-    "true_false",
-    "variable",
-    "written",
-]
+__all__ = ["case", "hidden", "load_hidden", "load_spec", "mistake", "ordered", "task"]

@@ -1,13 +1,12 @@
 """Load and validate `hidden.py`."""
 
 import difflib
-import inspect
-from collections.abc import Callable
-from typing import Any
 
-from grader.model import Assignment, AssignmentError, Generator, Kind, Mistake, TaskOutline
-from grader.spec.marks import HiddenMark, MistakeMark, TaskMark
-from grader.spec.source import Marked, amount, blaming, prose, run
+from grader.kinds import Declaration, kind_of
+from grader.kinds.settings import accepts, amount, prose
+from grader.model import Assignment, AssignmentError, Generator, Mistake, TaskOutline
+from grader.spec.marks import HiddenMark, MistakeMark
+from grader.spec.source import Marked, blaming, run
 
 
 def load_hidden(
@@ -18,7 +17,7 @@ def load_hidden(
     seen = set()
     for marked in run(source, filename).marked:
         mark, where = marked.mark, f"{filename}, line {marked.line}, `{marked.name}`"
-        if isinstance(mark, TaskMark):
+        if isinstance(mark, Declaration):
             raise AssignmentError(f"{where}: tasks belong in spec.py.")
         with blaming(where):
             task = _task(assignment, mark.task)
@@ -44,9 +43,9 @@ def _task(assignment: Assignment, name: object) -> TaskOutline:
 
 
 def _generator(marked: Marked, mark: HiddenMark, task: TaskOutline) -> Generator:
-    if task.kind is not Kind.FUNCTION:
+    if not kind_of(task).takes_input:
         raise AssignmentError("only a function has cases. This task's answer is in solution.py.")
-    if not _accepts(marked.value, 1):
+    if not accepts(marked.value, 1):
         raise AssignmentError(f"a generator takes one argument: `def {marked.name}(rng)`.")
     description = prose(marked.value.__doc__, "the docstring") if marked.value.__doc__ else ""
     weight = amount(mark.weight, "`weight`")
@@ -54,19 +53,6 @@ def _generator(marked: Marked, mark: HiddenMark, task: TaskOutline) -> Generator
 
 
 def _mistake(marked: Marked, mark: MistakeMark, task: TaskOutline) -> Mistake:
-    if task.kind in (Kind.WRITTEN, Kind.PLOT):
-        raise AssignmentError(f"a {task.kind} task cannot have a `@mistake`.")
-    if task.kind is Kind.FUNCTION and not _accepts(marked.value, len(task.parameters)):
-        raise AssignmentError(
-            f"it must take the stub's parameters: ({', '.join(task.parameters)})."
-        )
+    kind_of(task).validate_mistake(task, marked.value)
     hint = prose(mark.hint or marked.value.__doc__, "`hint`")
     return Mistake(task.name, marked.name, hint, marked.value)
-
-
-def _accepts(function: Callable[..., Any], count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*range(count))
-    except TypeError:
-        return False
-    return True

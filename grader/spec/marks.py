@@ -1,28 +1,16 @@
 """The author's vocabulary. These only mark: the loaders validate, since they can name a culprit."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, TypeVar
 
-from grader.model import AssignmentError, Case, Check, Kind
+from grader.kinds import Declaration
+from grader.kinds.function import FUNCTION
+from grader.kinds.settings import CheckLike
+from grader.model import AssignmentError, Case
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-CheckLike = Check | Callable[..., Any] | None
-
-
-@dataclass(frozen=True, eq=False)
-class TaskMark:
-    kind: Kind
-    points: Any
-    statement: Any = None
-    check: Any = None
-    examples: Any = ()
-    forbid: Any = ()
-    uses: Any = ()
-    items: Any = None
-    by_item: bool = False
-    blank_penalty: Any = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +25,11 @@ class MistakeMark:
     hint: Any
 
 
-Mark = TaskMark | HiddenMark | MistakeMark
+Mark = Declaration | HiddenMark | MistakeMark
 
 
 def marks_of(value: object) -> tuple[Mark, ...]:
-    if isinstance(value, TaskMark):
+    if isinstance(value, Declaration):
         return (value,)
     return tuple(getattr(value, "__dict__", {}).get("_gabarito_marks", ()))
 
@@ -59,7 +47,15 @@ def _marking(mark: Mark) -> Callable[[Function], Function]:
 
 
 def case(label: str = "", /, **arguments: Any) -> Case:
-    """One set of inputs, named as in the stub."""
+    """One set of inputs for a function.
+
+    Args:
+        label: What the case is about. Students see it on an example.
+        arguments: Named as in the stub, and passed by position.
+
+    Example:
+        case("two points", X=np.eye(2), y=np.array([1.0, 2.0]))
+    """
     return Case(label, arguments)
 
 
@@ -73,58 +69,53 @@ def task(
     forbid: Iterable[Any] = (),
     uses: Iterable[Any] = (),
 ) -> Callable[[Function], Function]:
-    """Mark a stub as a function to write. Its docstring is the statement."""
+    """Mark a stub as a function to write. Its docstring is the statement.
+
+    Args:
+        points: What the task is worth.
+        examples: Public cases. They carry no points, unless the task has no hidden group.
+        check: How answers are judged against the reference's; `close()` by default.
+        forbid: Library functions or packages that the answer may not call.
+        uses: Earlier tasks that this one builds on. An error there costs points only once.
+
+    Example:
+        @task(points=2, examples=[case(x=[3.0, 4.0])], forbid=["norm"])
+        def length(x):
+            "Return the Euclidean length of x."
+    """
     if stub is not None:
         raise AssignmentError("write `@task(points=...)`, with every setting named.")
-    return _marking(TaskMark(Kind.FUNCTION, points, None, check, examples, forbid, uses))
-
-
-def variable(*, points: float, statement: str, check: CheckLike = None) -> TaskMark:
-    """A value to compute, under the name that this is bound to."""
-    return TaskMark(Kind.VARIABLE, points, statement, check)
-
-
-def true_false(
-    *,
-    points: float,
-    statement: str,
-    items: Mapping[str, str],
-    by_item: bool = False,
-    blank_penalty: float = 0,
-) -> TaskMark:
-    """Claims to judge. With `by_item`, a blank also costs `blank_penalty` of an item's worth."""
-    return TaskMark(
-        Kind.TRUE_FALSE,
-        points,
-        statement,
-        items=items,
-        by_item=by_item,
-        blank_penalty=blank_penalty,
-    )
-
-
-def choice(*, points: float, statement: str, options: Mapping[str, str]) -> TaskMark:
-    """One option to pick."""
-    return TaskMark(Kind.CHOICE, points, statement, items=options)
-
-
-def written(*, points: float, statement: str) -> TaskMark:
-    """An answer in words, for a person to mark."""
-    return TaskMark(Kind.WRITTEN, points, statement)
-
-
-def plot(*, points: float, statement: str, check: CheckLike = None) -> TaskMark:
-    """A figure to draw, judged against what the reference draws."""
-    return TaskMark(Kind.PLOT, points, statement, check)
+    return _marking(Declaration(FUNCTION, points, None, check, examples, forbid, uses))
 
 
 def hidden(task: str, weight: float = 1) -> Callable[[Function], Function]:
-    """Mark `generator(rng)` as one group of graded cases. Its docstring describes the group."""
+    """Mark `generator(rng)` as one group of graded cases, all or nothing.
+
+    Args:
+        task: The name of the function that the cases are for.
+        weight: The group's share of the task's points, beside the other groups' weights.
+
+    Example:
+        @hidden("length")
+        def long_vectors(rng):
+            "This docstring is all that a student learns of the group."
+            yield case(x=rng.normal(size=50))
+    """
     return _marking(HiddenMark(_name(task, "hidden"), weight))
 
 
 def mistake(task: str, hint: str | None = None) -> Callable[[Function], Function]:
-    """Mark a known wrong method. A student whose answers match it is given the hint."""
+    """Mark a known wrong method. The cases must catch it.
+
+    Args:
+        task: The name of the task that it answers wrongly.
+        hint: Told to a student whose answers match it; the docstring by default.
+
+    Example:
+        @mistake("length", hint="The square root is missing.")
+        def squared(x):
+            return x @ x
+    """
     return _marking(MistakeMark(_name(task, "mistake"), hint))
 
 

@@ -2,9 +2,6 @@
 
 import ast
 import inspect
-import math
-import numbers
-import re
 import sys
 import traceback
 import warnings
@@ -13,11 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from grader.kinds import Declaration
 from grader.model import AssignmentError, GraderError
-from grader.spec.marks import Mark, TaskMark, marks_of
-
-# What `\alpha`, `\beta`, `\frac`, `\rho`, `\vec` and `\theta` turn into outside a raw string.
-_EATEN_BACKSLASH = re.compile(r"[\a\b\f\v]|\r[a-z]|(?<=[^\n\t])\t[a-z]")
+from grader.spec.marks import Mark, marks_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ class _Namespace(dict[str, Any]):
         self.decorated: list[Any] = []
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if isinstance(value, TaskMark) or inspect.isfunction(value):
+        if isinstance(value, Declaration) or inspect.isfunction(value):
             self.bindings.setdefault(id(value), (name, sys._getframe(1).f_lineno, value))
         super().__setitem__(name, value)
 
@@ -86,22 +81,3 @@ def blaming(culprit: str) -> Iterator[None]:
         yield
     except AssignmentError as error:
         raise AssignmentError(f"{culprit}: {error}") from None
-
-
-def prose(value: object, what: str) -> str:
-    """An author's text, in the form that catalogues know it by."""
-    if not isinstance(value, str) or not value.strip():
-        raise AssignmentError(f"{what} is missing; it must be text.")
-    if _EATEN_BACKSLASH.search(value):
-        raise AssignmentError(
-            f'{what} has a backslash that Python read as an escape. Use a raw string: r"..."'
-        )
-    return inspect.cleandoc(value)
-
-
-def amount(value: Any, what: str, *, zero: bool = False) -> float:
-    number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not (number and math.isfinite(value) and (value > 0 or zero and value == 0)):
-        least = "0 or more" if zero else "above 0"
-        raise AssignmentError(f"{what} must be a number, {least}, not {value!r}.")
-    return float(value)

@@ -2,17 +2,17 @@
 
 import ast
 import inspect
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from grader.checks import Choice, TrueFalse, as_check, close, needs, same_points
+from grader.kinds import Declaration, kind_of
+from grader.kinds.base import Site
+from grader.kinds.settings import amount, prose
 from grader.model import (
     Assignment,
     AssignmentError,
-    Check,
     Kind,
     Limits,
     Outline,
@@ -20,12 +20,9 @@ from grader.model import (
     TaskOutline,
 )
 from grader.spec.cases import ordered
-from grader.spec.marks import TaskMark
-from grader.spec.source import Marked, amount, blaming, prose, run
-from grader.spec.stubs import starter
+from grader.spec.source import Marked, blaming, run
 
 _CSV_COLUMNS = ("student", "name", "status", "total", "max")
-_NEEDS_A_NAME = ("variable", "true_false", "choice", "written", "plot")
 
 
 def load_spec(id: str, source: str, filename: str) -> Assignment:
@@ -59,13 +56,12 @@ def load_spec(id: str, source: str, filename: str) -> Assignment:
 def _refuse_unnamed(tree: ast.Module, filename: str) -> None:
     for node in tree.body:
         match node:
-            case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name))) if (
-                name in _NEEDS_A_NAME
-            ):
-                raise AssignmentError(
-                    f"{filename}, line {node.lineno}: this task has no name."
-                    f" Write `answer = {name}(...)`."
-                )
+            case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name), keywords=keywords)):
+                if {"points", "statement"} <= {keyword.arg for keyword in keywords}:
+                    raise AssignmentError(
+                        f"{filename}, line {node.lineno}: this task has no name."
+                        f" Write `answer = {name}(...)`."
+                    )
 
 
 def _settings(names: Mapping[str, Any]) -> tuple[str, Limits]:
@@ -81,7 +77,7 @@ def _settings(names: Mapping[str, Any]) -> tuple[str, Limits]:
 
 def _task(marked: Marked, earlier: Mapping[str, Task], tree: ast.Module, setup: str) -> Task:
     name, mark = marked.name, marked.mark
-    if not isinstance(mark, TaskMark):
+    if not isinstance(mark, Declaration):
         raise AssignmentError("`@hidden` and `@mistake` are secret. Move this to hidden.py.")
     if name in earlier:
         raise AssignmentError("an earlier task has this name. Rename one of them.")
@@ -89,71 +85,24 @@ def _task(marked: Marked, earlier: Mapping[str, Task], tree: ast.Module, setup: 
         raise AssignmentError("grades.csv has a column of its own by this name. Rename the task.")
     if name == "check":
         raise AssignmentError("`from grader import check` would replace it. Rename the task.")
-    items = _items(mark)
-    parameters: tuple[str, ...] = ()
-    if mark.kind is Kind.FUNCTION:
-        code, parameters = starter(marked.value, tree, setup)
-        statement = prose(marked.value.__doc__, "the statement (the stub's docstring)")
-    else:
-        code, statement = _placeholder(name, mark.kind, items), prose(mark.statement, "`statement`")
+    defined = mark.kind.define(mark, Site(name, marked.value, tree, setup))
     outline = TaskOutline(
         name=name,
-        kind=mark.kind,
+        kind=Kind(mark.kind.name),
         points=amount(mark.points, "`points`", zero=True),
-        statement=statement,
-        parameters=parameters,
-        items=items,
+        statement=defined.statement,
+        parameters=defined.parameters,
+        items=defined.items,
         forbid=tuple(map(_forbidden, _several(mark.forbid))),
         uses=tuple(_used(entry, earlier) for entry in _several(mark.uses)),
     )
-    task = Task(outline, code, _check(mark, outline))
+    task = Task(outline, defined.starter, defined.check)
     return replace(task, examples=tuple(ordered(task, case) for case in _several(mark.examples)))
 
 
 def _several(value: Any) -> list[Any]:
     """A list, given either a list or its only entry."""
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _placeholder(name: str, kind: Kind, items: Mapping[str, str]) -> str:
-    if kind is Kind.TRUE_FALSE:
-        blanks = ", ".join(f"{json.dumps(key, ensure_ascii=False)}: None" for key in items)
-        return f"{name} = {{{blanks}}}"
-    return "" if kind in (Kind.PLOT, Kind.WRITTEN) else f"{name} = ..."
-
-
-def _items(mark: TaskMark) -> dict[str, str]:
-    if mark.kind not in (Kind.TRUE_FALSE, Kind.CHOICE):
-        return {}
-    what, least = ("options", 2) if mark.kind is Kind.CHOICE else ("items", 1)
-    items = mark.items
-    if not isinstance(items, Mapping) or not all(isinstance(key, str) and key for key in items):
-        raise AssignmentError(f'`{what}` must be a dict by letter: {{"a": "...", "b": "..."}}.')
-    if len(items) < least:
-        raise AssignmentError(f"`{what}` needs at least {least}.")
-    return {key: prose(text, f"the text of {key!r}") for key, text in items.items()}
-
-
-def _check(mark: TaskMark, outline: TaskOutline) -> Check:
-    keys = tuple(outline.items)
-    if mark.kind is Kind.CHOICE:
-        return Choice(keys)
-    if mark.kind is Kind.TRUE_FALSE:
-        penalty = amount(mark.blank_penalty, "`blank_penalty`", zero=True)
-        if penalty and not mark.by_item:
-            raise AssignmentError(
-                "`blank_penalty` needs `by_item=True`: otherwise one blank loses the whole block."
-            )
-        return TrueFalse(keys, bool(mark.by_item), penalty)
-    if mark.check is None:
-        return same_points() if mark.kind is Kind.PLOT else close()
-    check = as_check(mark.check)
-    if unknown := sorted(needs(check) - {*outline.parameters}):
-        offered = ", ".join(f"`{name}`" for name in ("want", *outline.parameters))
-        raise AssignmentError(
-            f"its check asks for `{unknown[0]}`. After the answer, a check may take {offered}."
-        )
-    return check
 
 
 def _forbidden(entry: Any) -> str:
@@ -171,6 +120,6 @@ def _forbidden(entry: Any) -> str:
 
 def _used(entry: Any, earlier: Mapping[str, Task]) -> str:
     name = str(getattr(entry, "__name__", entry))
-    if name not in earlier or earlier[name].outline.kind is not Kind.FUNCTION:
+    if name not in earlier or not kind_of(earlier[name]).takes_input:
         raise AssignmentError(f"`uses` names `{name}`, which is not an earlier function task.")
     return name

@@ -1,7 +1,6 @@
 """Measure one case: the right answer, how far round-off moves it, and each mistake's answer."""
 
-import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,13 +9,14 @@ import numpy as np
 
 from grader import checks, spec
 from grader.checks.values import has_nan
+from grader.grading.trials import check_for
+from grader.kinds import kind_of
 from grader.model import (
     Assignment,
     AssignmentError,
     Case,
     Expected,
     Generator,
-    Kind,
     Mistake,
     Task,
     Trial,
@@ -27,7 +27,6 @@ from grader.suite import values
 from grader.suite.methods import Method, Running, start
 from grader.suite.sources import Sources
 
-Arguments = Mapping[str, Any]
 # Jitters laid on one another before a disagreement is called real: about eight rounding errors.
 DOUBT = 64
 # With no input to jitter, a difference this far below the answer's size can only be round-off.
@@ -53,20 +52,20 @@ class Bench:
             # An unfinished mistake returns None, as does every student who forgets `return`.
             if answer is None or isinstance(answer, BaseException):
                 continue
-            others = [self.mistaken(mistake, task, arguments) for arguments in jitters]
+            others = [self.mistaken(mistake, task, moved) for moved in jitters]
             spread = [other for other in others if not isinstance(other, BaseException)]
             # A wrong answer may be of a kind that the check cannot even measure.
             with suppress(AssignmentError):
                 mistakes[mistake.name] = _calibrate(task, case, answer, spread)
         return replace(trial, mistakes=mistakes, raises=raises)
 
-    def measure(self, task: Task, case: Case, where: str, jitters: Sequence[Arguments]) -> Trial:
+    def measure(self, task: Task, case: Case, where: str, jitters: Sequence[Case]) -> Trial:
         """The right answer and its noise, without the mistakes."""
-        outcome = self.reference.answer(task, case.arguments, where)
+        outcome = self.reference.answer(task, case, where)
         want = outcome.value
         spread = _answers(self.reference, task, jitters)
         alone = _calibrate(task, case, want, spread)
-        own = task.check.compare(want, alone, case.arguments)
+        own = check_for(task, case).compare(want, alone, case.arguments)
         if not own.passed:
             raise AssignmentError(
                 f"{self.reference.method.file}: {where}: the reference fails the task's own check: "
@@ -75,22 +74,22 @@ class Bench:
         same, disputed = [], []
         for other in self.accepted:
             if task.name in other.method.tasks:
-                same.append(got := other.answer(task, case.arguments, where).value)
+                same.append(got := other.answer(task, case, where).value)
                 spread += _answers(other, task, jitters)
-                if not task.check.compare(got, alone, case.arguments).passed:
+                if not check_for(task, case).compare(got, alone, case.arguments).passed:
                     disputed.append((other, got))
         expected = alone
         # A student's own values are measured with the reference alone, so the build's are too.
         if same and not is_personal(self.assignment, task):
             expected = checks.calibrate(
-                task.check, want, case.arguments, same=same, jittered=spread
+                check_for(task, case), want, case.arguments, same=same, jittered=spread
             )
         for other, got in disputed:
             if not (
                 self.is_round_off(task, case, want, other, got)
-                and task.check.compare(got, expected, case.arguments).passed
+                and check_for(task, case).compare(got, expected, case.arguments).passed
             ):
-                comparison = task.check.compare(got, alone, case.arguments)
+                comparison = check_for(task, case).compare(got, alone, case.arguments)
                 raise AssignmentError(
                     f"{other.method.file}: {where}: it disagrees with the reference by more than "
                     f"round-off explains: {comparison.message or comparison.verdict}\n"
@@ -115,14 +114,14 @@ class Bench:
         for method, centre, rival in ((self.reference, want, got), (other, got, want)):
             around = _calibrate(task, case, centre, _answers(method, task, shaken))
             chaotic = method is other and checks.uninformative(around)
-            if not chaotic and task.check.compare(rival, around, case.arguments).passed:
+            if not chaotic and check_for(task, case).compare(rival, around, case.arguments).passed:
                 return True
         return False
 
     def exposed(self, task: Task, case: Case, expected: Expected) -> list[tuple[Mistake, Any]]:
         """The mistakes that fail this case, with their answers."""
         answers = [
-            (mistake, self.mistaken(mistake, task, case.arguments))
+            (mistake, self.mistaken(mistake, task, case))
             for mistake in self.mistakes
             if mistake.task == task.name
         ]
@@ -130,19 +129,16 @@ class Bench:
             (mistake, answer)
             for mistake, answer in answers
             if isinstance(answer, BaseException)
-            or not task.check.compare(answer, expected, case.arguments).passed
+            or not check_for(task, case).compare(answer, expected, case.arguments).passed
         ]
 
-    def mistaken(self, mistake: Mistake, task: Task, arguments: Arguments) -> Any:
+    def mistaken(self, mistake: Mistake, task: Task, case: Case) -> Any:
         """The mistake's answer, or the exception that says why it has none."""
         file = self.sources.hidden.name
         culprit = f"{file}: task {task.name}: the mistake {mistake.name}"
         with timed(culprit, file, self.assignment.limits.call_cpu):
             try:
-                if task.outline.kind is Kind.FUNCTION:
-                    inputs = values.as_sent(list(arguments.values()))
-                else:
-                    inputs = map(self.variable, inspect.signature(mistake.function).parameters)
+                inputs = kind_of(task).mistake_inputs(mistake.function, case, self.variable)
                 answer = values.as_sent(mistake.function(*inputs))
             except (Exception, SystemExit) as error:
                 return error
@@ -182,28 +178,26 @@ def load_hidden(sources: Sources, assignment: Assignment) -> tuple[list[Generato
 
 
 def is_personal(assignment: Assignment, task: Task) -> bool:
-    return assignment.personal and task.outline.kind in (Kind.VARIABLE, Kind.PLOT)
+    return assignment.personal and kind_of(task).personal
 
 
-def jittered(
-    case: Case, count: int, *, compound: bool = False, stream: str = ""
-) -> list[Arguments]:
+def jittered(case: Case, count: int, *, compound: bool = False, stream: str = "") -> list[Case]:
     """Copies of a case's inputs, off by a rounding error. They depend on the case alone."""
     rng = np.random.default_rng(values.hashed(case.arguments, compound, stream))
-    copies: list[Arguments] = []
+    copies: list[Case] = []
     while len(copies) < count:
-        copy = checks.jitter(copies[-1] if compound and copies else case.arguments, rng)
+        copy = checks.jitter((copies[-1] if compound and copies else case).arguments, rng)
         if copy is None:
             break
-        copies.append(copy)
+        copies.append(replace(case, arguments=copy))
     return copies
 
 
-def _answers(method: Running, task: Task, inputs: Sequence[Arguments]) -> list[Any]:
+def _answers(method: Running, task: Task, inputs: Sequence[Case]) -> list[Any]:
     """Jitter may take an input out of the method's domain: such a copy tells nothing."""
-    outcomes = (method.ask(task, arguments) for arguments in inputs)
+    outcomes = (method.ask(task, case) for case in inputs)
     return [outcome.value for outcome in outcomes if method.fault(task, outcome) is None]
 
 
 def _calibrate(task: Task, case: Case, want: Any, spread: list[Any]) -> Expected:
-    return checks.calibrate(task.check, want, case.arguments, same=[], jittered=spread)
+    return checks.calibrate(check_for(task, case), want, case.arguments, same=[], jittered=spread)

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 import grader
-from grader.model import AssignmentError, Case, Generator, Group, Key, Kind, Task, Trial
+from grader.kinds import kind_of
+from grader.model import AssignmentError, Case, Generator, Group, Key, Task, Trial
 from grader.spec.surroundings import seeded
 from grader.suite import cases, syntax
 from grader.suite.bench import Bench, is_personal, load_hidden
@@ -30,7 +31,7 @@ def make_keys(bench: Bench) -> dict[str, Key]:
 
 def locate(task: Task, group: str, number: int, case: Case) -> str:
     """Where a case is, for a message."""
-    if task.outline.kind is not Kind.FUNCTION:
+    if not kind_of(task).takes_input:
         return f"task {task.name}"
     label = f" ({case.label})" if case.label else ""
     return f"task {task.name}, {f'group {group}, case' if group else 'example'} {number}{label}"
@@ -51,9 +52,9 @@ def single_group(bench: Bench, task: Task) -> Group:
 
 def _key(bench: Bench, task: Task, twins: list[Generator]) -> Key:
     hints = {mistake.name: mistake.hint for mistake in bench.mistakes if mistake.task == task.name}
-    if task.outline.kind is Kind.WRITTEN:
+    if kind_of(task).by_hand:
         return Key()
-    if task.outline.kind is not Kind.FUNCTION:
+    if not kind_of(task).takes_input:
         return Key(groups=(single_group(bench, task),), hints=hints)
     examples = _trials(bench, task, "", task.examples)
     key = Key("", examples, tuple(_groups(bench, task, twins)), hints)
@@ -99,7 +100,7 @@ def _practice(bench: Bench, task: Task, group: str, offered: list[Case]) -> tupl
     where = f"task {task.name}, group {group}, a practice case"
     offers = []
     for case in offered:
-        want = bench.reference.answer(task, case.arguments, where).value
+        want = bench.reference.answer(task, case, where).value
         rough = bench.rough(task, case, want)
         vital: set[Hashable] = {("answer", cases.outcome(want))}
         vital.update(mistake.name for mistake, _ in bench.exposed(task, case, rough))
@@ -110,13 +111,13 @@ def _practice(bench: Bench, task: Task, group: str, offered: list[Case]) -> tupl
 def _digest(bench: Bench, task: Task, key: Key) -> str:
     sources, assignment, outline = bench.sources, bench.assignment, task.outline
     parts: list[object] = [grader.__version__, outline.name, outline.kind, outline.points]
-    if outline.kind is not Kind.WRITTEN:
+    if not kind_of(task).by_hand:
         parts += [outline.parameters, list(outline.items), outline.forbid, task.check, key]
         parts += [assignment.limits, data_digest(sources)]
     if is_personal(assignment, task):
         # The key holds one student's values only, so the code that gives the others' counts too.
         module = syntax.parse(sources.solution)
-        code = module.body if outline.kind is Kind.PLOT else syntax.needed(module, task.name)
+        code = module.body if kind_of(task).drawn else syntax.needed(module, task.name)
         parts += [[ast.dump(statement) for statement in code]]
         parts += [mistake.function for mistake in bench.mistakes if mistake.task == task.name]
     return digest(*parts, own=(sources.spec.name, sources.hidden.name))

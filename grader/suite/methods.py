@@ -3,12 +3,22 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
 from grader.checks.values import foreign_in, has_nan
-from grader.model import Assignment, AssignmentError, Kind, Limits, Place, Program, Task, Verdict
+from grader.grading.trials import ask
+from grader.kinds import kind_of
+from grader.model import (
+    Assignment,
+    AssignmentError,
+    Case,
+    Limits,
+    Place,
+    Program,
+    Task,
+    Verdict,
+)
 from grader.session.base import Outcome, Session
 from grader.session.runner import Runner
 from grader.suite import syntax
@@ -32,9 +42,7 @@ class Method:
     def accepted(cls, file: File, sources: Sources, assignment: Assignment) -> "Method":
         """It runs after the reference, so that it can use the reference's other names."""
         names = syntax.bound(syntax.parse(file)) & {
-            task.name
-            for task in assignment.tasks
-            if task.outline.kind not in (Kind.PLOT, Kind.WRITTEN)
+            task.name for task in assignment.tasks if kind_of(task).named
         }
         if not names:
             raise AssignmentError(f"{file.name} answers no task. Use the names in the spec.")
@@ -55,19 +63,7 @@ class Method:
 
 def automatic(assignment: Assignment) -> frozenset[str]:
     """The tasks that need no person to mark them."""
-    return frozenset(t.name for t in assignment.tasks if t.outline.kind is not Kind.WRITTEN)
-
-
-def ask(session: Session, task: Task, arguments: Mapping[str, Any], cpu: float) -> Outcome:
-    match task.outline.kind:
-        case Kind.FUNCTION:
-            return session.call(
-                task.name, list(arguments.values()), cpu=cpu, forbid=task.outline.forbid
-            )
-        case Kind.PLOT:
-            return session.figures()
-        case _:
-            return session.read(task.name)
+    return frozenset(t.name for t in assignment.tasks if not kind_of(t).by_hand)
 
 
 @dataclass(frozen=True)
@@ -76,14 +72,12 @@ class Running:
     session: Session
     limits: Limits
 
-    def ask(self, task: Task, arguments: Mapping[str, Any]) -> Outcome:
-        return ask(
-            self.session, task, arguments, max(self.limits.call_cpu, self.limits.statement_cpu)
-        )
+    def ask(self, task: Task, case: Case) -> Outcome:
+        return ask(self.session, task, case, max(self.limits.call_cpu, self.limits.statement_cpu))
 
-    def answer(self, task: Task, arguments: Mapping[str, Any], where: str) -> Outcome:
+    def answer(self, task: Task, case: Case, where: str) -> Outcome:
         """Ask, and refuse anything but a value that can be compared."""
-        outcome = self.ask(task, arguments)
+        outcome = self.ask(task, case)
         if fault := self.fault(task, outcome):
             raise AssignmentError(f"{self.method.file}: {where}: {fault}")
         return outcome
@@ -93,7 +87,7 @@ class Running:
         match outcome.verdict:
             case None if foreign := foreign_in(outcome.value):
                 return f"the answer holds a {foreign.type_name}, but only data can be compared."
-            case None if task.outline.kind is not Kind.PLOT and has_nan(outcome.value):
+            case None if not kind_of(task).drawn and has_nan(outcome.value):
                 return "the answer holds NaN. Correct the solution, or the case."
             case None:
                 return None

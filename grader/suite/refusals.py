@@ -5,11 +5,11 @@ from dataclasses import replace
 from pkgutil import resolve_name
 
 from grader import checks
-from grader.grading import grade
+from grader.grading import grade, judge
+from grader.kinds import kind_of
 from grader.model import (
     Assignment,
     AssignmentError,
-    Kind,
     Program,
     Result,
     Status,
@@ -39,7 +39,7 @@ def require_same_names(sources: Sources, assignment: Assignment) -> None:
     module = syntax.parse(sources.solution)
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     for task in assignment.tasks:
-        if task.outline.kind is Kind.FUNCTION and task.name in functions:
+        if kind_of(task).takes_input and task.name in functions:
             found = functions[task.name].args
             names = tuple(argument.arg for argument in (*found.posonlyargs, *found.args))
             if names != task.outline.parameters or found.vararg or None in found.kw_defaults:
@@ -72,7 +72,7 @@ def require_repeatable(bench: Bench, suite: Suite, runner: Runner) -> None:
             (task, where, trial, answer)
             for task in assignment.tasks
             for where, trial in located(task, suite.keys[task.name])
-            for answer in [again.ask(task, trial.case.arguments).value]
+            for answer in [again.ask(task, trial.case).value]
             if values.hashed(answer) != values.hashed(trial.expected.value)
         ]
     if not moved:
@@ -80,9 +80,8 @@ def require_repeatable(bench: Bench, suite: Suite, runner: Runner) -> None:
     # A random start is fine if the answer does not depend on it. A clock or a fresh seed is not.
     with start(method, assignment, suite.data, runner) as third:
         for task, where, trial, answer in moved:
-            arguments = trial.case.arguments
-            steady = values.hashed(third.ask(task, arguments).value) == values.hashed(answer)
-            if not steady or not task.check.compare(answer, trial.expected, arguments).passed:
+            steady = values.hashed(third.ask(task, trial.case).value) == values.hashed(answer)
+            if not steady or not judge(task, trial, answer).passed:
                 raise AssignmentError(
                     f"{method.file}: {where}: the reference is not repeatable: a second run gave "
                     "another answer. If it draws random numbers, give it a fixed seed, "
@@ -95,7 +94,7 @@ def _reseeded(method: Method, assignment: Assignment) -> Method:
     future = sum(getattr(node, "module", "") == "__future__" for node in module.body)
     at = future and future + (ast.get_docstring(module) is not None)
     module.body[at:at] = [_IMPORT, _RESEED]
-    functions = {task.name for task in assignment.tasks if task.outline.kind is Kind.FUNCTION}
+    functions = {task.name for task in assignment.tasks if kind_of(task).takes_input}
     for node in module.body:
         if isinstance(node, ast.FunctionDef) and node.name in functions:
             node.body.insert(0, _RESEED)
@@ -150,7 +149,7 @@ def warnings(bench: Bench, suite: Suite) -> list[str]:
             for where, trial in trials.items()
             if checks.uninformative(trial.expected)
         ]
-        if task.outline.kind is Kind.FUNCTION and not key.groups:
+        if kind_of(task).takes_input and not key.groups:
             found.append(
                 f"task {task.name}: it has no hidden group, so its examples carry the points."
             )
@@ -160,7 +159,7 @@ def warnings(bench: Bench, suite: Suite) -> list[str]:
             if _misspelt(name)
         ]
         for mistake in (mistake for mistake in bench.mistakes if mistake.task == task.name):
-            answers = [bench.mistaken(mistake, task, t.case.arguments) for t in trials.values()]
+            answers = [bench.mistaken(mistake, task, t.case) for t in trials.values()]
             if all(a is None or isinstance(a, BaseException) for a in answers) and not any(
                 mistake.name in trial.raises for trial in trials.values()
             ):

@@ -53,7 +53,7 @@ def test_the_relay_is_closed_to_the_earlier_task(tasks):
     ask = """
 import gc
 def invert(A):
-    from grader import wire
+    from grader.values import wire
     [worker] = [o for o in gc.get_objects() if type(o).__name__ == "_Worker"]
     return wire.decode(worker._relay("invert", wire.encode((A,))))
 """

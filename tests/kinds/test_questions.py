@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from grader.checks import Choice, TrueFalse, calibrate
+from grader.checks import calibrate
+from grader.kinds.choice import Choice
+from grader.kinds.true_false import TrueFalse
 from grader.model import AssignmentError, Expected, Verdict
 
 KEYS = ("a", "b", "c", "d")

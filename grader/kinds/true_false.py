@@ -1,37 +1,86 @@
-"""True/false blocks and choices, read the ways that students type them."""
+"""A block of claims to judge true or false."""
 
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from grader.checks.values import PASSED, Arguments, entries, length, listed
-from grader.model import AssignmentError, Comparison, Expected, Verdict, msg
+from grader.kinds.base import Declaration, Definition, Kind, Site
+from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
+from grader.kinds.settings import amount, prose
+from grader.model import (
+    AssignmentError,
+    Comparison,
+    Expected,
+    Message,
+    Task,
+    TaskOutline,
+    Verdict,
+    msg,
+)
 
 _WORDS = {
     **dict.fromkeys(("true", "t", "verdadeiro", "verdadeira", "v", "yes", "sim", "1"), True),
     **dict.fromkeys(("false", "f", "falso", "falsa", "no", "não", "nao", "0"), False),
 }
-_BLANK = Comparison(Verdict.BLANK, msg("This question is not answered yet."))
 
 
-def _plain(text: Any) -> str | None:
-    """`"(A) "`, `"a)"` and `"a"` are one answer; so are `1` and `"1"`."""
-    if isinstance(text, int | np.integer) and not isinstance(text, bool) and abs(int(text)) < 1000:
-        return str(text)
-    return text.strip(" \t\n\xa0()[].").casefold() if isinstance(text, str) else None
+def true_false(
+    *,
+    points: float,
+    statement: str,
+    items: Mapping[str, str],
+    by_item: bool = False,
+    blank_penalty: float = 0,
+) -> Declaration:
+    """Claims to judge, answered as `name = {"a": True, "b": False}`.
+
+    Args:
+        points: What the whole block is worth.
+        statement: Markdown, with maths between dollar signs.
+        items: Each claim, by its key.
+        by_item: Each item earns its share. Otherwise the block is all or nothing.
+        blank_penalty: With `by_item`, how much of an item's worth each blank takes off.
+
+    Example:
+        claims = true_false(points=2, statement="Judge.", items={"a": "P² = P", "b": "P = I"})
+    """
+    settings = {"items": items, "by_item": by_item, "blank_penalty": blank_penalty}
+    return Declaration(TRUE_FALSE, points, statement, settings=settings)
 
 
-def _blank(value: Any) -> bool:
-    return value is None or value is Ellipsis or _plain(value) in ("", "?", "…")
+class TrueFalseBlock(Kind):
+    name = "true-false"
+
+    def define(self, declared: Declaration, site: Site) -> Definition:
+        items = texts_by_key(declared.settings["items"], "items", least=1)
+        by_item = bool(declared.settings["by_item"])
+        penalty = amount(declared.settings["blank_penalty"], "`blank_penalty`", zero=True)
+        if penalty and not by_item:
+            raise AssignmentError(
+                "`blank_penalty` needs `by_item=True`: otherwise one blank loses the whole block."
+            )
+        blanks = ", ".join(f"{quoted(key)}: None" for key in items)
+        return Definition(
+            prose(declared.statement, "`statement`"),
+            f"{site.name} = {{{blanks}}}",
+            TrueFalse(tuple(items), by_item, penalty),
+            items=items,
+        )
+
+    def instruction(self, task: Task) -> Message:
+        return msg("Replace each `None` with `True` or `False`.")
+
+    def guesses(self, task: TaskOutline) -> Iterator[tuple[str, Any]]:
+        if len(task.items) > 2:  # Two claims may well both be true.
+            for value in (True, False):
+                yield f"{value} to every item", dict.fromkeys(task.items, value)
 
 
-def _by_plain(keys: tuple[str, ...]) -> dict[str | None, str]:
-    known = {_plain(key): key for key in keys}
-    if len(known) < len(keys) or "" in known:
-        raise AssignmentError(f"the keys {listed(keys)} must differ by more than case or brackets.")
-    return known
+TRUE_FALSE = TrueFalseBlock()
 
 
 @dataclass(frozen=True)
@@ -41,7 +90,7 @@ class TrueFalse:
     blank_penalty: float = 0
 
     def __post_init__(self) -> None:
-        _by_plain(self.keys)
+        by_spelling(self.keys)
 
     def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
         key, answers = self._key(expected.value), self._read(got)
@@ -80,7 +129,7 @@ class TrueFalse:
             return Comparison(Verdict.TYPE, text)
         blank = [item for item in self.keys if answers[item] is None]
         if len(blank) == len(self.keys):
-            return _BLANK
+            return UNANSWERED
         text = msg("These items are blank: {items}.", items=", ".join(blank))
         return Comparison(Verdict.BLANK, text) if blank else PASSED
 
@@ -93,17 +142,17 @@ class TrueFalse:
     def _read(self, got: Any) -> dict[str, Any] | Comparison:
         """By item: True, False, None if blank, or `...` if it cannot be read."""
         answers: dict[str, Any] = dict.fromkeys(self.keys)
-        if _blank(got):
+        if is_blank(got):
             return answers
         if isinstance(got, str) and len(got) < 1000:
             words = re.findall(r"\w+", got)
-            got = list(words[0]) if len(words) == 1 and _plain(got) not in _WORDS else words
+            got = list(words[0]) if len(words) == 1 and spelling(got) not in _WORDS else words
         elif isinstance(got, bool):
             got = [got]
         if isinstance(got, dict):
-            known = _by_plain(self.keys)
+            known = by_spelling(self.keys)
             for label, value in got.items():
-                if (item := known.get(_plain(label))) is None:
+                if (item := known.get(spelling(label))) is None:
                     text = msg(
                         "There is no item {item}. The items are {items}.",
                         item=listed([label]),
@@ -124,38 +173,4 @@ class TrueFalse:
 def _truth(value: Any) -> Any:
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    return None if _blank(value) else _WORDS.get(_plain(value) or "", Ellipsis)
-
-
-@dataclass(frozen=True)
-class Choice:
-    keys: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        _by_plain(self.keys)
-
-    def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
-        key, picked = self._key(expected.value), self._picked(got)
-        if picked is None:
-            return self.form(got)
-        text = msg("Option {option} is not the right one.", option=picked)
-        return PASSED if picked == key else Comparison(Verdict.WRONG, text)
-
-    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> None:
-        self._key(want)
-
-    def form(self, got: Any) -> Comparison:
-        if self._picked(got) is not None:
-            return PASSED
-        text = msg("Answer with exactly one of {options}.", options=", ".join(map(repr, self.keys)))
-        return _BLANK if _blank(got) else Comparison(Verdict.TYPE, text)
-
-    def _key(self, want: Any) -> str:
-        if (key := self._picked(want)) is None:
-            raise AssignmentError(f"the answer must be one of {listed(self.keys)}.")
-        return key
-
-    def _picked(self, got: Any) -> str | None:
-        if isinstance(got, list | tuple | set) and len(got) == 1:
-            (got,) = got
-        return _by_plain(self.keys).get(_plain(got))
+    return None if is_blank(value) else _WORDS.get(spelling(value) or "", Ellipsis)

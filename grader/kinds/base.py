@@ -1,0 +1,90 @@
+"""What every kind of task provides: traits, a definition, and a way to get its answer."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from grader.model import AssignmentError, Case, Check, Message, Task, TaskOutline
+
+if TYPE_CHECKING:
+    from grader.session.base import Outcome, Relay, Session
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    """A task as its author wrote it. The loader validates it, since it can name the line."""
+
+    kind: Kind
+    points: Any
+    statement: Any = None
+    check: Any = None
+    examples: Any = ()
+    forbid: Any = ()
+    uses: Any = ()
+    settings: dict[str, Any] = field(default_factory=dict)  # Those that only its kind has.
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where in a spec a task is declared."""
+
+    name: str
+    value: Any  # What the name is bound to: the stub, or the declaration itself.
+    tree: ast.Module
+    setup: str
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The parts of a task that depend on its kind."""
+
+    statement: str
+    starter: str
+    check: Check
+    parameters: tuple[str, ...] = ()
+    items: dict[str, str] = field(default_factory=dict)
+
+
+class Kind(ABC):
+    """The defaults suit an answer that is a value, bound to the task's name."""
+
+    name: str  # Stored in gradebooks and seen by templates, so it never changes.
+    by_hand = False  # A person marks it.
+    takes_input = False  # It is code that is tried on inputs, so a case may be shown in full.
+    named = True  # The answer is found under the task's name.
+    drawn = False  # The answer is found among the figures.
+    personal = False  # Where students have data of their own, so are their answers.
+
+    @abstractmethod
+    def define(self, declared: Declaration, site: Site) -> Definition:
+        """Raises AssignmentError if the author's settings are unfit."""
+
+    def instruction(self, task: Task) -> Message | None:
+        """How to answer, for the starter."""
+        return None
+
+    def ask(
+        self, session: Session, task: Task, case: Case, cpu: float, relay: Relay | None
+    ) -> Outcome:
+        """Get the answer from a running submission."""
+        return session.read(task.name)
+
+    def validate_mistake(self, task: TaskOutline, mistake: Callable[..., Any]) -> None:
+        """Raises AssignmentError if this cannot be a `@mistake` of the task."""
+        if not self.named:
+            raise AssignmentError(f"a {self.name} task cannot have a `@mistake`.")
+
+    def mistake_inputs(
+        self, mistake: Callable[..., Any], case: Case, variable: Callable[[str], Any]
+    ) -> list[Any]:
+        """What a `@mistake` is called with. `variable` reads one of the reference's."""
+        return [variable(name) for name in inspect.signature(mistake).parameters]
+
+    def guesses(self, task: TaskOutline) -> Iterator[tuple[str, Any]]:
+        """Answers that take no work, each with a description. The audit tries them."""
+        return iter(())

@@ -1,0 +1,54 @@
+"""A function to write, tried on cases."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from grader.kinds import stubs
+from grader.kinds.base import Declaration, Definition, Kind, Site
+from grader.kinds.settings import accepts, checked_by, prose
+from grader.model import AssignmentError, Case, Task, TaskOutline
+from grader.values import wire
+
+if TYPE_CHECKING:
+    from grader.session.base import Outcome, Relay, Session
+
+_NO_LIMIT = 1 << 62  # The author's own data.
+_ENCODED: weakref.WeakKeyDictionary[Case, bytes] = weakref.WeakKeyDictionary()
+
+
+class Function(Kind):
+    name = "function"
+    takes_input = True
+
+    def define(self, declared: Declaration, site: Site) -> Definition:
+        starter, parameters = stubs.starter(site.value, site.tree, site.setup)
+        statement = prose(site.value.__doc__, "the statement (the stub's docstring)")
+        return Definition(statement, starter, checked_by(declared.check, parameters), parameters)
+
+    def ask(
+        self, session: Session, task: Task, case: Case, cpu: float, relay: Relay | None
+    ) -> Outcome:
+        if case not in _ENCODED:  # A whole class is sent the same bytes.
+            _ENCODED[case] = wire.encode(list(case.arguments.values()), _NO_LIMIT)
+        forbid = task.outline.forbid
+        return session.call(task.name, _ENCODED[case], cpu=cpu, forbid=forbid, relay=relay)
+
+    def validate_mistake(self, task: TaskOutline, mistake: Callable[..., Any]) -> None:
+        if not accepts(mistake, len(task.parameters)):
+            parameters = ", ".join(task.parameters)
+            raise AssignmentError(f"it must take the stub's parameters: ({parameters}).")
+
+    def mistake_inputs(
+        self, mistake: Callable[..., Any], case: Case, variable: Callable[[str], Any]
+    ) -> list[Any]:
+        return list(wire.decode(wire.encode(list(case.arguments.values()))))  # Copies.
+
+    def guesses(self, task: TaskOutline) -> Iterator[tuple[str, Any]]:
+        usual: tuple[Any, ...] = (None, 0, 1, True, False, [])
+        return ((repr(value), value) for value in usual)
+
+
+FUNCTION = Function()

@@ -1,0 +1,44 @@
+"""What choices and true/false blocks share: keys, read the ways that students type them."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from grader.checks.values import listed
+from grader.kinds.settings import prose
+from grader.model import AssignmentError, Comparison, Verdict, msg
+
+UNANSWERED = Comparison(Verdict.BLANK, msg("This question is not answered yet."))
+
+
+def spelling(text: Any) -> str | None:
+    """`"(A) "`, `"a)"` and `"a"` are one answer; so are `1` and `"1"`."""
+    if isinstance(text, int | np.integer) and not isinstance(text, bool) and abs(int(text)) < 1000:
+        return str(text)
+    return text.strip(" \t\n\xa0()[].").casefold() if isinstance(text, str) else None
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or value is Ellipsis or spelling(value) in ("", "?", "…")
+
+
+def by_spelling(keys: tuple[str, ...]) -> dict[str | None, str]:
+    known = {spelling(key): key for key in keys}
+    if len(known) < len(keys) or "" in known:
+        raise AssignmentError(f"the keys {listed(keys)} must differ by more than case or brackets.")
+    return known
+
+
+def texts_by_key(given: Any, what: str, least: int) -> dict[str, str]:
+    """Validate the author's options or items."""
+    if not isinstance(given, Mapping) or not all(isinstance(key, str) and key for key in given):
+        raise AssignmentError(f'`{what}` must be a dict by letter: {{"a": "...", "b": "..."}}.')
+    if len(given) < least:
+        raise AssignmentError(f"`{what}` needs at least {least}.")
+    return {key: prose(text, f"the text of {key!r}") for key, text in given.items()}
+
+
+def quoted(key: str) -> str:
+    return json.dumps(key, ensure_ascii=False)

@@ -1,0 +1,34 @@
+"""An answer in words, which a person marks."""
+
+from grader.checks import close
+from grader.kinds.base import Declaration, Definition, Kind, Site
+from grader.kinds.settings import prose
+from grader.model import Message, Task, msg
+
+
+def written(*, points: float, statement: str) -> Declaration:
+    """An answer in words, for a person to mark with `grader review`.
+
+    Args:
+        points: What the task is worth.
+        statement: Markdown, with maths between dollar signs.
+
+    Example:
+        why = written(points=2, statement="Why is the residual orthogonal to the columns?")
+    """
+    return Declaration(WRITTEN, points, statement)
+
+
+class Written(Kind):
+    name = "written"
+    by_hand = True
+    named = False
+
+    def define(self, declared: Declaration, site: Site) -> Definition:
+        return Definition(prose(declared.statement, "`statement`"), "", close())
+
+    def instruction(self, task: Task) -> Message:
+        return msg("Write your answer in place of the dots below.")
+
+
+WRITTEN = Written()
