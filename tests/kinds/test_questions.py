@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from grader.checks import calibrate
-from grader.kinds.choice import Choice
+from grader.kinds.choice import Choice, Several
 from grader.kinds.true_false import TrueFalse
 from grader.model import AssignmentError, Expected, Verdict
 
@@ -70,3 +70,22 @@ def test_an_incomplete_key_is_the_authors_fault():
     for check, want in [(TrueFalse(KEYS), {"a": True}), (Choice(KEYS), "z")]:
         with pytest.raises(AssignmentError):
             calibrate(check, want, {})
+
+
+@pytest.mark.parametrize(
+    ("got", "verdict"),
+    [
+        *((right, "passed") for right in (["a", "c"], ("C", "(a)"), {"a", "c"}, "a, c", "CA")),
+        *((wrong, "wrong") for wrong in (["a"], "a", ["a", "b", "c"], [])),
+        *((unclear, "type") for unclear in (["a", "z"], 2.5, {"a": True}, "a or c")),
+        *((blank, "blank") for blank in (None, ..., "")),
+    ],
+)
+def test_several_options_are_a_set(got, verdict):
+    check = Several(("a", "b", "c"))
+    assert check.compare(got, Expected(["c", "a"]), {}).verdict == verdict
+
+
+def test_several_options_need_a_right_one():
+    with pytest.raises(AssignmentError, match="at least one"):
+        Several(("a", "b")).compare([], Expected([]), {})
