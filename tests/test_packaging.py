@@ -13,7 +13,7 @@ import pytest
 from handouts import CENTRE, WRONG_MEAN, answer, means, means_zip, python, unpacked  # noqa: F401
 from support import REPOSITORY
 
-from grader.selfcheck.kit import INSTALL
+from grader.selfcheck.handout import INSTALL
 
 
 class Environment:

@@ -6,11 +6,16 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 
 from grader import __version__
 
 # Each module has `register(commands)`, and sets `run(args) -> int` as its parsers' default.
 _COMMANDS = "new build audit translate grade check review drop export sync doctor"
+_ONLY_CHECK = (
+    "grader: this copy came from a handout, and has only `grader check`. "
+    "For the instructor's commands, install Gabarito itself again.\n"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,8 +24,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"gabarito {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    absent = [name for name in _COMMANDS.split() if not find_spec(f"grader.cli.{name}")]
     for name in _COMMANDS.split():
-        import_module(f"grader.cli.{name}").register(commands)
+        if name not in absent:
+            import_module(f"grader.cli.{name}").register(commands)
+    if (typed := sys.argv[1:] if argv is None else argv) and typed[0] in absent:
+        parser.exit(2, _ONLY_CHECK)
     args = parser.parse_args(argv)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A legacy terminal cannot show every character.

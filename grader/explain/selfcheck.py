@@ -123,11 +123,8 @@ def check_html(
 
 def _template(language: Language) -> Template:
     """Compiled once: that takes many times longer than a check."""
-    from grader.explain.highlight import plain_code
-
     if not _last_template or _last_template[0][0] != language:
-        env = environment(None, language)
-        env.filters.update(code=plain_code, terminal=plain_code)  # The others import nbconvert.
+        env = environment(None, language, typeset=False)
         _last_template[:] = [(language, env.get_template("feedback/selfcheck.html"))]
     return _last_template[0][1]
 

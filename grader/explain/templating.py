@@ -25,8 +25,11 @@ def builtin_templates() -> Path:
     return installed if installed.is_dir() else package.parent / "templates"
 
 
-def environment(templates: Path | None, language: Language) -> Environment:
-    """A name is looked for in `templates` first; `builtin/NAME` is always ours."""
+def environment(templates: Path | None, language: Language, *, typeset: bool = True) -> Environment:
+    """A name is looked for in `templates` first; `builtin/NAME` is always ours.
+
+    Without `typeset`, texts get no Markdown but backticks, and no library is needed for them.
+    """
     import jinja2
 
     from grader.explain import evidence, highlight, summary
@@ -41,8 +44,9 @@ def environment(templates: Path | None, language: Language) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    markdown, inline = _from_prose("markdown"), _from_prose("inline")
-    sentence, sentence_with_gaps = _from_prose("sentence"), _from_prose("sentence_with_gaps")
+    prose = "grader.explain.prose" if typeset else "grader.explain.backticks"
+    markdown, inline = _lazy(prose, "markdown"), _lazy(prose, "inline")
+    sentence, sentence_with_gaps = _lazy(prose, "sentence"), _lazy(prose, "sentence_with_gaps")
 
     def say(message: Message) -> Any:
         if message.values:
@@ -68,8 +72,8 @@ def environment(templates: Path | None, language: Language) -> Environment:
     env.filters.update(
         markdown=markdown,
         inline=inline,
-        code=highlight.code,
-        terminal=highlight.terminal,
+        code=highlight.code if typeset else highlight.plain_code,
+        terminal=highlight.terminal if typeset else highlight.plain_code,
         say=say,
         text=language.text,
         number=language.number,
@@ -115,8 +119,6 @@ def _values(message: Message) -> dict[str, str]:
     return {name: printable(clip(value, LONGEST_VALUE)) for name, value in message.values.items()}
 
 
-def _from_prose(name: str) -> Callable[..., Any]:
+def _lazy(module: str, name: str) -> Callable[..., Any]:
     """A filter that imports the Markdown libraries on first use: many templates need none."""
-    return lambda *args, **options: getattr(import_module("grader.explain.prose"), name)(
-        *args, **options
-    )
+    return lambda *args, **options: getattr(import_module(module), name)(*args, **options)

@@ -6,14 +6,15 @@ from pathlib import Path
 import msgspec
 
 from grader.handout.archive import zipped
-from grader.handout.catalogue import public_catalogue
+from grader.handout.catalogue import public_language
 from grader.handout.folder import replace_folder
+from grader.handout.requirements import assignment_libraries, with_least_version
 from grader.handout.starters import Starters
-from grader.handout.wheel import engine_wheel
-from grader.i18n import Language, catalogue_path
-from grader.i18n.language import ENGLISH
+from grader.handout.wheel import students_wheel
+from grader.i18n import Language
 from grader.model import AssignmentError, Course, write_whole
-from grader.selfcheck import kit, public
+from grader.selfcheck import handout as unpacked
+from grader.selfcheck import public
 from grader.suite import Build
 
 
@@ -34,15 +35,16 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
     suite, spec = built.suite, built.sources.spec.text
     assignment, id = suite.assignment, suite.assignment.outline.id
     language = Language.load(lang, course.root, course.public(id))
-    starters = Starters(suite, language, course.templates)
-    wheel, engine = engine_wheel()
-    examples, home = public.pack(suite, spec), kit.home(id)
-    about = kit.About(
+    libraries = assignment_libraries([spec, assignment.setup, built.sources.solution.text])
+    starters = Starters(suite, language, course.templates, libraries)
+    wheel, engine = students_wheel()
+    examples, home = public.pack(suite, spec), unpacked.home(id)
+    about = unpacked.About(
         id=id,
         lang=language.code,
         tasks=tuple(task.name for task in assignment.tasks),
-        data={name: kit.digest(content) for name, content in sorted(suite.data.items())},
-        suite=kit.digest(examples),
+        data={name: unpacked.digest(content) for name, content in sorted(suite.data.items())},
+        suite=unpacked.digest(examples),
     )
     taken = {name.casefold() for name in suite.data}
     texts = {
@@ -50,16 +52,14 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
         starters.notebook_name: starters.notebook(),
         starters.module_name: starters.module(),
         "pytest.ini": starters.render("pytest.txt") + "\n",
-        "requirements.txt": f"./{kit.FOLDER}/{wheel}\n",
+        "requirements.txt": _requirements(wheel, libraries),
     }
     files = {name: text.encode() for name, text in texts.items()} | {
-        f"{kit.FOLDER}/{wheel}": engine,
-        f"{home}/{kit.ABOUT}": msgspec.json.format(msgspec.json.encode(about)) + b"\n",
-        f"{home}/{kit.SUITE}": examples,
+        f"{unpacked.FOLDER}/{wheel}": engine,
+        f"{home}/{unpacked.ABOUT}": msgspec.json.format(msgspec.json.encode(about)) + b"\n",
+        f"{home}/{unpacked.SUITE}": examples,
+        f"{home}/{unpacked.LANGUAGE}": public_language(assignment, spec, language).compiled(),
     }
-    if language.locale != ENGLISH or language.catalogues:
-        path = catalogue_path(Path(home), language.locale).as_posix()
-        files[path] = public_catalogue(assignment, spec, language)
     ours = {name.partition("/")[0].casefold() for name in files}
     for name in suite.data:
         if name.partition("/")[0].casefold() in ours:
@@ -68,3 +68,9 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
                 "Rename the data file."
             )
     return files | dict(suite.data)
+
+
+def _requirements(wheel: str, libraries: dict[str, list[str]]) -> str:
+    distributions = sorted({name for names in libraries.values() for name in names})
+    lines = [f"./{unpacked.FOLDER}/{wheel}", *map(with_least_version, distributions)]
+    return "".join(f"{line}\n" for line in lines)

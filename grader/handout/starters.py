@@ -3,16 +3,18 @@
 import json
 import re
 import textwrap
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from grader.explain import environment
 from grader.explain.templating import blaming
 from grader.handout.examples import example
+from grader.handout.students_half import IN_A_NOTEBOOK
 from grader.i18n import Language
 from grader.model import Kind, Suite, Task, msg
 from grader.program import written
-from grader.selfcheck import kit
+from grader.selfcheck import handout as unpacked
 
 _WIDTH = 96
 # A line break inside a paragraph: not before a list item, a table's row or displayed maths.
@@ -22,7 +24,10 @@ _SCRIPT_CHECK = 'if __name__ == "__main__":\n    from grader import check\n\n   
 
 
 class Starters:
-    def __init__(self, suite: Suite, language: Language, templates: Path | None) -> None:
+    def __init__(
+        self, suite: Suite, language: Language, templates: Path | None, libraries: Collection[str]
+    ) -> None:
+        """`libraries` are the modules that the assignment imports."""
         self._suite, self._language, self._templates = suite, language, templates
         self._assignment = assignment = suite.assignment
         id = assignment.outline.id
@@ -34,8 +39,10 @@ class Starters:
             personal=assignment.personal,
             notebook=self.notebook_name,
             module=self.module_name,
-            home=kit.home(id),
-            install=kit.INSTALL,
+            home=unpacked.home(id),
+            install=unpacked.INSTALL,
+            libraries=sorted(libraries),
+            all_libraries=sorted({*libraries, *IN_A_NOTEBOOK}),
         )
 
     def render(self, name: str, **values: Any) -> str:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from string import Formatter
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from grader.model import GraderError, Message
 
@@ -23,6 +26,7 @@ ENGLISH = "en"
 class Language:
     locale: str = ENGLISH  # As gettext spells it: pt_BR.
     catalogues: tuple[dict[str, str], ...] = ()  # The first to have a translation wins.
+    decimal_mark: str = ""  # Empty: the locale's own, which takes Babel to look up.
 
     @classmethod
     def load(cls, lang: str | None, *folders: Path) -> Language:
@@ -37,6 +41,26 @@ class Language:
             )
         paths = [catalogue_path(home, locale) for home in reversed(homes)]
         return cls(locale, tuple(_translations(p, p.read_bytes()) for p in paths if p.is_file()))
+
+    @classmethod
+    def from_compiled(cls, content: bytes) -> Language:
+        """Read what `compiled` wrote. Raises ValueError if `content` is anything else."""
+        return msgspec.json.decode(content, type=cls)
+
+    @classmethod
+    def of_system(cls) -> Language:
+        """This computer's language if we ship it, or else English."""
+        setting = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+        language = re.split("[_.]", setting)[0]
+        for path in PACKAGE.glob("locale/*.*"):
+            if path.stem.partition("_")[0] == language:
+                compiled = path.suffix == ".json"  # As in a student's install.
+                return cls.from_compiled(path.read_bytes()) if compiled else cls.load(path.stem)
+        return cls()
+
+    def compiled(self) -> bytes:
+        """As JSON that can be used where Babel is not installed."""
+        return msgspec.json.encode(replace(self, decimal_mark=_decimal_mark(self.locale)))
 
     @property
     def code(self) -> str:
@@ -60,15 +84,18 @@ class Language:
     def number(self, value: float) -> str:
         """Points: at most two decimals, with the language's decimal mark."""
         digits = f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
-        return digits.replace(".", self._decimal_mark) if "." in digits else digits
+        if "." not in digits:
+            return digits
+        return digits.replace(".", self.decimal_mark or _decimal_mark(self.locale))
 
-    @cached_property
-    def _decimal_mark(self) -> str:
-        if self.locale == ENGLISH:
-            return "."
-        from babel.numbers import get_decimal_symbol
 
-        return get_decimal_symbol(self.locale)
+@lru_cache(maxsize=16)
+def _decimal_mark(locale: str) -> str:
+    if locale == ENGLISH:
+        return "."
+    from babel.numbers import get_decimal_symbol
+
+    return get_decimal_symbol(locale)
 
 
 def catalogue_path(folder: Path, locale: str) -> Path:

@@ -11,7 +11,7 @@ import pytest
 
 if TYPE_CHECKING:
     from grader.model import Result, TaskOutline
-    from grader.selfcheck.kit import Kit
+    from grader.selfcheck.handout import Handout
 
 _ABOUT = "selfcheck/*/about.json"
 _CAVEAT = "gabarito-caveat"
@@ -51,22 +51,22 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
 class Work(pytest.File):
     """A student's file, or a handout's `about.json` standing for whichever they worked in."""
 
-    kit: Kit
+    handout: Handout
     file: Path
     _outcome: Result | str | None = None
 
     def collect(self) -> Iterator[pytest.Item]:
         from grader.model import GraderError
-        from grader.selfcheck.kit import kit_at, kit_for, say
+        from grader.selfcheck.handout import handout_at, handout_for, say
         from grader.selfcheck.rehearsal import worked_in
 
-        kit, named = None, self.path.suffix != ".json"
+        handout, named = None, self.path.suffix != ".json"
         try:
-            kit = self.kit = kit_for(self.path) if named else kit_at(self.path)
-            self.file = self.path if named else worked_in(kit)
-            tasks = kit.outline.tasks
+            handout = self.handout = handout_for(self.path) if named else handout_at(self.path)
+            self.file = self.path if named else worked_in(handout)
+            tasks = handout.outline.tasks
         except GraderError as error:
-            raise self.CollectError(_legible(say(error.message, kit))) from None
+            raise self.CollectError(_legible(say(error.message, handout))) from None
         for task in tasks:
             nodeid = f"{self.nodeid if named else self.file.name}::{task.name}"
             yield TaskItem.from_parent(self, name=task.name, nodeid=nodeid, task=task)
@@ -83,20 +83,20 @@ class Work(pytest.File):
         from grader.explain.selfcheck import coverage, other_notes
         from grader.explain.text import note_lines
         from grader.model import GraderError, msg
-        from grader.selfcheck.kit import say
+        from grader.selfcheck.handout import say
         from grader.selfcheck.rehearsal import id_warnings, read, rehearse
         from grader.session.spawned import SpawnRunner
 
-        kit, language = self.kit, self.kit.language
+        handout, language = self.handout, self.handout.language
         selected = [item.name for item in self.session.items if item.parent is self]
         try:
             with SpawnRunner() as runner:
-                result = rehearse(kit, read(kit, self.file), runner, selected)
+                result = rehearse(handout, read(handout, self.file), runner, selected)
         except GraderError as error:
-            return say(error.message, kit)
+            return say(error.message, handout)
         title = language(msg("{file}: this is not your grade", file=self.file.name))
-        notes = note_lines((*id_warnings(kit, result), *other_notes(result)), language)
-        lines = notes + coverage(kit.outline, result, language)
+        notes = note_lines((*id_warnings(handout, result), *other_notes(result)), language)
+        lines = notes + coverage(handout.outline, result, language)
         self.config.stash.setdefault(_CLOSING, []).append((title, lines))
         return result
 
@@ -112,7 +112,7 @@ class TaskItem(pytest.Item):
         from grader.explain.selfcheck import task_state, task_text
         from grader.model import msg
 
-        language = self.parent.kit.language
+        language = self.parent.handout.language
         result = next(task for task in self.parent.result().tasks if task.name == self.name)
         match task_state(self._task, result):
             case "failed":

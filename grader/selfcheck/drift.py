@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from grader.model import Message, Note, Place, msg
-from grader.selfcheck.steps import Step, steps_of
+from grader.selfcheck.parsing import ParsedStatement, statements_of
 
 
 @dataclass(frozen=True)
@@ -25,18 +25,20 @@ class Drift:
 class Script:
     """Statements in the order in which they ran, or would run; each with a tag of the caller's."""
 
-    def __init__(self, cells: Iterable[tuple[int, Sequence[Step]]]) -> None:
-        self.steps = [(tag, step) for tag, steps in cells for step in steps]
+    def __init__(self, cells: Iterable[tuple[int, Sequence[ParsedStatement]]]) -> None:
+        self.statements = [
+            (tag, statement) for tag, statements in cells for statement in statements
+        ]
         self._binders: dict[str, list[int]] = {}
-        for index, (_, step) in enumerate(self.steps):
-            for name in step.binds:
+        for index, (_, statement) in enumerate(self.statements):
+            for name in statement.binds:
                 self._binders.setdefault(name, []).append(index)
 
     def last(self, name: str, before: int) -> int | None:
         return next((i for i in reversed(self._binders.get(name, ())) if i < before), None)
 
     def keys(self, name: str, start: int = 0) -> set[str]:
-        return {self.steps[i][1].key for i in self._binders.get(name, ()) if i >= start}
+        return {self.statements[i][1].key for i in self._binders.get(name, ()) if i >= start}
 
 
 class History:
@@ -46,15 +48,29 @@ class History:
         self, runs: Sequence[Run], saved: dict[int, str] | None, starters: Iterable[str]
     ) -> None:
         self._runs = runs
-        cells = list(enumerate(steps_of(run.source) for run in runs))
+        cells = list(enumerate(statements_of(run.source) for run in runs))
         # A cell with a syntax error runs not at all.
-        self._ran = Script(cell for cell in cells if not any(step.broken for step in cell[1]))
-        self._blank = {step.key for starter in starters for step in steps_of(starter)}
+        self._ran = Script(
+            cell for cell in cells if not any(statement.broken for statement in cell[1])
+        )
+        self._blank = {
+            statement.key for starter in starters for statement in statements_of(starter)
+        }
         self._saved = None
         if saved is not None:
-            self._saved = Script((number, steps_of(source)) for number, source in saved.items())
-        kept = {step.key for index, steps in cells if runs[index].current for step in steps}
-        self._open = Script((0, [step for step in steps if step.key in kept]) for _, steps in cells)
+            self._saved = Script(
+                (number, statements_of(source)) for number, source in saved.items()
+            )
+        kept = {
+            statement.key
+            for index, statements in cells
+            if runs[index].current
+            for statement in statements
+        }
+        self._open = Script(
+            (0, [statement for statement in statements if statement.key in kept])
+            for _, statements in cells
+        )
 
     def drift(self, task: str) -> Drift:
         """Follow all that `task` needs: in the saved file, then in the cells as they last ran."""
@@ -66,16 +82,16 @@ class History:
 
     def _follow(self, task: str, script: Script, found: Drift) -> None:
         # Each need is a name, and the moment at which it is read: in the kernel, and in `script`.
-        needs = [(task, len(self._ran.steps), len(script.steps))]
+        needs = [(task, len(self._ran.statements), len(script.statements))]
         seen = set(needs)
         while needs:
             name, now, then = needs.pop()
             ran, would = self._ran.last(name, now), script.last(name, then)
-            live = None if ran is None else self._ran.steps[ran][1]
+            live = None if ran is None else self._ran.statements[ran][1]
             if ran is None or live is None:
                 if name == task and would is not None:
                     self._never_ran(name, script, would, found)
-            elif would is None or script.steps[would][1].key != live.key:
+            elif would is None or script.statements[would][1].key != live.key:
                 self._differs(task, name, ran, script, then, found)
             else:
                 more = {(other, ran, would) for other in live.reads}
@@ -84,22 +100,22 @@ class History:
                 seen |= more
 
     def _never_ran(self, name: str, script: Script, index: int, found: Drift) -> None:
-        step = script.steps[index][1]
-        if step.broken:
+        statement = script.statements[index][1]
+        if statement.broken:
             _warn(found, _cannot_run(name), script, index)
-        elif step.key not in self._blank:
+        elif statement.key not in self._blank:
             message = msg("The cell that defines `{name}` has not run here. Run it.", name=name)
             _warn(found, message, script, index)
 
     def _differs(
         self, task: str, name: str, ran: int, script: Script, then: int, found: Drift
     ) -> None:
-        run, live = self._ran.steps[ran]
+        run, live = self._ran.statements[ran]
         would = script.last(name, then)
         on_disk, still_there = script is self._saved, live.key in script.keys(name)
         behind = on_disk and not still_there and not self._runs[run].saved_since
         if would is None:
-            later = script.last(name, len(script.steps))
+            later = script.last(name, len(script.statements))
             if still_there:
                 message = msg(
                     "`{task}` needs `{name}` before the notebook defines it. It works here only"
@@ -112,7 +128,7 @@ class History:
             elif name == task and behind:
                 found.unsaved = True
                 return
-            elif any(step.may_bind(name) for _, step in script.steps):
+            elif any(statement.may_bind(name) for _, statement in script.statements):
                 return
             else:
                 message = msg(
@@ -123,8 +139,8 @@ class History:
                 )
             _warn(found, message, script, later)
             return
-        key = script.steps[would][1].key
-        broken = script.steps[would][1].broken
+        key = script.statements[would][1].key
+        broken = script.statements[would][1].broken
         if broken and not behind:
             _warn(found, _cannot_run(name), script, would)
         elif not broken and key not in self._blank and key not in self._ran.keys(name):
@@ -158,6 +174,8 @@ def _other_version(task: str, name: str) -> Message:
 
 
 def _warn(found: Drift, message: Message, script: Script, index: int | None) -> None:
-    cell, step = (0, None) if index is None else script.steps[index]
-    place = Place(cell=cell, line=step.line, code=step.code) if cell and step else None
+    cell, statement = (0, None) if index is None else script.statements[index]
+    place = (
+        Place(cell=cell, line=statement.line, code=statement.code) if cell and statement else None
+    )
     found.warnings.append(Note(message=message, place=place))

@@ -15,8 +15,8 @@ from grader.grading.values import grade_written
 from grader.model import Kind, Note, Program, Result, Task, TaskResult, Unreadable, msg
 from grader.selfcheck import rehearsal
 from grader.selfcheck.drift import History
+from grader.selfcheck.handout import Handout
 from grader.selfcheck.kernel import Kernel
-from grader.selfcheck.kit import Kit
 from grader.selfcheck.restore import undisturbed
 from grader.session.spawned import SpawnRunner
 from grader.values import wire
@@ -25,19 +25,19 @@ _MOST_NOTEBOOKS = 20
 
 
 def inspect(
-    kit: Kit, namespace: dict[str, Any], kernel: Kernel | None, name: str | None
+    handout: Handout, namespace: dict[str, Any], kernel: Kernel | None, name: str | None
 ) -> tuple[Result, list[Note]]:
     """The result for one task, or for all if `name` is None, and the warnings."""
-    tasks = [task for task in kit.suite.assignment.tasks if name in (None, task.name)]
-    path = _saved_notebook(kit, kernel) if kernel else _script(namespace)
-    saved = _program(kit, path) if path else None
-    result = _live(kit, namespace, kernel, tasks, saved)
-    warnings, unsaved = _drift(kit, kernel, tasks, path, saved) if kernel else ([], [])
+    tasks = [task for task in handout.suite.assignment.tasks if name in (None, task.name)]
+    path = _saved_notebook(handout, kernel) if kernel else _script(namespace)
+    saved = _program(handout, path) if path else None
+    result = _live(handout, namespace, kernel, tasks, saved)
+    warnings, unsaved = _drift(handout, kernel, tasks, path, saved) if kernel else ([], [])
     # A script's figures are gone once their windows are closed.
     needs_file = name is None or (not kernel and tasks[0].outline.kind is Kind.PLOT)
     if needs_file and saved and not unsaved:
         with SpawnRunner() as runner:
-            clean = rehearsal.rehearse(kit, saved, runner, [task.name for task in tasks])
+            clean = rehearsal.rehearse(handout, saved, runner, [task.name for task in tasks])
         if kernel:
             warnings += [*_differences(tasks, result, clean), *clean.notes]
         else:
@@ -57,11 +57,11 @@ def inspect(
         )
         warnings.append(Note(message=message))
     distinct = [note for index, note in enumerate(warnings) if note not in warnings[:index]]
-    return result, rehearsal.id_warnings(kit, result) + distinct
+    return result, rehearsal.id_warnings(handout, result) + distinct
 
 
 def _live(
-    kit: Kit,
+    handout: Handout,
     namespace: dict[str, Any],
     kernel: Kernel | None,
     tasks: list[Task],
@@ -70,14 +70,14 @@ def _live(
     kinds = {task.name: task.outline.kind for task in tasks}
     figures = _figures(kernel) if Kind.PLOT in kinds.values() else []
     with undisturbed(namespace, [name for name in kinds if kinds[name] is Kind.FUNCTION]):
-        result = grading.grade_live(kit.suite, namespace, only=kinds, figures=figures)
+        result = grading.grade_live(handout.suite, namespace, only=kinds, figures=figures)
     results = []
     for task, found in zip(tasks, result.tasks, strict=True):
         if task.outline.kind is not Kind.WRITTEN:
             results.append(found)
         elif saved:  # Prose never reaches the kernel.
             text = saved.written.get(task.name, "")
-            found = grade_written(task, kit.suite.keys[task.name], text)
+            found = grade_written(task, handout.suite.keys[task.name], text)
             advice = msg("This is read from {file}: save before you check.", file=saved.filename)
             alone = len(tasks) == 1 and not text
             results.append(replace(found, notes=(Note(message=advice),)) if alone else found)
@@ -96,12 +96,12 @@ def _figures(kernel: Kernel | None) -> list[Any]:
 
 
 def _drift(
-    kit: Kit, kernel: Kernel, tasks: list[Task], path: Path | None, saved: Program | None
+    handout: Handout, kernel: Kernel, tasks: list[Task], path: Path | None, saved: Program | None
 ) -> tuple[list[Note], list[str]]:
     """The warnings, and the tasks whose latest answer is not in the saved file."""
     cells = _code_cells(saved) if saved else None
     runs = kernel.runs(path.stat().st_mtime if path else 0)
-    assignment = kit.suite.assignment
+    assignment = handout.suite.assignment
     history = History(runs, cells, [assignment.setup, *(task.starter for task in assignment.tasks)])
     named = [task.name for task in tasks if task.outline.kind not in (Kind.PLOT, Kind.WRITTEN)]
     drifts = {name: history.drift(name) for name in named}
@@ -142,14 +142,14 @@ def _script(namespace: dict[str, Any]) -> Path | None:
     return path if path.is_file() else None
 
 
-def _saved_notebook(kit: Kit, kernel: Kernel) -> Path | None:
+def _saved_notebook(handout: Handout, kernel: Kernel) -> Path | None:
     """The one that the kernel was told of, or else the one with most of the cells that ran."""
     if named := kernel.named_notebook():
         return named
     ran = {source.strip() for source in kernel.sources}
 
     def likeness(path: Path) -> int:
-        program = _program(kit, path)
+        program = _program(handout, path)
         cells = _code_cells(program).values() if program else ()
         return sum(map(len, ran.intersection(cell.strip() for cell in cells)))
 
@@ -163,14 +163,14 @@ def _code_cells(program: Program) -> dict[int, str]:
     return {n: cell.source for n, cell in enumerate(program.cells, 1) if cell.kind == "code"}
 
 
-def _program(kit: Kit, path: Path) -> Program | None:
+def _program(handout: Handout, path: Path) -> Program | None:
     beside = [path, *sorted(path.parent.glob("*.py"))]
-    return _read(kit, path, tuple(file.stat().st_mtime_ns for file in beside if file.exists()))
+    return _read(handout, path, tuple(file.stat().st_mtime_ns for file in beside if file.exists()))
 
 
 @functools.lru_cache(maxsize=2 * _MOST_NOTEBOOKS)
-def _read(kit: Kit, path: Path, stamps: tuple[int, ...]) -> Program | None:
+def _read(handout: Handout, path: Path, stamps: tuple[int, ...]) -> Program | None:
     try:
-        return rehearsal.read(kit, path)
+        return rehearsal.read(handout, path)
     except (Unreadable, OSError):  # Perhaps caught halfway through a save.
         return None

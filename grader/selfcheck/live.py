@@ -10,34 +10,34 @@ from grader.selfcheck.kernel import Kernel
 
 def check(task: object = None) -> None:
     """Try the public examples: `check("name")` for one task, `check()` for all of them."""
-    from grader.selfcheck import kit as kits
+    from grader.selfcheck import handout as handouts
     from grader.selfcheck.terminal import show
 
-    namespace, kernel, kit = sys._getframe(1).f_globals, Kernel.running(), None
+    namespace, kernel, handout = sys._getframe(1).f_globals, Kernel.running(), None
     if kernel and namespace is not kernel.shell.user_ns and "__file__" in namespace:
         kernel = None  # A script under `%run`.
     name = getattr(task, "__name__", task)  # `check(solve)` can only mean `check("solve")`.
     try:
         clues = [name] if isinstance(name, str) else namespace
-        kit = kits.find(_folders(namespace, kernel), clues)
+        handout = handouts.find(_folders(namespace, kernel), clues)
         if name is not None and not isinstance(name, str):
-            example = f'check("{kit.about.tasks[0]}")'
+            example = f'check("{handout.about.tasks[0]}")'
             raise GraderError(msg("Give the task's name in quotes, as in `{call}`.", call=example))
-        kit.require_tasks([] if name is None else [name])
+        handout.require_tasks([] if name is None else [name])
 
         from grader.explain.selfcheck import check_html, check_text
         from grader.selfcheck.inspection import inspect
 
-        result, warnings = inspect(kit, namespace, kernel, name)
+        result, warnings = inspect(handout, namespace, kernel, name)
     except GraderError as error:
         # Raising would stop "Run all", and bury the message under a traceback.
-        show(kits.say(error.message, kit) + "\n", sys.stderr)
+        show(handouts.say(error.message, handout) + "\n", sys.stderr)
         return
-    text = check_text(kit.outline, result, kit.language, warnings=warnings)
+    text = check_text(handout.outline, result, handout.language, warnings=warnings)
     if hasattr(kernel and kernel.shell, "kernel"):
         from IPython.display import display
 
-        html = check_html(kit.outline, result, kit.language, warnings=warnings)
+        html = check_html(handout.outline, result, handout.language, warnings=warnings)
         display({"text/plain": text, "text/html": html}, raw=True)
     else:
         show(text, sys.stdout)

@@ -9,26 +9,26 @@ from pathlib import Path
 from typing import TextIO
 
 from grader.model import GraderError, Result, Status, Unreadable, msg
-from grader.selfcheck.kit import Kit, kit_for, say, skim
+from grader.selfcheck.handout import Handout, handout_for, say, skim
 from grader.session.runner import Runner
 
 PASSED, FAILED, MISUSE, INTERRUPTED = 0, 1, 2, 130
 
 
 def check_file(path: Path | None, tasks: Sequence[str], runner: Runner) -> int:
-    kit = None
+    handout = None
     try:
         runner.warm([skim(path)])
-        kit = kit_for(path)
+        handout = handout_for(path)
         if path is None or not os.path.isfile(path):
-            raise _misnamed(kit, path)
-        kit.require_tasks(tasks)
-        return _report(kit, path, tasks, runner)
+            raise _misnamed(handout, path)
+        handout.require_tasks(tasks)
+        return _report(handout, path, tasks, runner)
     except GraderError as error:
         code, message = MISUSE, error.message
     except KeyboardInterrupt:
         code, message = INTERRUPTED, msg("The check was interrupted.")
-    show(f"grader: {say(message, kit)}\n", sys.stderr)
+    show(f"grader: {say(message, handout)}\n", sys.stderr)
     return code
 
 
@@ -47,8 +47,8 @@ def legible(text: str, stream: TextIO) -> str:
     return re.sub(r"[^\x00-\x7f]", nearest, text)
 
 
-def _misnamed(kit: Kit, path: Path | None) -> GraderError:
-    call = f"grader check {kit.about.id}.ipynb"
+def _misnamed(handout: Handout, path: Path | None) -> GraderError:
+    call = f"grader check {handout.about.id}.ipynb"
     if path is None:
         return GraderError(msg("Name the file to check, as in `{call}`.", call=call))
     return GraderError(
@@ -60,18 +60,21 @@ def _misnamed(kit: Kit, path: Path | None) -> GraderError:
     )
 
 
-def _report(kit: Kit, path: Path, tasks: Sequence[str], runner: Runner) -> int:
+def _report(handout: Handout, path: Path, tasks: Sequence[str], runner: Runner) -> int:
     from grader.explain.selfcheck import check_text, failed
     from grader.selfcheck.rehearsal import SUFFIXES, id_warnings, read, rehearse
 
     try:
-        result = rehearse(kit, read(kit, path), runner, tasks or None)
-        warnings = id_warnings(kit, result)
+        result = rehearse(handout, read(handout, path), runner, tasks or None)
+        warnings = id_warnings(handout, result)
     except Unreadable as error:
         if path.suffix.lower() not in SUFFIXES:
-            raise _misnamed(kit, path) from None
+            raise _misnamed(handout, path) from None
         result, warnings = Result(status=Status.UNREADABLE, reason=error.message), []
     # The old Windows console would print the escape codes.
     color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
-    show(check_text(kit.outline, result, kit.language, warnings=warnings, color=color), sys.stdout)
-    return FAILED if failed(kit.outline, result) else PASSED
+    show(
+        check_text(handout.outline, result, handout.language, warnings=warnings, color=color),
+        sys.stdout,
+    )
+    return FAILED if failed(handout.outline, result) else PASSED

@@ -39,12 +39,15 @@ def split(source: str, transform: Callable[[str], str]) -> list[Statement]:
 def _parse(source: str, offset: int, transform: Callable[[str], str]) -> list[Statement]:
     try:
         tree = ast.parse(source)
-    except _UNPARSABLE:
+    except _UNPARSABLE as as_python:
         blank = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them.
         offset += blank
         try:
             tree = ast.parse(transform(source.split("\n", blank)[-1]))
-        except Exception as failure:
+        except Exception as raised:
+            failure: Exception = raised
+            if isinstance(raised, ImportError):  # A student's install may have no IPython.
+                failure, offset = _without_ipython(as_python), offset - blank
             error = failure if isinstance(failure, SyntaxError) else SyntaxError(str(failure))
             error.lineno = (error.lineno or 1) + offset
             raise error from None
@@ -55,6 +58,12 @@ def _parse(source: str, offset: int, transform: Callable[[str], str]) -> list[St
         for whole in tree.body
         for node in _one_import_each(whole)
     ]
+
+
+def _without_ipython(error: Exception) -> Exception:
+    if isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
+        error.msg = "to check this line, run `python -m pip install ipython`"
+    return error
 
 
 def _recover(lines: list[str], transform: Callable[[str], str]) -> Iterator[Statement]:

@@ -13,7 +13,8 @@ from grader import grading, handout, intake
 from grader.model import AssignmentError, Course, Limits, Verdict
 from grader.program import reading
 from grader.program.choosing import program_at, program_of
-from grader.selfcheck import kit, public
+from grader.selfcheck import public
+from grader.selfcheck.handout import INSTALL, find
 from grader.suite import ensure
 
 
@@ -47,14 +48,14 @@ def test_no_secret_is_in_it(course, built, lang):
     markers = [b"SECRET", b"np.sum(x) / len(x)", built.suite.keys["mean"].digest.encode()]
     markers += [struct.pack("<d", n) for n in numbers] + [str(n)[:9].encode() for n in numbers]
     files = dict(entries(handout.write_handout(course, built, lang).read_bytes()))
-    assert "grader/wire.py" in files
+    assert "grader/values/wire.py" in files
     assert [(name, m) for name, data in files.items() for m in markers if m in data] == []
     assert [name for name in files if "templates/new" in name] == []
 
 
 def test_the_public_suite_has_examples_and_nothing_else(course, built):
     folder = handout.write_handout(course, built, None).with_suffix("")
-    suite = kit.find([folder], ()).suite
+    suite = find([folder], ()).suite
     assert suite.reference == ""
     assert not any(key.groups or key.hints or key.digest for key in suite.keys.values())
     [trial], [original] = suite.keys["mean"].examples, built.suite.keys["mean"].examples
@@ -135,7 +136,7 @@ def test_statements_and_points_are_in_the_chosen_language(means_zip, tmp_path):
         text = (folder / name).read_text("utf-8")
         assert "Devolva a média." in text and "(1,5 pontos)" in text
     guide = (folder / "README.md").read_text("utf-8")
-    assert guide.startswith("# Médias") and kit.INSTALL in guide and "Set up" not in guide
+    assert guide.startswith("# Médias") and INSTALL in guide and "Set up" not in guide
 
 
 def test_rebuilding_leaves_exactly_the_zips_files(course, built):
@@ -148,7 +149,7 @@ def test_rebuilding_leaves_exactly_the_zips_files(course, built):
     )
     with zipfile.ZipFile(archive) as zipped:
         assert on_disk(folder) == {name: zipped.read(name) for name in zipped.namelist()}
-    assert not (folder / "data").exists() and not (folder / "selfcheck/means/locale").exists()
+    assert not (folder / "data").exists()
     assert told == [] and not list(folder.parent.glob("*saved*"))
 
 

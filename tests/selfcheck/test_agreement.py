@@ -11,7 +11,8 @@ from grader.confine import open_runner
 from grader.model import Flag
 from grader.program import reading
 from grader.program.choosing import program_of
-from grader.selfcheck import kit, rehearsal
+from grader.selfcheck import rehearsal
+from grader.selfcheck.handout import find
 from grader.suite import ensure
 
 SAMPLES = sorted(
@@ -22,7 +23,7 @@ SAMPLES = sorted(
 @cache
 def both_suites(course, id, runner):
     built = ensure(course, id, runner)
-    return built.suite, kit.find([handout.write_handout(course, built, None).with_suffix("")], ())
+    return built.suite, find([handout.write_handout(course, built, None).with_suffix("")], ())
 
 
 def examples(task):

@@ -11,7 +11,7 @@ from grader.worker.statements import Statement, split
 
 
 @dataclass(frozen=True)
-class Step:
+class ParsedStatement:
     line: int
     code: str  # Its first line.
     key: str  # Equal for the same code, whatever its layout and comments.
@@ -30,10 +30,10 @@ class Step:
 
 
 @functools.lru_cache(maxsize=4096)
-def steps_of(source: str) -> tuple[Step, ...]:
+def statements_of(source: str) -> tuple[ParsedStatement, ...]:
     lines = source.split("\n")
     with warnings.catch_warnings(action="ignore"):  # The student saw them when the cell ran.
-        return tuple(_step(statement, lines) for statement in split(source, _python))
+        return tuple(_parsed(statement, lines) for statement in split(source, _python))
 
 
 def _python(source: str) -> str:
@@ -42,10 +42,12 @@ def _python(source: str) -> str:
     return str(TransformerManager().transform_cell(source))
 
 
-def _step(statement: Statement, lines: list[str]) -> Step:
+def _parsed(statement: Statement, lines: list[str]) -> ParsedStatement:
     node, line = statement.node, statement.line
     text = lines[line - 1 : statement.end] or [""]
-    broken = Step(line, text[0], "\n".join(text), frozenset(statement.binds), broken=True)
+    broken = ParsedStatement(
+        line, text[0], "\n".join(text), frozenset(statement.binds), broken=True
+    )
     if node is None:
         return broken
     try:
@@ -54,16 +56,20 @@ def _step(statement: Statement, lines: list[str]) -> Step:
         return broken
     binds, reads, defers = set(statement.binds), set[str](), set[str]()
     for code in codes(top):
-        for step in dis.get_instructions(code):
-            if step.opname == "STORE_GLOBAL" or (step.opname == "STORE_NAME" and code is top):
-                binds.add(step.argval)
-            elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL") and code is top:
-                reads.add(step.argval)
-            elif step.opname == "LOAD_GLOBAL":
-                defers.add(step.argval)
+        for instruction in dis.get_instructions(code):
+            if instruction.opname == "STORE_GLOBAL" or (
+                instruction.opname == "STORE_NAME" and code is top
+            ):
+                binds.add(instruction.argval)
+            elif instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL") and code is top:
+                reads.add(instruction.argval)
+            elif instruction.opname == "LOAD_GLOBAL":
+                defers.add(instruction.argval)
     # A loop may read what it has just set; an assignment reads the former value.
     assigns = isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign)
     reads -= binds.difference(statement.binds) if assigns else binds
     key = ast.dump(node)
     opaque = "*" in binds or ("get_ipython" in reads and "Constant(value='run')" in key)
-    return Step(line, text[0], key, frozenset(binds), frozenset(reads), frozenset(defers), opaque)
+    return ParsedStatement(
+        line, text[0], key, frozenset(binds), frozenset(reads), frozenset(defers), opaque
+    )

@@ -19,6 +19,7 @@ from grader.model import GraderError, Message, Note, Outline, Suite, msg
 FOLDER = "selfcheck"
 ABOUT = "about.json"
 SUITE = "examples.bin"
+LANGUAGE = "language.json"
 INSTALL = "python -m pip install -r requirements.txt"
 _SKIMMED = 1 << 24
 
@@ -34,7 +35,9 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Kit:
+class Handout:
+    """One assignment's handout, unpacked on a student's computer."""
+
     home: Path  # `selfcheck/<id>`.
     about: About
 
@@ -45,7 +48,10 @@ class Kit:
 
     @functools.cached_property
     def language(self) -> Language:
-        return Language.load(self.about.lang, self.home)
+        try:
+            return Language.from_compiled((self.home / LANGUAGE).read_bytes())
+        except (OSError, ValueError):
+            raise _damaged(self.root, LANGUAGE) from None
 
     @functools.cached_property
     def suite(self) -> Suite:
@@ -107,22 +113,22 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def kit_at(about: Path) -> Kit:
-    return _kit(about.parent, about.read_bytes())
+def handout_at(about: Path) -> Handout:
+    return _handout(about.parent, about.read_bytes())
 
 
-def kits_in(folders: Iterable[Path]) -> list[Kit]:
+def handouts_in(folders: Iterable[Path]) -> list[Handout]:
     return [
-        kit_at(path)
+        handout_at(path)
         for root in dict.fromkeys(folder.resolve() for folder in folders)
         for path in sorted(root.glob(f"{home('*')}/{ABOUT}"))
     ]
 
 
-def find(folders: Iterable[Path], names: Collection[str]) -> Kit:
+def find(folders: Iterable[Path], names: Collection[str]) -> Handout:
     """The handout that has most tasks among `names`; of equals, the first found."""
-    kits = kits_in(folders)
-    if not kits:
+    handouts = handouts_in(folders)
+    if not handouts:
         raise GraderError(
             msg(
                 "No handout was found: there is no `{folder}` folder here or beside your file. "
@@ -130,13 +136,13 @@ def find(folders: Iterable[Path], names: Collection[str]) -> Kit:
                 folder=FOLDER,
             )
         )
-    return max(kits, key=lambda kit: sum(task in names for task in kit.about.tasks))
+    return max(handouts, key=lambda handout: sum(task in names for task in handout.about.tasks))
 
 
-def kit_for(path: Path | None) -> Kit:
+def handout_for(path: Path | None) -> Handout:
     """The handout that a student's file belongs to: beside it, or in the current folder."""
     folders = [path.parent, Path()] if path else [Path()]
-    several = len(kits_in(folders)) > 1
+    several = len(handouts_in(folders)) > 1
     return find(folders, set(re.findall(r"\w+", skim(path))) if several else ())
 
 
@@ -148,20 +154,19 @@ def skim(path: Path | None) -> str:
         return file.read(_SKIMMED)
 
 
-def say(message: Message, kit: Kit | None) -> str:
+def say(message: Message, handout: Handout | None) -> str:
     """In the handout's language or, with no handout to tell, in the system's."""
-    language = Language()
-    with suppress(GraderError):
-        system = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
-        language = kit.language if kit else Language.load(system.partition(".")[0])
-    return language(message)
+    if handout:
+        with suppress(GraderError):
+            return handout.language(message)
+    return Language.of_system()(message)
 
 
 @functools.lru_cache(maxsize=16)
-def _kit(folder: Path, about: bytes) -> Kit:
+def _handout(folder: Path, about: bytes) -> Handout:
     """The same object while the handout is unchanged, so that its suite is loaded once."""
     try:
-        return Kit(folder, msgspec.json.decode(about, type=About))
+        return Handout(folder, msgspec.json.decode(about, type=About))
     except msgspec.MsgspecError:
         raise _damaged(folder.parents[1], ABOUT) from None
 
