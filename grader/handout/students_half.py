@@ -9,6 +9,7 @@ PACKAGES = frozenset(
         "explain",
         "grading",
         "i18n",
+        "kinds",
         "model",
         "program",
         "selfcheck",
