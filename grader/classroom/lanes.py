@@ -23,6 +23,7 @@ from grader.model import RunnerError
 
 Work = Callable[[Order], Done]
 _PR_SET_PDEATHSIG = 1
+_LISTEN_SECONDS = 0.25  # On Windows, Ctrl-C is heard only between waits.
 _inherited: list[tuple[Work, Sequence[Order]]] = []  # Lanes are forks, so this is never copied.
 
 
@@ -55,7 +56,7 @@ def _until_broken(
             while waiting and len(running) < 4 * jobs:
                 running[pool.submit(_run, waiting[0])] = waiting[0]
                 waiting.popleft()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, _LISTEN_SECONDS, FIRST_COMPLETED).done:
                 done = future.result()
                 yield orders[running.pop(future)], done
     except BrokenExecutor:
@@ -65,7 +66,8 @@ def _until_broken(
             lane.kill()
         raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        # A thread cannot be killed. It ends when the runner closes, which this must not delay.
+        pool.shutdown(wait=isinstance(pool, ProcessPoolExecutor), cancel_futures=True)
     return []
 
 

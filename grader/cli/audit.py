@@ -24,7 +24,8 @@ def run(args: argparse.Namespace) -> int:
     from grader.confine import open_runner
 
     course = course_of(args)
-    with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
+    secrets = (course.root, course.out)
+    with open_runner(sandbox=args.sandbox, secrets=secrets, own_code=True) as runner:
         from grader import audit, suite
 
         built = suite.ensure(course, args.id, runner)

@@ -12,6 +12,7 @@ def register(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from grader.confine.doctor import examine
+    from grader.confine.refusal import WAYS_OUT
 
     findings = examine(course_of(args))
     for protection, holds in findings.items():
@@ -19,5 +20,5 @@ def run(args: argparse.Namespace) -> int:
     if all(findings.values()):
         print("Student code is confined on this machine.")
         return 0
-    print("Do not grade untrusted code here. Use a recent Linux: WSL2 or a container will do.")
+    print(f"Do not grade untrusted code here. {WAYS_OUT}.")
     return 1

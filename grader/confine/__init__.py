@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from grader.model import CannotConfine
+from grader.confine.refusal import cannot_confine
 from grader.session.runner import Runner
 
 __all__ = ["open_runner"]
@@ -15,21 +15,24 @@ def open_runner(
     sandbox: bool = True,
     secrets: Iterable[Path] = (),
     spawn: bool = False,
-    landlock_optional: bool = False,
+    own_code: bool = False,
+    landlock_optional: bool = True,
 ) -> Runner:
-    """Start warming a runner in the background. `secrets` stay unreadable even among libraries.
+    """Start warming a runner in the background.
 
-    With `landlock_optional`, root may confine code by running it as another user instead.
+    With `sandbox`, code is confined, and the `secrets` stay unreadable even among libraries.
+    Where that cannot be done, CannotConfine is raised, unless `own_code` says that only the
+    instructor's code will run. `spawn` picks the portable runner even on Linux.
+
+        with open_runner(secrets=[course.root]) as runner, runner.start(program) as session:
+            session.call("solve", [A, b])
     """
     if sys.platform == "linux" and not spawn:
         from grader.confine.forked import ForkRunner
 
-        return ForkRunner(sandbox, [str(Path(p).resolve()) for p in secrets], landlock_optional)
-    if sandbox:
-        raise CannotConfine(
-            "Student code cannot be confined on this system. Grade under Linux (WSL2 on Windows, "
-            "or a container), or pass --no-sandbox to run it with all your access."
-        )
+        return ForkRunner(sandbox, [str(Path(p).resolve()) for p in secrets], own_code)
+    if sandbox and not own_code:
+        raise cannot_confine("this system is not Linux")
     from grader.session.spawned import SpawnRunner
 
     return SpawnRunner()

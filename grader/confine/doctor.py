@@ -4,6 +4,7 @@ import inspect
 import os
 import socket
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -12,6 +13,7 @@ from grader.confine import open_runner, probes
 from grader.model import MIB, Course, Limits, Program, Verdict
 
 _LIMITS = Limits(call_cpu=0.3, memory=256 * MIB, scratch=8 * MIB, processes=8)
+_REFUSALS = ("PermissionError", "FileNotFoundError")  # Forbidden, or hidden altogether.
 
 
 def examine(course: Course) -> dict[str, bool]:
@@ -30,7 +32,7 @@ def examine(course: Course) -> dict[str, bool]:
         with runner.start(Program.module(inspect.getsource(probes)), limits=_LIMITS) as session:
 
             def refused(probe: str, *arguments: object) -> bool:
-                return session.call(probe, arguments).exception == "PermissionError"
+                return session.call(probe, arguments).exception in _REFUSALS
 
             def limited(probe: str) -> bool:
                 return session.call(probe, []).verdict is Verdict.LIMIT
@@ -53,5 +55,12 @@ def examine(course: Course) -> dict[str, bool]:
                 "processes are limited": limited("multiply"),
             }
             daemon = session.call("linger", []).value
-        findings["no process survives"] = isinstance(daemon, int) and not psutil.pid_exists(daemon)
+        findings["no process survives"] = isinstance(daemon, int) and _has_ended(daemon)
     return findings
+
+
+def _has_ended(pid: int) -> bool:
+    """An orphan that the keeper could not adopt is left for the system to reap."""
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+    return True

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from grader.confine.refusal import cannot_confine
 from grader.model import CannotConfine, Limits, RunnerError
 from grader.session import environment
 from grader.session.box import Box, lay_out
@@ -22,9 +23,11 @@ _PATIENCE = 300  # Seconds for a keeper to answer, which may include importing a
 
 
 class ForkRunner(Runner):
-    def __init__(self, sandbox: bool, secrets: list[str], landlock_optional: bool) -> None:
+    """Its parameters are `open_runner`'s."""
+
+    def __init__(self, sandbox: bool, secrets: list[str], own_code: bool) -> None:
         self._secrets = secrets if sandbox else None
-        self._landlock_optional = landlock_optional
+        self._own_code = own_code
         self._idle: dict[int, list[socket.socket]] = {}  # By the process that may use them.
         self._lock = threading.Lock()
         self._start_server()
@@ -34,6 +37,8 @@ class ForkRunner(Runner):
         self._home = tempfile.mkdtemp(prefix="gabarito-")
         os.chmod(self._home, 0o711)
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control.settimeout(_PATIENCE)
+        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self._server = subprocess.Popen(
                 environment.command("grader.confine.server", str(theirs.fileno()), self._home),
@@ -41,7 +46,7 @@ class ForkRunner(Runner):
                 cwd=self._home,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stderr=self._complaints,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # It outlives a Ctrl-C or a kill, to clean up.
             )
@@ -50,9 +55,27 @@ class ForkRunner(Runner):
             "secrets": self._secrets,
             # Lowering the ABI is how older kernels' paths are tested.
             "abi": int(os.environ.get("GABARITO_LANDLOCK_ABI", 99)),
-            "optional": self._landlock_optional,
         }
-        self._control.send(json.dumps(settings).encode())
+        with suppress(OSError):  # If it has died already, `_await_server` says why.
+            self._control.send(json.dumps(settings).encode())
+
+    def _restart_server(self) -> None:
+        self.close()
+        self._start_server()
+
+    def _await_server(self) -> None:
+        """Raises CannotConfine if it could not start, and OSError if it was killed."""
+        with suppress(ConnectionError):
+            # Its one message is left unread, so that every fork of this process finds it.
+            if self._control.recv(16, socket.MSG_PEEK):
+                return
+        said = os.pread(self._complaints.fileno(), 1 << 20, 0).decode(errors="replace").strip()
+        if not said:
+            raise ConnectionError("its server was killed")
+        cause = said.splitlines()[-1]
+        if "Traceback (most recent call last)" in said:
+            raise CannotConfine(f"The sandbox could not start ({cause}). Install Gabarito again.")
+        raise cannot_confine(cause)
 
     def warm(self, sources: Iterable[str]) -> None:
         with suppress(OSError):
@@ -67,10 +90,11 @@ class ForkRunner(Runner):
             with theirs:
                 request = [json.dumps(libraries).encode()], [theirs.fileno()]
                 try:
+                    self._await_server()
                     socket.send_fds(self._control, *request)
                 except OSError:  # The server has died.
-                    self.close()
-                    self._start_server()
+                    self._restart_server()
+                    self._await_server()
                     socket.send_fds(self._control, *request)
             return ours
 
@@ -79,7 +103,12 @@ class ForkRunner(Runner):
             return self._box(files, limits, libraries)
         except RunnerError:  # An idle keeper, or the server, had died: the next is new.
             self._idle.pop(os.getpid(), None)
-            return self._box(files, limits, libraries)
+        except CannotConfine:
+            if not self._own_code:
+                raise
+            self._secrets = None  # It was confined only to run as students' code will.
+            self._restart_server()
+        return self._box(files, limits, libraries)
 
     def _box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box:
         keeper = self._keeper(libraries)
@@ -104,11 +133,7 @@ class ForkRunner(Runner):
         if answer["error"]:
             keeper.close()
             connection.close()
-            raise CannotConfine(
-                f"Student code cannot be confined here: {answer['error']}. Use a recent Linux "
-                "(WSL2 on Windows, or a container), or pass --no-sandbox to run it with all "
-                "your access."
-            )
+            raise cannot_confine(answer["error"])
 
         def stop() -> None:
             try:
@@ -138,6 +163,7 @@ class ForkRunner(Runner):
             if self._server.wait():  # It was killed before it could clean up.
                 shutil.rmtree(self._home, ignore_errors=True)
         self._control.close()
+        self._complaints.close()
 
 
 def _answer(keeper: socket.socket) -> Any:

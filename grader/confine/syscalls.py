@@ -41,7 +41,7 @@ def number(name: str) -> int:
 
 
 def program(abi: int, *, ask_keeper: bool) -> bytes:
-    """The compiled filter, for a kernel with that Landlock ABI."""
+    """The compiled filter, for a kernel with that Landlock ABI, or for another user if it is 0."""
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     deny = seccomp.ERRNO(errno.EPERM)
 
@@ -70,12 +70,14 @@ def program(abi: int, *, ask_keeper: bool) -> bytes:
         add(deny, "ioctl", equals(1, request))
     for option in (_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE):
         add(deny, "prctl", equals(0, option))
-    if abi < 3:  # Landlock does not yet cover truncation.
+    if not abi:  # Its files stay private. The kernel keeps any user from others' files and signals.
+        add(seccomp.ERRNO(0), "umask")
+    if 0 < abi < 3:  # Landlock does not yet cover truncation.
         add(deny, "truncate")
         for name, flags in (("open", 1), ("openat", 2)):
             for mode in (os.O_RDONLY, os.O_ACCMODE):
                 add(deny, name, equals(flags, os.O_TRUNC | mode, os.O_TRUNC | os.O_ACCMODE))
-    if abi < 6:  # Nor signals.
+    if 0 < abi < 6:  # Nor signals.
         for name in SIGNALS:
             add(seccomp.NOTIFY if ask_keeper else deny, name)
     if ask_keeper:

@@ -38,7 +38,7 @@ class AuditItem(pytest.Item):
         course = Course(root, root / "results")
         sandbox = not self.config.getoption("grader_no_sandbox")
         try:
-            with open_runner(sandbox=sandbox, secrets=(root,)) as runner:
+            with open_runner(sandbox=sandbox, secrets=(root,), own_code=True) as runner:
                 found = audit.audit(suite.ensure(course, self.path.parent.name, runner), runner)
         except GraderError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None

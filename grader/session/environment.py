@@ -26,6 +26,20 @@ _MALLOC = (
 )
 # Where libraries are and which kernels they pick. None holds anything of the instructor's.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "COMSPEC")
+# The package is loaded from its place, not by the path. Last on the path it would lose to another
+# copy, and first it would let a course's files beside it replace libraries.
+_START = """
+import gc, importlib.machinery, importlib.util, sys
+gc.disable()
+sys.path += [entry for entry in {path!r} if entry not in sys.path]
+spec = importlib.machinery.PathFinder.find_spec("grader", [{parent!r}])
+sys.modules["grader"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["grader"])
+from {module} import main
+gc.freeze()
+gc.enable()
+main()
+"""
 
 
 def font_cache() -> str:
@@ -71,11 +85,8 @@ def home_variables(home: str) -> dict[str, str]:
 
 def command(module: str, *arguments: str) -> list[str]:
     """Run `module`'s `main` with this process's libraries and this very copy of the package."""
-    path = [*library_folders(), str(_PACKAGE.parent)]
-    start = (
-        f"import gc, sys; sys.path += [p for p in {path!r} if p not in sys.path]; "
-        f"gc.disable(); from {module} import main; gc.freeze(); gc.enable(); main()"
-    )
+    parent = str(_PACKAGE.parent)
+    start = _START.format(path=[*library_folders(), parent], parent=parent, module=module)
     return [sys.executable, "-P", "-c", start, *arguments]
 
 

@@ -5,6 +5,7 @@ import secrets
 import socket
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -15,6 +16,12 @@ from grader.session.libraries import libraries_in
 from grader.session.runner import Runner
 
 _PATIENCE = 300
+# Ctrl-C is for the grader alone. This is Windows's way to say what `start_new_session` says.
+_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+
+
+class Abandoned(BaseException):
+    """The runner was closed under this thread. Not an Exception, so that no grade is made of it."""
 
 
 class _Process:
@@ -35,6 +42,7 @@ class _Process:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
+            creationflags=_OWN_GROUP,
         )
         assert self._child.stdin
         self._pipe = self._child.stdin
@@ -66,10 +74,8 @@ class _Process:
 
         return [self._child.pid, *descendants(self._child.pid)]
 
-    def stop(self) -> None:
+    def kill(self) -> None:
         import psutil
-
-        from grader.session.processes import remove_folder
 
         for pid in self.tree():
             with suppress(psutil.Error):
@@ -77,6 +83,11 @@ class _Process:
         if hasattr(os, "killpg"):
             with suppress(OSError):
                 os.killpg(self._child.pid, 9)
+
+    def stop(self) -> None:
+        from grader.session.processes import remove_folder
+
+        self.kill()
         self._child.wait()
         self._pipe.close()
         self._listener.close()
@@ -84,8 +95,13 @@ class _Process:
 
 
 class SpawnRunner(Runner):
+    """Threads may share it. Closing it ends their workers, so that Ctrl-C need not wait."""
+
     def __init__(self) -> None:
         self._ready = {os.getpid(): _Process()}  # It starts while the caller reads its files.
+        self._running: set[_Process] = set()
+        self._closed = False
+        self._lock = threading.Lock()
 
     def warm(self, sources: Iterable[str]) -> None:
         # IPython is often named in code that never runs, and is imported when it is needed.
@@ -94,20 +110,35 @@ class SpawnRunner(Runner):
             process.tell(" ".join(names))
 
     def box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box:
-        process = self._ready.pop(os.getpid(), None) or _Process()
+        with self._lock:
+            if self._closed:
+                raise Abandoned
+            process = self._ready.pop(os.getpid(), None) or _Process()
+            self._running.add(process)
         try:
             lay_out(process.folder, files)
             connection = process.connect()
         except BaseException:
-            process.stop()
+            self._stop(process)
             raise
 
         def stop() -> None:
-            process.stop()
-            connection.close()
+            with connection:
+                self._stop(process)
 
         return Box(connection, process.folder, process.tree, stop)
 
+    def _stop(self, process: _Process) -> None:
+        with self._lock:
+            self._running.discard(process)
+        process.stop()
+        if self._closed:  # Whatever the worker last did was our doing.
+            raise Abandoned
+
     def close(self) -> None:
-        if process := self._ready.pop(os.getpid(), None):
-            process.stop()
+        with self._lock:
+            self._closed = True
+            for process in self._running:
+                process.kill()  # Its own thread then tidies up.
+        if unused := self._ready.pop(os.getpid(), None):
+            unused.stop()

@@ -1,7 +1,6 @@
 """Talk to a worker while measuring its whole process tree from outside."""
 
 import os
-import sys
 import time
 from contextlib import suppress
 
@@ -10,13 +9,12 @@ import psutil
 
 from grader.model import Limits, RunnerError
 from grader.session.box import Box
-from grader.session.processes import threads
+from grader.session.idling import Idling
 from grader.worker.faults import folder_size
 from grader.worker.protocol import EVENTS, HEADER, Event, Limit, Request, frame
 
 TICK = 0.05
 _STARVED = 20  # Times the wall limit, after which we blame the machine and withhold the grade.
-_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
 class Stopped(Exception):
@@ -45,6 +43,7 @@ class Watch:
         self._allowed, self._grace = cpu, grace
         self._start: tuple[float, float] | None = None
         self._waited = 0.0
+        self._idling = Idling(self.cpu)
 
     @property
     def step_cost(self) -> float:
@@ -97,17 +96,16 @@ class Watch:
         pids = self.box.processes()
         if len(pids) > limits.processes + 4:  # Simultaneous forks may all be let through.
             raise Stopped("processes")
-        tree, cpu, resident, busy = [], 0.0, 0, False
+        tree, cpu, resident = [], 0.0, 0
         for pid in pids:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 with process.oneshot():
                     cpu += sum(process.cpu_times()[:4])
                     resident += process.memory_info().rss
-                    busy = busy or _busy(process)
                 tree.append(process)
         self.cpu = max(self.cpu, cpu)
-        self._idle += 0 if busy else passed
+        self._idle += self._idling.seconds(tree, self.cpu, passed)
         self._waited += passed
         self._start = self._start or (self.cpu, self._idle)
         allowed = limits.memory + self.box.baseline
@@ -125,23 +123,16 @@ class Watch:
             raise RunnerError("The machine was too busy to run this submission.")
 
 
-def _busy(process: psutil.Process) -> bool:
-    if sys.platform != "linux":  # Other systems call a sleeping process running.
-        return False
-    if process.status() in _BUSY:
-        return True
-    return process.num_threads() > 1 and any(
-        psutil.Process(int(thread)).status() in _BUSY for thread in threads(process.pid)
-    )
-
-
 def _memory(tree: list[psutil.Process]) -> int:
-    """Pages that forks share count once."""
+    """Pages that forks share count once, where the system will say which they are."""
     total = 0
     for process in tree:
         with suppress(psutil.Error):
-            info = process.memory_full_info()
-            total += getattr(info, "pss", info.uss)
+            try:
+                info = process.memory_full_info()
+                total += getattr(info, "pss", info.uss)
+            except psutil.AccessDenied:  # As on macOS, and for another user's in a container.
+                total += process.memory_info().rss
     return total
 
 

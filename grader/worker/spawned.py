@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from grader.worker.serve import serve
+from grader.worker.start_method import fork_by_default
 
 
 def _end_with(judge: int) -> None:
@@ -23,6 +24,7 @@ def _end_with(judge: int) -> None:
 def main() -> None:
     judge, port, token = sys.stdin.readline().split()
     threading.Thread(target=_end_with, args=[int(judge)], daemon=True).start()
+    fork_by_default()
     while libraries := sys.stdin.readline().split():
         for name in libraries:
             with suppress(ImportError):  # The submission's own import will say so.

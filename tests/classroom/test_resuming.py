@@ -199,14 +199,6 @@ def test_bad_input_gets_one_message_and_loses_nothing(graded, clean, id, source,
     assert same_grades(graded, clean)
 
 
-def test_without_confinement_it_refuses_and_names_the_ways_out(course, clean):
-    bare = {**os.environ, "GABARITO_LANDLOCK_ABI": "0"}
-    run = grade_lab(course, "class", env=bare)
-    assert run.returncode == 2 and "WSL2" in run.stderr and "--no-sandbox" in run.stderr
-    assert grade_lab(course, "class", "--no-sandbox", env=bare).returncode == 0
-    assert same_grades(course, clean)
-
-
 @pytest.mark.parametrize("kill", [False, True])
 def test_a_cluster_gives_the_same_grades_even_if_a_worker_dies(course, clean, kill):
     from distributed import LocalCluster
