@@ -1,16 +1,17 @@
 """The lasting record of results and marks, and the grades that follow from them."""
 
-from grader.gradebook.book import Description, Gradebook, Step, grade_of
-from grader.gradebook.marking import (
-    Basis,
+from grader.gradebook.basis import Basis, Stored, basis_of
+from grader.gradebook.book import Description, Gradebook, grade_of
+from grader.gradebook.changes import (
     Change,
     GroupComment,
     Judgement,
-    Marking,
+    RubricDirection,
     RubricItem,
-    Stored,
-    basis_of,
+    Step,
+    Subject,
 )
+from grader.gradebook.marking import Marking
 from grader.gradebook.settling import OFF_TOPIC, settle
 from grader.gradebook.table import grades_csv
 
@@ -23,9 +24,11 @@ __all__ = [
     "GroupComment",
     "Judgement",
     "Marking",
+    "RubricDirection",
     "RubricItem",
     "Step",
     "Stored",
+    "Subject",
     "basis_of",
     "grade_of",
     "grades_csv",

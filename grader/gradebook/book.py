@@ -1,26 +1,26 @@
 """What is saved in the gradebook, and how it is read back."""
 
-import hashlib
 import sqlite3
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from msgspec import Raw, json, msgpack
+from msgspec import json, msgpack
 from msgspec.structs import asdict, replace
 
-from grader.gradebook.database import Damaged, Database
-from grader.gradebook.marking import Change, Marking, Stored, rekeyed
+from grader.gradebook import blobs
+from grader.gradebook.basis import Stored
+from grader.gradebook.changes import Change, Step, rekeyed
+from grader.gradebook.database import Database
+from grader.gradebook.marking import Marking
 from grader.gradebook.settling import settle
 from grader.model import (
     Grade,
     GraderError,
     Lateness,
     Outline,
-    Output,
-    RanCell,
     Record,
     Result,
     Status,
@@ -28,8 +28,6 @@ from grader.model import (
     Transcript,
 )
 
-# A cell or an output this large is stored on its own, so a printed time never repeats a plot.
-_LARGE = 4096
 _CHANGES = json.Decoder(list[Change])
 _UNENROL = "DELETE FROM students WHERE assignment = ? AND key = ?"
 # A pending row is known by these words in place of a fingerprint.
@@ -47,26 +45,12 @@ class Description(Record, frozen=True, kw_only=True):
     digests: dict[str, str] = {}  # Of each task's cases: a result from others does not count.
 
 
-class Step(Record, frozen=True, kw_only=True):
-    """One thing that a person did."""
-
-    id: int
-    summary: str
-
-
-class _StoredCell(Record, frozen=True, kw_only=True):
-    """A `RanCell`, with digests in place of its large outputs."""
-
-    kind: Literal["code", "markdown"]
-    source: str
-    outputs: tuple[Output | bytes, ...] = ()
-
-
 class Gradebook:
     """Safe to share between threads, and to open from several processes at once."""
 
-    def __init__(self, path: Path) -> None:
-        self._database = Database(path)
+    def __init__(self, path: Path, *, upgrade: bool = True) -> None:
+        """Without `upgrade`, a file of an earlier format is checked, and is not fit for use."""
+        self._database = Database(path, upgrade)
         self._transaction = self._database.transaction
 
     def __enter__(self) -> Self:
@@ -181,8 +165,7 @@ class Gradebook:
         packed = zlib.compress(msgpack.encode(result), 1)
         with self._transaction(write=True) as sql:
             sql.execute(_STOP_WAITING, (id, key, _PENDING))
-            parts = [_put_cell(sql, cell) for cell in transcript]
-            row = (fingerprint, _put(sql, msgpack.encode(parts)), packed)
+            row = (fingerprint, blobs.put_transcript(sql, transcript), packed)
             if row == _newest(sql, "fingerprint, transcript, result", id, key):
                 return
             sql.execute(
@@ -230,10 +213,27 @@ class Gradebook:
 
     def transcript(self, id: str, key: str) -> Transcript:
         with self._transaction() as sql:
-            if (row := _newest(sql, "transcript", id, key)) is None:
-                return ()
-            parts = msgpack.decode(_get(sql, row[0]), type=list[_StoredCell | bytes])
-            return tuple(_get_cell(sql, part) for part in parts)
+            row = _newest(sql, "transcript", id, key)
+            return blobs.get_transcript(sql, row[0]) if row else ()
+
+    def keep_files(self, fingerprint: str, files: Mapping[str, bytes]) -> None:
+        """Store what was handed in, by path, for the results that have this fingerprint."""
+        with self._transaction(write=True) as sql:
+            for path, content in files.items():
+                row = (fingerprint, path, len(content), blobs.put(sql, content))
+                sql.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", row)
+
+    def files(self, fingerprint: str) -> dict[str, int]:
+        """The size of each file that was kept for a submission, in the order of their paths."""
+        query = "SELECT path, size FROM files WHERE fingerprint = ? ORDER BY path"
+        with self._transaction() as sql:
+            return dict(sql.execute(query, (fingerprint,)))
+
+    def file(self, fingerprint: str, path: str) -> bytes:
+        """The content of one of a submission's `files`."""
+        query = "SELECT digest FROM files WHERE fingerprint = ? AND path = ?"
+        with self._transaction() as sql:
+            return blobs.get(sql, sql.execute(query, (fingerprint, path)).fetchone()[0])
 
     def grades(self, id: str) -> list[Grade]:
         """One for each enrolled student, in the order of their keys."""
@@ -248,33 +248,46 @@ class Gradebook:
         ]
 
     def marking(self, id: str) -> Marking:
-        query = "SELECT changes FROM steps WHERE assignment = ? AND undone = 0 ORDER BY id"
-        with self._transaction() as sql:
-            steps = sql.execute(query, (id,))
-            return Marking(change for (text,) in steps for change in _CHANGES.decode(text))
+        return Marking(self.steps(id))
 
-    def record(self, id: str, summary: str, changes: Sequence[Change]) -> None:
-        """Save a person's changes as one step that can be undone."""
+    def steps(self, id: str) -> list[Step]:
+        """What markers did and have not undone, oldest first."""
+        query = """
+            SELECT id, summary, marker, changes FROM steps
+            WHERE assignment = ? AND undone = 0 ORDER BY id
+        """
+        with self._transaction() as sql:
+            return [
+                Step(id=step, summary=summary, marker=marker, changes=_CHANGES.decode(changes))
+                for step, summary, marker, changes in sql.execute(query, (id,))
+            ]
+
+    def record(self, id: str, summary: str, changes: Sequence[Change], marker: str = "") -> Step:
+        """Save a marker's changes as one step that can be undone."""
+        query = "INSERT INTO steps (assignment, summary, marker, changes) VALUES (?, ?, ?, ?)"
         with self._transaction(write=True, precious=True) as sql:
-            sql.execute(
-                "INSERT INTO steps (assignment, summary, changes) VALUES (?, ?, ?)",
-                (id, summary, _json(changes)),
-            )
+            step = sql.execute(query, (id, summary, marker, _json(changes))).lastrowid or 0
+        return Step(id=step, summary=summary, marker=marker, changes=changes)
+
+    def set_undone(self, step: Step, undone: bool) -> None:
+        """Take a step back, or let it count again. Nothing is deleted."""
+        with self._transaction(write=True, precious=True) as sql:
+            sql.execute("UPDATE steps SET undone = ? WHERE id = ?", (undone, step.id))
+
+    def outside_writes(self) -> int:
+        """A number that changes when another `Gradebook` has written to the file."""
+        with self._transaction() as sql:
+            return int(sql.execute("PRAGMA data_version").fetchone()[0])
 
     def last_step(self, id: str) -> Step | None:
-        query = "SELECT max(id), summary FROM steps WHERE assignment = ? AND undone = 0"
-        with self._transaction() as sql:
-            step, summary = sql.execute(query, (id,)).fetchone()
-        return None if step is None else Step(id=step, summary=summary)
+        return self.marking(id).undoable("")
 
-    def undo(self, id: str, step: int) -> list[Change]:
-        """Take back the last step. It is named, so that another window's is never undone unseen."""
-        with self._transaction(write=True, precious=True) as sql:
+    def undo(self, id: str, step: int) -> Sequence[Change]:
+        with self._transaction(write=True, precious=True):
             if (last := self.last_step(id)) is None or last.id != step:
                 raise GraderError("That is no longer the last change. Reload the page to see it.")
-            sql.execute("UPDATE steps SET undone = 1 WHERE id = ?", (step,))
-            (text,) = sql.execute("SELECT changes FROM steps WHERE id = ?", (step,)).fetchone()
-            return _CHANGES.decode(text)
+            self.set_undone(last, True)
+            return last.changes
 
     def remember(self, id: str, name: str, value: object) -> None:
         """Keep anything that msgspec can write as JSON, such as what was last pushed."""
@@ -314,33 +327,3 @@ def _stored(fingerprint: str, packed: bytes, saved_at: str) -> Stored:
 def _newest(sql: sqlite3.Connection, columns: str, id: str, key: str) -> Any:
     query = f"SELECT {columns} FROM results WHERE assignment = ? AND key = ? ORDER BY id DESC"
     return sql.execute(f"{query} LIMIT 1", (id, key)).fetchone()
-
-
-def _put_cell(sql: sqlite3.Connection, cell: RanCell) -> Raw | bytes:
-    def part(value: object) -> Raw | bytes:
-        content = msgpack.encode(value)
-        return _put(sql, content) if len(content) > _LARGE else Raw(content)
-
-    return part({**asdict(cell), "outputs": [part(output) for output in cell.outputs]})
-
-
-def _get_cell(sql: sqlite3.Connection, part: _StoredCell | bytes) -> RanCell:
-    def whole(value: Any, type: Any) -> Any:
-        return msgpack.decode(_get(sql, value), type=type) if isinstance(value, bytes) else value
-
-    cell = whole(part, _StoredCell)
-    outputs = tuple(whole(output, Output) for output in cell.outputs)
-    return RanCell(kind=cell.kind, source=cell.source, outputs=outputs)
-
-
-def _put(sql: sqlite3.Connection, content: bytes) -> bytes:
-    digest = hashlib.sha256(content).digest()
-    sql.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, content))
-    return digest
-
-
-def _get(sql: sqlite3.Connection, digest: bytes) -> bytes:
-    row = sql.execute("SELECT content FROM blobs WHERE digest = ?", (digest,)).fetchone()
-    if row is None or hashlib.sha256(row[0]).digest() != digest:
-        raise Damaged("a stored transcript is broken")
-    return bytes(row[0])

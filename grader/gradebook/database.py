@@ -10,10 +10,11 @@ from pathlib import Path
 
 import msgspec
 
+from grader.gradebook.migrations import MIGRATIONS
 from grader.model import GraderError
 
 APPLICATION_ID = int.from_bytes(b"GABA")
-VERSION = 1
+VERSION = 2
 PATIENCE = 60.0  # Seconds to wait for another writer.
 
 # Blobs are nearly all of the file, so each is checked against its digest when it is read.
@@ -28,7 +29,7 @@ class Damaged(Exception):
 class Database:
     """One connection, which threads take in turn."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, upgrade: bool) -> None:
         self.path = path
         self._turn = threading.RLock()
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +39,8 @@ class Database:
             )
             try:
                 self._prepare()
+                if upgrade and self._pragma("user_version") != VERSION:
+                    self._upgrade()
             except BaseException:
                 self.close()
                 raise
@@ -85,6 +88,14 @@ class Database:
                     sql.execute(f"PRAGMA user_version = {VERSION}")
                 self._recognise()
 
+    def _upgrade(self) -> None:
+        """All or nothing, so a kill leaves the old format whole."""
+        with self.transaction(write=True, precious=True) as sql:
+            # Read again under the lock: another run may have come first.
+            for version in range(int(self._pragma("user_version")), VERSION):
+                MIGRATIONS[version](sql)
+            sql.execute(f"PRAGMA user_version = {VERSION}")
+
     def _pragma(self, name: str) -> int | str:
         value: int | str = self._sql.execute(f"PRAGMA {name}").fetchone()[0]
         return value
@@ -95,7 +106,7 @@ class Database:
     def _recognise(self) -> None:
         if self._pragma("application_id") != APPLICATION_ID:
             raise GraderError(f"{self.path} is another program's database. {_START_AFRESH}")
-        if (version := self._pragma("user_version")) != VERSION:
+        if (version := self._pragma("user_version")) not in (*MIGRATIONS, VERSION):
             raise GraderError(
                 f"{self.path} was written by a newer Gabarito (format {version}; this one reads "
                 f"format {VERSION}). It was left as it is. Upgrade Gabarito."

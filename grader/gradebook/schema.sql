@@ -1,4 +1,4 @@
--- Version 1 of the gradebook. docs/gradebook.md says how it may change.
+-- Format 2 of the gradebook. docs/gradebook.md says how it may change.
 
 CREATE TABLE assignments (
     id TEXT PRIMARY KEY,
@@ -25,10 +25,19 @@ CREATE TABLE results (
 );
 CREATE INDEX results_by_student ON results (assignment, key, id);
 
--- Transcripts and their large cells, each stored once.
+-- What was handed in, with its archives opened.
+CREATE TABLE files (
+    fingerprint TEXT NOT NULL, -- As in results
+    path TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    digest BLOB NOT NULL, -- In blobs
+    PRIMARY KEY (fingerprint, path)
+);
+
+-- Files, transcripts and their large parts, each stored once.
 CREATE TABLE blobs (
     digest BLOB PRIMARY KEY, -- SHA-256
-    content BLOB NOT NULL -- MessagePack
+    content BLOB NOT NULL -- A file's own bytes, or MessagePack
 );
 
 -- What a person did, one undoable step a row.
@@ -38,7 +47,8 @@ CREATE TABLE steps (
     made_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
     undone INTEGER NOT NULL DEFAULT 0,
     summary TEXT NOT NULL,
-    changes TEXT NOT NULL -- JSON
+    changes TEXT NOT NULL, -- JSON
+    marker TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX steps_by_assignment ON steps (assignment, undone, id);
 

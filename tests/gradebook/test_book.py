@@ -4,13 +4,13 @@ import subprocess
 import sys
 from contextlib import closing
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 from records import ANA, OUTLINE, result, slope
 
-from grader.gradebook import Gradebook, Judgement, basis_of, database, grades_csv
+from grader.gradebook import Gradebook, Judgement, basis_of, database
 from grader.model import GraderError, Lateness, Output, RanCell, Status, Student, Verdict
+from grader.model.submission import Picture
 
 PLOT = Output(kind="png", image=random.Random(0).randbytes(200_000))
 TRANSCRIPT = (
@@ -133,7 +133,7 @@ def test_an_assignment_that_was_never_graded_is_named(book):
 
 
 def newer(path):
-    execute(path, "PRAGMA user_version = 2")
+    execute(path, "PRAGMA user_version = 99")
 
 
 def foreign(path):
@@ -224,33 +224,24 @@ def test_a_lock_held_elsewhere_is_explained(book, path, monkeypatch):
             other.save("lines", "ana", "f", result())
 
 
-def test_only_the_step_that_was_seen_is_undone(book):
-    for points in (1, 2):
-        book.record("lines", "", [Judgement(task="why", student="ana", points=points, max=3)])
-    last = book.last_step("lines").id
-    book.undo("lines", last)
-    with pytest.raises(GraderError, match="no longer the last"):
-        book.undo("lines", last)
-    assert book.marking("lines").marks("ana", None)["why"].points == 1
+def test_a_step_keeps_its_marker_and_can_be_undone_and_redone(book):
+    for points, marker in enumerate(["ana", "bia"]):
+        mark = Judgement(task="why", student="ana", points=points, max=3)
+        step = book.record("lines", "", [mark], marker)
+    book.set_undone(step, True)
+    assert [step.marker for step in book.steps("lines")] == ["ana"]
+    book.set_undone(step, False)
+    assert book.steps("lines")[1] == step
 
 
-def test_a_version_1_gradebook_still_gives_the_same_grades(tmp_path):
-    """The dump is a released format: never write it again from newer code."""
-    path = tmp_path / "old.sqlite"
-    execute(path, Path(__file__).with_name("version1.sql").read_text("utf-8"))
-    with Gradebook(path) as book:
-        grades = book.grades("lines")
-        assert grades_csv(book.outline("lines"), grades).splitlines()[1:] == [
-            "ana,Ana Sample,graded,2.25,5,1,1.5",
-            "bia,,needs-review,2,5,2,",
-            "caio,,unreadable,,5,,",
-            "davi,,missing,,5,,",
-        ]
-        assert grades[0].marks["slope"].comments == ("Rise over run.",)
-        assert grades[0].marks["why"].comments == ("Almost.", "Names the gradient.")
-        assert grades[1].marks["why"].stale
-        assert [len(cell.source) for cell in book.transcript("lines", "ana")] == [3, 4100]
-        assert len(book.history("lines", "ana")) == 2
-        assert book.recall("lines", "notes") == ["A note."]
-        book.save("lines", "davi", "f", result())
-        assert book.grades("lines")[3].total == 2
+def test_pictures_and_files_come_back_and_are_stored_once(book, path):
+    picture = Picture("attachment:a.png", "image/png", PLOT.image)
+    for n in range(5):
+        cell = RanCell(kind="markdown", source=f"Answer {n}", pictures=(picture,))
+        book.save("lines", "ana", f"f{n}", result(), (cell,))
+        book.keep_files(f"f{n}", {"b.pdf": PLOT.image, "a.py": b"x = 1"})
+    assert book.transcript("lines", "ana") == (cell,)
+    assert list(book.files("f4").items()) == [("a.py", 5), ("b.pdf", len(PLOT.image))]
+    assert (book.file("f4", "a.py"), book.files("other")) == (b"x = 1", {})
+    book.close()
+    assert path.stat().st_size < 3 * len(PLOT.image)

@@ -1,7 +1,18 @@
+import itertools
+
 import pytest
 from records import result, slope
 
-from grader.gradebook import GroupComment, Judgement, Marking, RubricItem, Stored, basis_of
+from grader.gradebook import (
+    GroupComment,
+    Judgement,
+    Marking,
+    RubricDirection,
+    RubricItem,
+    Step,
+    Stored,
+    basis_of,
+)
 from grader.model import Result, Status, Verdict
 
 WRONG = slope(Verdict.WRONG, behaviour="b1")
@@ -12,9 +23,13 @@ def stored(outcome, files="first"):
     return Stored(fingerprint=files, result=outcome)
 
 
+def after(changes):
+    return Marking([Step(id=1, changes=changes)])
+
+
 def is_stale(task, then, now):
     judgement = Judgement(task=task, student="ana", points=1, max=2, basis=basis_of(then, task))
-    return Marking([judgement]).marks("ana", now)[task].stale
+    return after([judgement]).marks("ana", now)[task].stale
 
 
 @pytest.mark.parametrize(
@@ -55,21 +70,47 @@ def test_marks_given_without_an_answer_go_stale_when_other_files_come(then):
     assert is_stale("why", then, stored(result(text="Found at last.")))
 
 
+def score(worth, chosen, *more):
+    rubric = [RubricItem(task="why", number=n, text="-", points=p) for n, p in enumerate(worth)]
+    mark = Judgement(task="why", student="ana", rubric=tuple(chosen), max=3)
+    return after([*rubric, mark, *more]).marks("ana", None)["why"].points
+
+
 @pytest.mark.parametrize(
-    ("chosen", "points"),
-    [((1,), 1), ((1, 2), 3), ((1, 3), 0.5), ((3,), 2.5), ((3, 4), 2.5), ((4,), 0), ((9,), None)],
+    ("chosen", "up", "down"),
+    [([0], 1, 3), ([0, 1], 3, 3), ([0, 2], 0.5, 3), ([2], 0, 2.5), ([2, 3], 0, 2.5), ([3], 0, 3)],
 )
-def test_credits_add_up_and_lone_deductions_come_off_full_marks(chosen, points):
-    worth = {1: 1, 2: 2.5, 3: -0.5, 4: 0}
-    rubric = [RubricItem(task="why", number=n, text=f"#{n}", points=p) for n, p in worth.items()]
-    marking = Marking([*rubric, Judgement(task="why", student="ana", rubric=chosen, max=3)])
-    assert marking.marks("ana", None)["why"].points == points
+def test_a_rubric_counts_up_from_zero_or_down_from_full_marks(chosen, up, down):
+    worth = [1, 2.5, -0.5, 0]
+    assert score(worth, chosen) == up
+    assert score(worth, chosen, RubricDirection(task="why", counts_down=True)) == down
+
+
+def test_a_rubric_that_begins_with_a_deduction_counts_down_whatever_becomes_of_it():
+    edited = RubricItem(task="why", number=0, text="-", points=0)
+    assert (score([-1, -0.5], [1]), score([-1, -0.5], [1], edited)) == (2.5, 2.5)
+
+
+def test_no_deduction_and_no_lowered_item_raises_a_score():
+    for worth in itertools.product([-1, 0, 1], repeat=3):
+        before = score(worth, [0, 1])
+        assert worth[2] > 0 or score(worth, [0, 1, 2]) <= before
+        for number in (0, 1):
+            lowered = RubricItem(task="why", number=number, text="-", points=worth[number] - 1)
+            assert score(worth, [0, 1], lowered) <= before
+
+
+def test_a_comment_on_work_that_was_mended_goes_and_holds_nothing_up():
+    then = stored(result(WRONG))
+    said = Judgement(task="slope", student="a", comment="No.", max=2, basis=basis_of(then, "slope"))
+    assert after([said]).marks("a", then)["slope"].comments == ("No.",)
+    assert after([said]).marks("a", stored(result(), "second")) == {}
 
 
 def test_a_comment_on_a_group_reaches_newcomers_and_outlasts_new_cases():
     then = stored(result(WRONG))
     members = {"ana": basis_of(then, "slope")}
-    marking = Marking(
+    marking = after(
         [GroupComment(task="slope", way="behaviour b1", text="Rise over run.", members=members)]
     )
     renamed = result(slope(Verdict.WRONG, behaviour="b2"))
