@@ -85,7 +85,7 @@ class Views:
             if group.task == name:
                 keys = (grade.student.key for grade, _ in group.answers)
                 said = (marking.group_comment(key, latest[key], name) for key in keys)
-                groups.append((group, Counter(filter(None, said))))
+                groups.append((group, Counter(one.text for one in said if one and one.text)))
         return self._page("groups", task=self.desk.task(name), groups=groups)
 
     def student(self, handle: str) -> str:
