@@ -14,6 +14,7 @@ from grader.checks import tables
 from grader.checks.arrays import fitted, wrong_shape
 from grader.checks.parts import keyed, split
 from grader.model import AssignmentError, Comparison, Message, Verdict
+from grader.model.time_limit import TimeLimit
 from grader.values.base import Arguments, Array
 from grader.values.mismatch import absent, not_finite, wrong_type
 from grader.values.walk import entries, foreign_in, has_nan, inexact, is_table, largest, numbers
@@ -56,6 +57,14 @@ class Function:
 
     def ask(self, got: "Conformed", want: Any, arguments: Arguments) -> Any:
         """What it returns; or False if the answer, and not a bug, made it raise."""
+        with TimeLimit(f"the check `{self.name}`", self._file):
+            return self._ask(got, want, arguments)
+
+    @property
+    def _file(self) -> str:
+        return str(getattr(getattr(self.function, "__code__", None), "co_filename", ""))
+
+    def _ask(self, got: "Conformed", want: Any, arguments: Arguments) -> Any:
         try:
             return self._call(got.value, want, arguments)
         except AssertionError as error:
@@ -84,7 +93,7 @@ class Function:
         return True
 
     def _failure(self, error: Exception) -> str:
-        home = getattr(getattr(self.function, "__code__", None), "co_filename", None)
+        home = self._file
         own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == home]
         where = f" at {home}, line {own[-1].lineno}" if own else ""
         return f"raised {type(error).__name__}{where}: {error}"

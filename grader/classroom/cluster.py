@@ -11,6 +11,7 @@ from grader.classroom.job import not_graded, run_job
 from grader.classroom.plan import Done, Order
 from grader.confine import open_runner
 from grader.model import CannotConfine, GraderError, Result, Student
+from grader.model.log import LOGGER
 from grader.program import reading
 from grader.program.records import Files
 from grader.session.runner import Runner
@@ -38,6 +39,7 @@ def run_on_cluster(
         raise GraderError(f"No Dask scheduler answers at {address}: {error}") from None
     run = uuid.uuid4().hex
     with client:
+        client.forward_logging(LOGGER)
         # A task, not scattered data: the scheduler can make it again if its worker dies.
         payload = cloudpickle.dumps((__version__, built, classmates, sandbox))
         course = client.submit(bytes, payload, key=f"course-{run}")
@@ -56,7 +58,7 @@ def run_on_cluster(
             except CannotConfine:
                 raise
             except Exception as error:
-                return order, Done(fingerprint, not_graded(error))
+                return order, Done(fingerprint, not_graded(error, order.submission.students))
 
         try:
             room = 0
@@ -66,7 +68,7 @@ def run_on_cluster(
                 try:
                     files = reading.read(order.submission, built.suite.assignment.limits)
                 except Exception as error:
-                    yield order, Done("", not_graded(error))
+                    yield order, Done("", not_graded(error, order.submission.students))
                     continue
                 fingerprint = reading.fingerprint(files)
                 students, earlier = order.submission.students, order.earlier_for(fingerprint)
@@ -81,6 +83,7 @@ def run_on_cluster(
         finally:
             with suppress(Exception):
                 client.run(_forget, run, on_error="ignore")
+                client.unforward_logging(LOGGER)
 
 
 def _await_worker(client: Any, address: str) -> int:

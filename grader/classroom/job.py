@@ -24,6 +24,8 @@ from grader.model import (
     Unreadable,
     msg,
 )
+from grader.model.log import log_failure
+from grader.model.time_limit import Overrun
 from grader.program.choosing import program_of
 from grader.program.records import Files
 from grader.session.runner import Runner
@@ -49,13 +51,15 @@ def run_job(
             return _grade(built, program, students, runner, classmates, earlier)
     except CannotConfine:
         raise
-    except Exception as error:
-        return not_graded(error), ()
+    except (Exception, SystemExit, Overrun) as error:  # The author's check may call `exit`.
+        return not_graded(error, students), ()
 
 
-def not_graded(error: BaseException) -> Result:
+def not_graded(error: BaseException, students: Sequence[Student]) -> Result:
+    """The result of a job that raised `error`. Unless the files are at fault, it is logged."""
     if isinstance(error, Unreadable):
         return Result(status=Status.UNREADABLE, reason=error.message)
+    log_failure(f"grading {', '.join(student.key for student in students)}", error)
     if isinstance(error, AssignmentError | RunnerError):
         return Result(status=Status.ERROR, reason=error.message)
     return Result(status=Status.ERROR, reason=Message(f"{type(error).__name__}: {error}"))

@@ -56,7 +56,10 @@ def order_for(
             program_of(files, suite.assignment.outline)
             return Order(submission, "it can now be read")
     except Unreadable as error:
-        same = (fingerprint, not_graded(error)) == (first.fingerprint, first.result)
+        same = (fingerprint, not_graded(error, submission.students)) == (
+            first.fingerprint,
+            first.result,
+        )
         return None if same else Order(submission, FILES_CHANGED)
     except Exception:
         return Order(submission, "the files could not be read")

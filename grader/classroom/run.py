@@ -18,7 +18,7 @@ from grader.classroom.notes import gone_back, on_libraries
 from grader.classroom.plan import Done, Order
 from grader.classroom.publish import publish, remove_pages, suspect_zeros
 from grader.gradebook import Gradebook, Stored, grade_of
-from grader.model import Course, Grade, Limits, Outline
+from grader.model import Course, Grade, Limits, Outline, Status
 from grader.pages.feedback import Pages
 from grader.program import reading
 from grader.session.runner import Runner
@@ -91,12 +91,16 @@ def grade_class(
             closing(_results(request, built, orders, classmates, runner, book, pages))
         )
         progress(0, len(orders))
+        failed = False
         for count, (order, done) in enumerate(results, 1):
             for student in order.submission.students:
                 book.save(id, student.key, done.fingerprint, done.result, done.transcript)
+            failed |= done.result.status is Status.ERROR
             progress(count, len(orders))
         notes += gone_back(book, id, orders)
         notes += on_libraries(book.latest(id))
+        if failed:
+            notes.append(f"The tracebacks of this run's errors are in {course.log}.")
         if request.dry_run:
             grades = book.grades(id)
         else:
@@ -131,7 +135,7 @@ def _results(
         try:
             files = reading.read(order.submission, assignment.limits)
         except Exception as error:
-            return Done("", not_graded(error))
+            return Done("", not_graded(error, students))
         fingerprint = reading.fingerprint(files)
         earlier = order.earlier_for(fingerprint)
         result, transcript = run_job(

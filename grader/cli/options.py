@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -22,7 +23,7 @@ def instructor_command(
     assignment: bool = True,
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=summary, description=summary)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=partial(_logged, run))
     if assignment:
         parser.add_argument("id", metavar="ID", help="the assignment: a folder in assignments/")
     parser.add_argument(
@@ -30,6 +31,28 @@ def instructor_command(
     )
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: results in the course")
     return parser
+
+
+def _logged(run: Callable[[argparse.Namespace], int], args: argparse.Namespace) -> int:
+    """Run a command. A traceback goes to the course's log, which the message then names."""
+    from grader.model import AssignmentError, GraderError, RunnerError
+    from grader.model.log import log_failure, logging_to
+
+    log = course_of(args).log
+    with logging_to(log):
+        try:
+            return run(args)
+        except OSError:
+            raise  # Its own words name the file and the cause.
+        except Exception as error:
+            if not isinstance(error, GraderError):
+                said = f"a fault in Gabarito: {type(error).__name__}: {error}"
+            elif isinstance(error, AssignmentError | RunnerError) and error.__context__:
+                said = str(error)
+            else:
+                raise  # Nothing lies behind it but what it says.
+            log_failure(f"running {run.__module__}", error)
+            raise GraderError(f"{said}\nThe traceback is in {log}.") from None
 
 
 def add_lang(parser: argparse.ArgumentParser) -> None:

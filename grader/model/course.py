@@ -26,6 +26,10 @@ class Course:
         return self.out / "gradebook.sqlite"
 
     @property
+    def log(self) -> Path:
+        return self.out / "grader.log"
+
+    @property
     def templates(self) -> Path:
         return self.root / "templates"
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from grader import spec
 from grader.model import AssignmentError, Case, Generator, Task
-from grader.spec.surroundings import describe, seeded, timed
+from grader.model.time_limit import TimeLimit
+from grader.spec.surroundings import describe, seeded
 from grader.suite import values
 
 MOST_CASES = 1000
@@ -24,7 +25,7 @@ def draw(task: Task, generator: Generator, file: str, seed: str, stream: str) ->
     entropy = values.hashed(seed, task.name, generator.name, stream)
     where = f"{file}: task {task.name}, group {generator.name}"
     try:
-        with seeded(entropy), timed("the generator", file):
+        with seeded(entropy), TimeLimit("the generator", file):
             drawn = generator.cases(np.random.default_rng(entropy))
             if not isinstance(drawn, Iterable):
                 drawn = ()  # It has `return` for `yield`, or neither.

@@ -9,8 +9,9 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from grader.model import Assignment, AssignmentError, Course, GraderError, write_whole
+from grader.model.time_limit import TimeLimit
 from grader.spec import spec_file
-from grader.spec.surroundings import inside, seeded, timed
+from grader.spec.surroundings import inside, seeded
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def load_spec(course: Course, id: str, spec: File) -> Assignment:
     with (
         inside(data) if data.is_dir() else nullcontext(),
         seeded(0) if "random" in spec.text else nullcontext(),  # Spares importing numpy.random.
-        timed(spec.name, spec.name),
+        TimeLimit(spec.name, spec.name),
     ):
         return spec_file.load_spec(id, spec.text, spec.name)
 

@@ -4,8 +4,7 @@ import pytest
 from ridge import ridge_course
 
 from grader import suite
-from grader.model import AssignmentError, GraderError
-from grader.spec import surroundings
+from grader.model import AssignmentError, GraderError, time_limit
 
 BODY = "    return X @ ridge(X, y, lam)"
 CASE = "yield case(X=rng.normal(size=(n, 2)), y=rng.normal(size=n), lam=0.25)"
@@ -143,7 +142,7 @@ SPIN = "for _ in range(10**9): pass"
     ],
 )
 def test_an_endless_loop_is_stopped(tmp_path, runner, monkeypatch, old, new, culprit, line):
-    monkeypatch.setattr(surroundings, "MOST_CPU", 0.5)
+    monkeypatch.setattr(time_limit, "MOST_CPU", 0.5)
     message = refusal(ridge_course(tmp_path, (old, new)), runner)
     assert f"{culprit} was stopped after" in message
     assert f"(line {line})" in message
