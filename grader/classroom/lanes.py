@@ -20,8 +20,13 @@ from concurrent.futures import (
 from grader.classroom.job import not_graded
 from grader.classroom.plan import Done, Order
 from grader.model import RunnerError
+from grader.model.time_limit import mark_process_disposable
 
 Work = Callable[[Order], Done]
+_KILLED = (
+    "The process that judges this submission was killed twice. A check may have passed its "
+    "time limit inside compiled code, or the machine may be out of memory."
+)
 _PR_SET_PDEATHSIG = 1
 _LISTEN_SECONDS = 0.25  # On Windows, Ctrl-C is heard only between waits.
 _inherited: list[tuple[Work, Sequence[Order]]] = []  # Lanes are forks, so this is never copied.
@@ -33,17 +38,14 @@ def cores() -> int:
 
 def run_in_lanes(work: Work, orders: Sequence[Order], jobs: int) -> Iterator[tuple[Order, Done]]:
     """Yields as they finish. Only a few results wait at a time, so memory stays flat."""
-    if len(orders) == 1:
-        yield orders[0], work(orders[0])
-        return
     _inherited[:] = [(work, orders)]
     waiting = deque(range(len(orders)))
     while waiting:
         suspects = yield from _until_broken(orders, waiting, min(jobs, len(waiting)))
         for index in suspects:  # A lane was killed. Each of its neighbours gets a run alone.
             if (yield from _until_broken(orders, deque([index]), 1)):
-                error = RunnerError("The process that judges this submission was killed twice.")
-                yield orders[index], Done("", not_graded(error))
+                students = orders[index].submission.students
+                yield orders[index], Done("", not_graded(RunnerError(_KILLED), students))
 
 
 def _until_broken(
@@ -79,6 +81,7 @@ def _pool(jobs: int) -> Executor:
 
 def _begin(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    mark_process_disposable()
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)

@@ -10,9 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.model.time_limit import TimeLimit, authors_line
-
-timed = TimeLimit
+from grader.model.time_limit import authors_line
 
 # The working folder and the random state belong to the process, not to a thread.
 _TURN = threading.RLock()

@@ -21,8 +21,9 @@ from grader.model import (
     Task,
     Trial,
 )
+from grader.model.time_limit import TimeLimit
 from grader.session.runner import Runner
-from grader.spec.surroundings import seeded, timed, workplace
+from grader.spec.surroundings import seeded, workplace
 from grader.suite import values
 from grader.suite.methods import Method, Running, start
 from grader.suite.sources import Sources
@@ -136,7 +137,7 @@ class Bench:
         """The mistake's answer, or the exception that says why it has none."""
         file = self.sources.hidden.name
         culprit = f"{file}: task {task.name}: the mistake {mistake.name}"
-        with timed(culprit, file, self.assignment.limits.call_cpu):
+        with TimeLimit(culprit, file, self.assignment.limits.call_cpu):
             try:
                 inputs = kind_of(task).mistake_inputs(mistake.function, case, self.variable)
                 answer = values.as_sent(mistake.function(*inputs))
@@ -173,7 +174,7 @@ def open_bench(
 
 def load_hidden(sources: Sources, assignment: Assignment) -> tuple[list[Generator], list[Mistake]]:
     file = sources.hidden
-    with seeded(values.hashed(sources.seed)), timed(file.name, file.name):
+    with seeded(values.hashed(sources.seed)), TimeLimit(file.name, file.name):
         return spec.load_hidden(assignment, file.text, file.name)
 
 
