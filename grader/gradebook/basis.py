@@ -26,12 +26,14 @@ class Basis(Record, frozen=True, kw_only=True):
     submission: str = ""
     answer: str = ""
     written: bool = False
+    attached: str = ""  # The pictures and documents that came with a written answer.
 
     def holds_for(self, now: "Basis") -> bool:
         """A regrade of the same files changes nothing; new files matter if this answer changed."""
+        same_files = self.submission == now.submission
         if self.answer and self.answer == now.answer:
-            return True
-        return self.submission == now.submission and not (self.written or now.written)
+            return same_files or self.attached == now.attached
+        return same_files and not (self.written or now.written)
 
 
 def basis_of(stored: Stored | None, name: str) -> Basis:
@@ -41,8 +43,9 @@ def basis_of(stored: Stored | None, name: str) -> Basis:
     submission = _digest(stored.fingerprint)
     task = stored.task(name)
     if task is not None and task.text:
-        return Basis(submission=submission, answer=_digest(task.text.split()), written=True)
-    if task is None or task.verdict in (Verdict.MISSING, Verdict.BLANK):
+        words = _digest(task.text.split())
+        return Basis(submission=submission, answer=words, written=True, attached=task.attached)
+    if task is None or task.verdict in (Verdict.MISSING, Verdict.BLANK, Verdict.UNMARKED):
         return Basis(submission=submission)  # The person looked elsewhere in the files.
     # The outcome stands in for the helpers and variables that the answer's own code uses.
     code = task.code.source.splitlines() if task.code else []

@@ -7,8 +7,7 @@ from typing import Any, Literal
 from msgspec import Raw, msgpack
 
 from grader.gradebook.database import Damaged
-from grader.model import Output, RanCell, Record, Transcript
-from grader.model.submission import Picture
+from grader.model import Output, Picture, RanCell, Record, Transcript
 
 # A part this large is stored on its own, so a printed time never repeats a plot.
 _LARGE = 4096

@@ -62,7 +62,7 @@ class GroupComment(Record, frozen=True, kw_only=True, tag="group"):
     """For all who are wrong in one way. New cases rename that way, so the members are kept too."""
 
     task: str
-    way: str  # See `way_of`.
+    way: str  # See `failure_key`.
     text: str = ""
     members: dict[str, Basis] = {}
 

@@ -15,7 +15,7 @@ from grader.gradebook.changes import (
     Step,
     Subject,
 )
-from grader.model import Mark, way_of
+from grader.model import Mark, failure_key
 
 
 class Marking:
@@ -98,7 +98,7 @@ class Marking:
         """The newest comment on a group that the student is in. Its text is empty if removed."""
         comments = self._comments.get(name)
         task = stored.task(name) if comments and stored else None
-        if not comments or not task or not (way := way_of(task)):
+        if not comments or not task or not (way := failure_key(task)):
             return None
         for comment in comments:
             then = comment.members.get(key)

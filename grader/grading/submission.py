@@ -36,7 +36,7 @@ def grade_session(
         if name in stored and stored[name].digest == key.digest:
             results[name] = stored[name]
         elif kind.by_hand:
-            results[name] = grade_written(task, key, program.written.get(name, ""))
+            results[name] = grade_written(task, key, program.written.get(name))
         elif not kind.takes_input:
             results[name] = grade_value(session, task, key, assignment.personal)
     for task in tasks:

@@ -14,19 +14,31 @@ from grader.model import (
     Task,
     TaskResult,
     Verdict,
+    WrittenAnswer,
+    msg,
 )
 from grader.session.base import Session
 
+_MOST_NAMED = 8
 
-def grade_written(task: Task, key: Key, text: str) -> TaskResult:
-    verdict = Verdict.UNMARKED if text else Verdict.BLANK
+
+def grade_written(task: Task, key: Key, answer: WrittenAnswer | None) -> TaskResult:
+    """An answer waits for a person. Only where there is none, in any file, is it a blank."""
+    verdict, answer = Verdict.UNMARKED if answer else Verdict.BLANK, answer or WrittenAnswer()
+    elsewhere = msg(
+        "No answer was typed here, so your marker will look for it in: {names}.",
+        names=", ".join(answer.enclosures[:_MOST_NAMED]),
+    )
     return TaskResult(
         name=task.name,
         digest=key.digest,
         points=0,
         max=task.outline.points,
         verdict=verdict,
-        text=text,
+        text=answer.text,
+        cells=answer.cells,
+        attached=answer.attached,
+        notes=(Note(message=elsewhere),) if answer.enclosures and not answer.text else (),
     )
 
 

@@ -17,6 +17,7 @@ from grader.model.assignment import (
     Trial,
 )
 from grader.model.course import Course
+from grader.model.failures import failure_key, was_tried
 from grader.model.files import inert, page_name, write_whole
 from grader.model.messages import (
     AssignmentError,
@@ -44,9 +45,8 @@ from grader.model.results import (
     TaskResult,
     Transcript,
 )
-from grader.model.submission import Cell, Lateness, Program, Student
+from grader.model.submission import Cell, Lateness, Picture, Program, Student, WrittenAnswer
 from grader.model.verdicts import Check, Comparison, Expected, Verdict
-from grader.model.ways import way_of
 
 __all__ = [
     "Assignment",
@@ -76,6 +76,7 @@ __all__ = [
     "Note",
     "Outline",
     "Output",
+    "Picture",
     "Place",
     "Program",
     "RanCell",
@@ -93,9 +94,11 @@ __all__ = [
     "Trial",
     "Unreadable",
     "Verdict",
+    "WrittenAnswer",
+    "failure_key",
     "inert",
     "msg",
     "page_name",
-    "way_of",
+    "was_tried",
     "write_whole",
 ]

@@ -100,6 +100,8 @@ class TaskResult(Record, frozen=True, kw_only=True):
     code: Excerpt | None = None
     answer: Shown | None = None  # Variable, question or plot: never holds `expected`.
     text: str = ""  # A written answer.
+    cells: tuple[int, ...] = ()  # Those of the transcript that hold it, from 1.
+    attached: str = ""  # See `WrittenAnswer.attached`.
     flags: tuple[Flag, ...] = ()
     # For the instructor only. Digests of values rounded to a few digits:
     behaviour: str = ""  # of what a failing task answered: equal when wrong in the same way;

@@ -38,6 +38,15 @@ class Cell(Struct, frozen=True):
     pictures: tuple[Picture, ...] = ()
 
 
+class WrittenAnswer(Struct, frozen=True, kw_only=True):
+    """What a student gave for a task that a person marks."""
+
+    text: str = ""
+    cells: tuple[int, ...] = ()  # From 1: the notebook's cells that hold it, code among them.
+    enclosures: tuple[str, ...] = ()  # Other files that may hold it, such as a PDF.
+    attached: str = ""  # A digest of those files and of its pictures; empty if there are none.
+
+
 class Program(Struct, frozen=True, kw_only=True):
     """What is run. A module is one code cell, so its line numbers are the file's."""
 
@@ -46,7 +55,7 @@ class Program(Struct, frozen=True, kw_only=True):
     cells: tuple[Cell, ...]
     files: dict[str, bytes] = {}  # Siblings, by safe relative POSIX path from the main file.
     notes: tuple[Message, ...] = ()
-    written: dict[str, str] = {}  # Written answers, by task; absent if blank.
+    written: dict[str, WrittenAnswer] = {}  # By task; absent if blank.
 
     @classmethod
     def module(cls, source: str, filename: str = "solution.py") -> "Program":

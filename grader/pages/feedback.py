@@ -74,7 +74,7 @@ class Pages:
         self.render(blank, (RanCell(kind="code", source="import numpy as np"),))
 
     def render(self, grade: Grade, transcript: Transcript) -> str:
-        from grader.pages.notebook import notebook
+        from grader.pages.notebook import Budget, notebook, written_answer
 
         tasks = standings(self.outline, grade)
         context = {
@@ -88,9 +88,16 @@ class Pages:
         # Each part has its own bound, but many tasks that all reach theirs can pass the page's.
         for shown, brief in ((ran, False), ((), False), ((), True)):
             shortened = brief or len(shown) < len(ran)
+            budget = Budget()  # The answers' pictures come before the notebook's.
+            written = (task.result for task in tasks if task.result.text and not brief)
+            answers = {result.name: written_answer(result, shown, budget) for result in written}
             with blaming(self.templates):
                 page = self._environment.get_template(_PAGE).render(
-                    context, notebook=notebook(shown), brief=brief, shortened=shortened
+                    context,
+                    answers=answers,
+                    notebook=notebook(shown, budget),
+                    brief=brief,
+                    shortened=shortened,
                 )
             if len(page) < LARGEST_PAGE // 4 or len(page.encode()) < LARGEST_PAGE:
                 break
@@ -128,9 +135,9 @@ class Pages:
         if lost := [task.outline.name for task in tasks if task.state in ("part", "none")]:
             said.append(msg("Points were lost in: {tasks}.", tasks=", ".join(lost)))
         lines = [plain(message, language) for message in said]
-        for task in tasks:
-            if words := " ".join((*task.mark.comments, task.mark.reason)).strip():
-                lines.append(f"{task.outline.name}: {printable(words)}")
+        for name, mark in grade.marks.items():
+            if words := " ".join((*mark.comments, mark.reason)).strip():
+                lines.append(f"{name}: {printable(words)}")
         return clip("\n".join(lines), LONGEST_COMMENT)
 
     def task_text(self, result: TaskResult) -> str:

@@ -1,11 +1,12 @@
 """Render the submission as it ran, within a budget of bytes."""
 
+import re
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from grader.explain import highlight
-from grader.model import Output, RanCell, Transcript
+from grader.model import Output, RanCell, TaskResult, Transcript
 from grader.pages.pictures import PictureBudget
 
 MOST_CELLS, MOST_OUTPUTS = 400, 30
@@ -13,6 +14,7 @@ SOURCE_BUDGET = 150_000  # Bounds the time; the other two bound the size.
 TEXT_BUDGET = 450_000
 IMAGE_BUDGET = 1_150_000
 _MARKUP_COST = 80
+_CODE = re.compile(r"^[ \t]*[^#\s]", re.M)  # A line that is not a comment.
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,18 @@ class Notebook:
     omitted: int
 
 
-def notebook(transcript: Transcript) -> Notebook:
-    budget = _Budget()
+def written_answer(result: TaskResult, transcript: Transcript, budget: "Budget") -> list[ShownCell]:
+    """An answer with its pictures; if it holds code, its cells as they ran, with their outputs."""
+    cells = {n: transcript[n - 1] for n in result.cells if n <= len(transcript)}
+    if not any(cell.kind == "code" and _CODE.search(cell.source) for cell in cells.values()):
+        pictures = tuple(picture for cell in cells.values() for picture in cell.pictures)
+        cells = {0: RanCell(kind="markdown", source=result.text, pictures=pictures)}
+    return [*filter(None, (budget.cell(number, cell) for number, cell in cells.items()))]
+
+
+def notebook(transcript: Transcript, budget: "Budget | None" = None) -> Notebook:
+    """The cells that fit in `budget`, which is by default that of a whole page."""
+    budget = budget or Budget()
     cells: list[ShownCell] = []
     for number, cell in enumerate(transcript[:MOST_CELLS], 1):
         if not cell.source.strip():
@@ -42,12 +54,14 @@ def notebook(transcript: Transcript) -> Notebook:
     return Notebook(cells, max(0, len(transcript) - MOST_CELLS))
 
 
-class _Budget:
-    def __init__(self) -> None:
+class Budget:
+    """Renders cells for one page while there is room. `images` is its bytes for pictures."""
+
+    def __init__(self, images: int = IMAGE_BUDGET) -> None:
         self.source, self.text, self.images = (
             SOURCE_BUDGET,
             TEXT_BUDGET,
-            PictureBudget(IMAGE_BUDGET),
+            PictureBudget(images),
         )
 
     def fits(self, html: str, lines: int = 0, pictures: int = 0) -> bool:

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from markupsafe import Markup
 
 from grader.explain import prose
-from grader.model.submission import Picture
+from grader.model import Picture
 
 # A phone's photograph is several times a whole page's limit. At this width handwriting still reads.
 _LARGE, _WIDTH, _QUALITY = 200_000, 1400, 60

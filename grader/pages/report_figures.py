@@ -7,18 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.explain.diagnosis import Finding, diagnose
-from grader.model import Grade, Outline, TaskOutline, TaskResult, Verdict, way_of
+from grader.model import Grade, Outline, TaskOutline, TaskResult, Verdict, failure_key, was_tried
 
 BINS = 10
 # A group of cases is suspect when at least this many tried it and at most this share passed.
 _ENOUGH, _HARDLY_ANY = 5, 0.1
-
-
-def was_tried(result: TaskResult) -> bool:
-    """A name that is misspelt, or lost to an earlier failure, is missing but was tried."""
-    if result.verdict is Verdict.MISSING:
-        return bool(result.cause or result.notes)
-    return result.verdict is not Verdict.BLANK
 
 
 @dataclass(frozen=True)
@@ -120,7 +113,7 @@ def alike(grades: Sequence[Grade]) -> list[Alike]:
     answers = defaultdict(list)
     for grade in grades:
         for result in grade.result.tasks:
-            if (way := way_of(result)) and was_tried(result):
+            if way := failure_key(result):
                 answers[result.name, way].append((grade, result))
     groups = [Alike(task, way, members) for (task, way), members in answers.items()]
     return sorted(groups, key=lambda group: (-len(group.answers), group.task, group.way))

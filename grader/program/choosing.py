@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.model import GraderError, Limits, Message, Outline, Program, Unreadable, msg
-from grader.program import documents, names, pictures, reading, sources, survey, written
+from grader.program import documents, enclosures, names, pictures, reading, sources, survey, written
 from grader.program.records import Files, Submission
 from grader.program.text import decode, fold, listed
 
@@ -27,9 +27,10 @@ def program_of(files: Files, outline: Outline) -> Program:
     if len(files.by_path) > 1:
         folder = path.removesuffix(names.base(path))
         program = replace(program, cells=pictures.with_files(program.cells, folder, files.by_path))
-    answers: dict[str, str] = {}
-    for other in [path, *rivals]:
-        answers = written.answers(candidates[other].cells, outline) | answers
+    answers = written.answers(program.cells, outline)
+    for other in rivals:  # Their cells are not in the transcript.
+        for name, answer in written.answers(candidates[other].cells, outline).items():
+            answers.setdefault(name, replace(answer, cells=()))
     if faults and not answered and not answers:
         raise Unreadable(faults[0])  # The work is probably in the file that could not be read.
     notes = faults[:_MOST_SURVEYED]
@@ -41,6 +42,7 @@ def program_of(files: Files, outline: Outline) -> Program:
         )
         notes.append(choice)
     siblings = _siblings(path, program, files)
+    answers = enclosures.attach(answers, program, files, outline)
     return replace(program, files=siblings, notes=tuple(notes), written=answers)
 
 

@@ -10,8 +10,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from grader.model import MIB, Cell
-from grader.model.submission import Picture
+from grader.model import MIB, Cell, Picture
 from grader.program.records import File
 from grader.program.text import nfc
 

@@ -7,9 +7,10 @@ which no viewer shows, and they hold no word that a translation would change.
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from grader.kinds import kind_of
-from grader.model import Cell, Outline
+from grader.model import Cell, Outline, WrittenAnswer
 
 LONGEST = 64 << 10  # Characters kept of one answer.
 _BLANK = "..."
@@ -41,7 +42,7 @@ def module_stub(name: str) -> str:
     return f'{name} = r"""\n{_BLANK}\n"""'
 
 
-def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, str]:
+def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, WrittenAnswer]:
     """The written answers that are not blank, by task."""
     wanted = [task for task in outline.tasks if kind_of(task).by_hand]
     if not wanted:
@@ -52,15 +53,29 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, str]:
     code = "\n\n".join(cell.source for cell in cells if cell.kind == "code")
     found = {}
     for task in wanted:
-        assigned, below = [*_assigned(task.name, code)], reader.below.get(task.name, [])
-        if not assigned and not below:  # Take what follows a heading that names the task.
+        assigned, lines = [*_assigned(task.name, code)], reader.below.get(task.name, [])
+        if not assigned and not lines:  # Take what follows a heading that names the task.
             asked = set(task.statement.splitlines()) - {""}
-            below = [line for line in reader.headed.get(task.name, []) if line not in asked]
-        places = [*map(_tidy, [*assigned, "\n".join(below)])]
-        text = "\n\n".join(dict.fromkeys(filter(None, places)))
-        if text := text or _tidy(reader.strayed.get(task.name, "")):
-            found[task.name] = text if len(text) <= LONGEST else text[:LONGEST] + " […]"
+            lines = [line for line in reader.headed.get(task.name, []) if line.text not in asked]
+        places = [*map(_tidy, [*assigned, _joined(lines)])]
+        if not (text := "\n\n".join(dict.fromkeys(filter(None, places)))):
+            lines = reader.strayed.get(task.name, [])
+            text = _tidy(_joined(lines))
+        if text:
+            # A module is one cell, and all of it is no answer.
+            numbers = {line.cell for line in lines if len(cells) > 1 and _tidy(line.text)}
+            text = text if len(text) <= LONGEST else text[:LONGEST] + " […]"
+            found[task.name] = WrittenAnswer(text=text, cells=tuple(sorted(numbers)))
     return found
+
+
+class _Line(NamedTuple):
+    text: str
+    cell: int  # From 1.
+
+
+def _joined(lines: list[_Line]) -> str:
+    return "\n".join(line.text for line in lines)
 
 
 class _Reader:
@@ -69,15 +84,17 @@ class _Reader:
     def __init__(self, outline: Outline, anchored: bool) -> None:
         self.anchored = anchored
         self.tasks = {task.name: kind_of(task) for task in outline.tasks}
-        self.below: dict[str, list[str]] = {}  # After the question's anchor or its label.
-        self.headed: dict[str, list[str]] = {}  # After a heading with the task's name.
-        self.strayed: dict[str, str] = {}  # Inside the question's text, or just above it.
-        self.loose: list[str] = []  # Text that belongs to no question.
-        self.asking: list[str] | None = None  # The question's own text, while it is being read.
-        self.target: list[str] | None = None  # Where the next line goes, if to an answer.
+        self.below: dict[str, list[_Line]] = {}  # After the question's anchor or its label.
+        self.headed: dict[str, list[_Line]] = {}  # After a heading with the task's name.
+        self.strayed: dict[str, list[_Line]] = {}  # Inside the question's text, or just above it.
+        self.loose: list[_Line] = []  # Text that belongs to no question.
+        self.asking: list[_Line] | None = None  # The question's own text, while it is being read.
+        self.target: list[_Line] | None = None  # Where the next line goes, if to an answer.
         self.ours = False  # The rest of this cell is the starter's.
+        self.cell = 0  # The number of the one that is being read.
 
     def feed(self, cell: Cell) -> None:
+        self.cell += 1
         self.ours = False
         lines = cell.source.split("\n")
         if cell.kind == "code" and any(map(self._defines, lines)) and "[//]" not in cell.source:
@@ -126,18 +143,18 @@ class _Reader:
 
     def _anchor(self, role: str, name: str, checksum: str) -> None:
         if role == "answer":
-            asked = "\n".join(self.asking or [])
-            if asked and _checksum(asked) != checksum:
-                self.strayed[name] = asked
+            if self.asking and (asked := _joined(self.asking)) and _checksum(asked) != checksum:
+                self.strayed[name] = self.asking
             self.target, self.asking, self.ours = self.below.setdefault(name, []), None, False
         elif role == "question":
-            self.strayed.setdefault(name, "\n".join(self.loose))
+            self.strayed.setdefault(name, self.loose)
             self.target, self.asking = self.below.setdefault(name, []), []
         else:
             self.target, self.asking, self.ours = None, None, True
         self.loose = []
 
-    def _keep(self, line: str, code: bool = False) -> None:
+    def _keep(self, text: str, code: bool = False) -> None:
+        line = _Line(text, self.cell)
         if self.asking is not None:
             self.asking.append(line)
         elif self.target is not None:

@@ -73,7 +73,7 @@ class Views:
             "form": _form(paper, name),
             "points": mark.points,
             "state": _state(mark),
-            "undo": msgspec.to_builtins(self.desk.book.last_step(self.desk.id)),
+            "undo": _undo(self.desk),
         }
 
     def groups(self, name: str) -> str:
@@ -127,7 +127,7 @@ class Views:
 
     def _page(self, name: str, **context: Any) -> str:
         book, id = self.desk.book, self.desk.id
-        undo = msgspec.to_builtins(book.last_step(id))
+        undo = _undo(self.desk)
         return self._render(name, assignment=book.outline(id), undo=undo, **context)
 
     def _render(self, name: str, **context: Any) -> str:
@@ -179,3 +179,8 @@ def _marked_text(paper: Paper, name: str) -> str:
     basis = paper.judgements[name].basis
     then = (old.task(name) for old in paper.history if basis_of(old, name) == basis)
     return next((result.text for result in then if result), "")
+
+
+def _undo(desk: Desk) -> dict[str, Any] | None:
+    step = desk.book.last_step(desk.id)
+    return {"id": step.id, "summary": step.summary} if step else None

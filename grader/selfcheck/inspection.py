@@ -76,10 +76,10 @@ def _live(
         if task.outline.kind is not Kind.WRITTEN:
             results.append(found)
         elif saved:  # Prose never reaches the kernel.
-            text = saved.written.get(task.name, "")
-            found = grade_written(task, handout.suite.keys[task.name], text)
+            answer = saved.written.get(task.name)
+            found = grade_written(task, handout.suite.keys[task.name], answer)
             advice = msg("This is read from {file}: save before you check.", file=saved.filename)
-            alone = len(tasks) == 1 and not text
+            alone = len(tasks) == 1 and not answer
             results.append(replace(found, notes=(Note(message=advice),)) if alone else found)
     return replace(result, tasks=tuple(results))
 

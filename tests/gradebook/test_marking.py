@@ -1,6 +1,7 @@
 import itertools
 
 import pytest
+from msgspec.structs import replace
 from records import result, slope
 
 from grader.gradebook import (
@@ -119,3 +120,18 @@ def test_a_comment_on_a_group_reaches_newcomers_and_outlasts_new_cases():
     assert marking.marks("bia", stored(renamed)) == {}
     assert marking.marks("ana", stored(renamed, "second")) == {}
     assert marking.marks("ana", stored(result())) == {}
+
+
+def test_a_comment_on_a_group_never_reaches_those_who_did_not_try():
+    comment = GroupComment(task="slope", way="missing", text="Check the spelling.")
+    assert after([comment]).marks("bia", stored(result(slope(Verdict.MISSING)))) == {}
+
+
+def test_a_written_mark_goes_stale_when_its_picture_is_replaced():
+    def photo(digest, files):
+        why = replace(result(text="![](a.png)").tasks[1], attached=digest)
+        return stored(Result(status=Status.GRADED, tasks=(why,)), files)
+
+    assert is_stale("why", photo("one", "first"), photo("two", "second"))
+    assert not is_stale("why", photo("one", "first"), photo("one", "second"))
+    assert not is_stale("why", photo("", "first"), photo("one", "first"))  # Marked with format 1.

@@ -1,7 +1,7 @@
 import pytest
 from intake_support import DOUBLE, OUTLINE, STARTER, WORK, handed_in, ipynb
 
-from grader.model import Cell
+from grader.model import Cell, WrittenAnswer
 from grader.program import written
 
 ANSWER = "Porque $X^T r = 0$.\n\n## `double`\n    w = (XᵀX)⁻¹Xᵀy"
@@ -11,19 +11,23 @@ BEFORE = [written.given("# Sample\n\nIntro."), Cell("code", DOUBLE)]
 AFTER = [written.given("## Check your work"), Cell("code", "from grader import check\ncheck()")]
 
 
+def texts(cells, outline):
+    return {name: answer.text for name, answer in written.answers(cells, outline).items()}
+
+
 def cells_of(*middle):
     cells = [*BEFORE, *middle, *AFTER]
     return [cell if isinstance(cell, Cell) else Cell("markdown", cell) for cell in cells]
 
 
 def answers(*middle):
-    return written.answers(cells_of(*middle), OUTLINE)
+    return texts(cells_of(*middle), OUTLINE)
 
 
 def test_an_untouched_starter_has_no_answers():
     assert answers(WHY, WHY_BOX, Cell("code", 'check("why")'), "", HOW, HOW_BOX) == {}
     module = f"# Explain.\n{written.module_stub('why')}\n\n# Derive it.\nhow = ...\n\n# Next\n"
-    assert written.answers([Cell("code", module)], OUTLINE) == {}
+    assert texts([Cell("code", module)], OUTLINE) == {}
 
 
 @pytest.mark.parametrize(
@@ -52,7 +56,7 @@ def test_an_answer_is_found_wherever_it_was_typed(cells):
 @pytest.mark.parametrize("heading", ["## 3. `why` (1 point)\nExplain.", "### 3. why"])
 def test_with_no_anchors_an_answer_follows_the_heading_that_names_it(heading):
     cells = [Cell("markdown", text) for text in (heading, "Because.", "## `halve`", "Halve it.")]
-    assert written.answers(cells, OUTLINE) == {"why": "Because."}
+    assert texts(cells, OUTLINE) == {"why": "Because."}
     assert answers(heading, "Because.", HOW, HOW_BOX) == {"why": "Because."}
 
 
@@ -84,7 +88,7 @@ def test_code_after_an_unanswered_question_is_not_its_answer():
     ],
 )
 def test_a_module_answers_in_a_string(source, answer):
-    assert written.answers([Cell("code", f"{source}\n\n{WORK}")], OUTLINE) == {"why": answer}
+    assert texts([Cell("code", f"{source}\n\n{WORK}")], OUTLINE) == {"why": answer}
 
 
 @pytest.mark.parametrize("style", ["nbconvert", "colab"])
@@ -97,14 +101,43 @@ def test_answers_outlast_an_export_to_a_module(style):
         return "\n".join(f"# {line}" for line in cell.source.split("\n"))
 
     module = "\n\n".join(map(exported, cells_of(WHY, ANSWER, HOW, HOW_BOX)))
-    assert written.answers([Cell("code", module)], OUTLINE) == {"why": ANSWER}
+    assert texts([Cell("code", module)], OUTLINE) == {"why": ANSWER}
 
 
 def test_an_answer_in_another_file_is_kept(tmp_path):
     notebook = ipynb(STARTER, ("markdown", WHY), ("markdown", "Because."))
     program = handed_in(tmp_path, {"hw.py": WORK, "hw.ipynb": notebook})
-    assert (program.filename, program.written) == ("hw.py", {"why": "Because."})
+    assert program.filename == "hw.py"
+    assert program.written == {"why": WrittenAnswer(text="Because.")}
 
 
 def test_a_huge_answer_is_cut():
     assert len(answers(WHY, "word " * 100_000)["why"]) == written.LONGEST + 4
+
+
+def test_an_answer_knows_its_cells():
+    plot = Cell("code", "plt.plot(x, y)")
+    cells = cells_of(WHY, WHY_BOX, "It bends:", plot, "Strayed.", HOW, HOW_BOX)
+    assert written.answers(cells, OUTLINE)["why"].cells == (5, 6, 7)
+    assert written.answers(cells_of("Strayed.", WHY, WHY_BOX), OUTLINE)["why"].cells == (3,)
+
+
+@pytest.mark.parametrize("name", ["answers.pdf", "Respostas.DOCX", "scans/1.jpeg", "notes.txt"])
+def test_no_answer_is_blank_beside_a_document(tmp_path, name):
+    program = handed_in(tmp_path, {"hw.py": f"{WORK}# See answers.pdf", name: b"%PDF-1"})
+    assert [answer.enclosures for answer in program.written.values()] == [(name,), (name,)]
+
+
+def test_data_and_the_handouts_own_files_are_no_answer(tmp_path):
+    others = {"a.txt": "1 2", "b.csv": "1", "README.md": "In `hw.ipynb`", "requirements.txt": "x"}
+    assert handed_in(tmp_path, {"hw.py": f"{WORK}load('a.txt')", **others}).written == {}
+
+
+@pytest.mark.parametrize("name", ["photo.png", "answers.pdf"])
+def test_another_picture_or_document_makes_another_answer(tmp_path, name):
+    def attached(content):
+        (folder := tmp_path / str(len(list(tmp_path.iterdir())))).mkdir()
+        notebook = ipynb(WORK, ("markdown", WHY), ("markdown", "See ![](photo.png)"))
+        return handed_in(folder, {"hw.ipynb": notebook, name: content}).written["why"].attached
+
+    assert attached(b"first") == attached(b"first") != attached(b"second")
