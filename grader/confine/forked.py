@@ -15,7 +15,7 @@ from typing import Any
 from grader.confine.refusal import cannot_confine
 from grader.model import CannotConfine, Limits, RunnerError
 from grader.session import environment
-from grader.session.box import Box, lay_out
+from grader.session.box import Box, Forking, lay_out
 from grader.session.libraries import libraries_in
 from grader.session.runner import Runner
 
@@ -148,11 +148,15 @@ class ForkRunner(Runner):
                 connection.close()
             self._idle.setdefault(os.getpid(), []).append(keeper)
 
-        from grader.session.processes import descendants
+        def allow(processes: int) -> None:
+            with suppress(OSError):  # `stop` will say that the keeper has died.
+                keeper.send(b"%d" % processes)
 
-        return Box(
-            connection, folder, lambda: descendants(answer["keeper"]), stop, answer["resident"]
-        )
+        from grader.session.processes import descendants, reaped_cpu
+
+        pid, before = answer["keeper"], answer["reaped"]
+        forking = Forking(answer["worker"], allow, lambda: reaped_cpu(pid) - before)
+        return Box(connection, folder, lambda: descendants(pid), stop, answer["resident"], forking)
 
     def close(self) -> None:
         for keeper in self._idle.pop(os.getpid(), []):

@@ -19,15 +19,14 @@ from typing import Any, NoReturn
 
 import psutil
 
-from grader.confine.confinement import Confinement, prctl
+from grader.confine.confinement import Confinement
+from grader.confine.kernel import adopt_orphans, die_with_parent
 from grader.session.environment import home_variables
 from grader.session.processes import descendants, end_descendants, remove_folder, threads
 from grader.worker.faults import memory_headroom
 from grader.worker.serve import serve
 from grader.worker.warm import warm
 
-PR_SET_CHILD_SUBREAPER = 36
-_PR_SET_PDEATHSIG = 1
 _CLONE_THREAD = 0x10000
 _THREADS_PER_PROCESS = 8
 # struct seccomp_notif and seccomp_notif_resp, with their ioctls, from linux/seccomp.h.
@@ -37,7 +36,7 @@ _ANSWER, _SEND = struct.Struct("=QqiI"), 0xC0182101
 
 def keep(judge: socket.socket, confinement: Confinement | None) -> None:
     """Serve one judge until it hangs up."""
-    prctl(PR_SET_CHILD_SUBREAPER, 1)
+    adopt_orphans()
     while True:
         message, descriptors, _, _ = socket.recv_fds(judge, 1 << 16, 1)
         if not descriptors:
@@ -68,21 +67,34 @@ def _run(judge: socket.socket, order: Any, channel: int, confinement: Confinemen
     try:
         error = "" if problem == b"ready" else problem.decode() or "the worker died at its start"
         started = {"keeper": os.getpid(), "worker": worker, "resident": memory.rss, "error": error}
+        started["reaped"] = os.times().children_user + os.times().children_system
         judge.send(json.dumps(started).encode())
-        waiting = select.poll()
-        for descriptor in (judge.fileno(), *listeners):
-            waiting.register(descriptor, select.POLLIN)
-        while judge.fileno() not in (ready := dict(waiting.poll())):
-            if ready[listeners[0]] & select.POLLIN:
-                _decide(listeners[0], worker, order["processes"])
-            else:
-                waiting.unregister(listeners[0])
-        judge.recv(16)
+        _attend(judge, listeners, worker, order["processes"])
     finally:
         with suppress(ProcessLookupError):
             os.killpg(worker, signal.SIGKILL)  # Atomic, where killing one by one races with forks.
         for descriptor in listeners:
             os.close(descriptor)
+
+
+def _attend(judge: socket.socket, listeners: list[int], worker: int, limit: int) -> None:
+    """Until the judge says stop. Its other messages count the processes that it has parked."""
+    waiting, parked = select.poll(), 0
+    for descriptor in (judge.fileno(), *listeners):
+        waiting.register(descriptor, select.POLLIN)
+    while True:
+        ready = dict(waiting.poll())
+        if judge.fileno() in ready:
+            if not (message := judge.recv(16)).isdigit():
+                return
+            parked = int(message)
+            for orphan in set(descendants(os.getpid())) - {worker}:  # Its id is the group's.
+                with suppress(ChildProcessError):
+                    os.waitpid(orphan, os.WNOHANG)
+        elif ready[listeners[0]] & select.POLLIN:
+            _decide(listeners[0], worker, limit + parked)
+        else:
+            waiting.unregister(listeners[0])
 
 
 def _decide(listener: int, worker: int, most: int) -> None:
@@ -109,7 +121,7 @@ def _become_worker(
 ) -> NoReturn:
     try:
         os.setsid()
-        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        die_with_parent()
         os.chdir(order["folder"])
         os.environ.update(home_variables(order["folder"]))
         tempfile.tempdir = order["folder"]
@@ -130,4 +142,4 @@ def _become_worker(
         with suppress(OSError):
             keeper.send(str(error).encode())
         os._exit(1)
-    serve(socket.socket(fileno=channel), forks=True)
+    serve(socket.socket(fileno=channel))

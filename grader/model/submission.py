@@ -56,6 +56,7 @@ class Program(Struct, frozen=True, kw_only=True):
     files: dict[str, bytes] = {}  # Siblings, by safe relative POSIX path from the main file.
     notes: tuple[Message, ...] = ()
     written: dict[str, WrittenAnswer] = {}  # By task; absent if blank.
+    places: tuple[int, ...] = ()  # Cells, by number, for which `Session.apart(at=...)` is quick.
 
     @classmethod
     def module(cls, source: str, filename: str = "solution.py") -> "Program":

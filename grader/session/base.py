@@ -3,13 +3,14 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
 from grader.model import Excerpt, Limits, Message, Note, Place, Verdict, msg
 from grader.session import wording
 from grader.values import wire
-from grader.worker.protocol import Call, Describe, Description, Fault, Read, Reply
+from grader.worker.protocol import Call, Describe, Description, Fault, Packet, Read, Reply
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,31 @@ class Session(ABC):
         self._descriptions: dict[str, Description] = {}
 
     @abstractmethod
+    def apart(self, at: int | None = None) -> AbstractContextManager[None]:
+        """A block whose requests have a process and a scratch folder to themselves.
+
+        Nothing that they do reaches a later request. `at` is a cell's number: the block then sees
+        the names, objects and files as they stood after that cell. It is quick for the cells in
+        `Program.places`; for any other, part of the top level runs again. Blocks do not nest.
+
+        >>> with session.apart(at=3):
+        ...     session.read("w")
+        """
+
+    @abstractmethod
+    def ask(
+        self, request: Packet, *, cpu: float | None = None, relay: Relay | None = None
+    ) -> Reply:
+        """Inside `apart`, send a request from `worker.requests.HANDLERS` whose effects last.
+
+        `cpu` is its limit in seconds, and `relay` answers its calls back. After a hang or a crash
+        the block's state is gone, so each later `ask` in it gets that same reply.
+
+        >>> with session.apart():
+        ...     session.outcome(session.ask(Read("w"))).value
+        """
+
+    @abstractmethod
     def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply: ...
 
     @abstractmethod
@@ -75,13 +101,13 @@ class Session(ABC):
             arguments = wire.encode(list(arguments), sys.maxsize)
         cpu = cpu or self.limits.call_cpu
         request = Call(name, arguments, cpu, tuple(forbid), relay.functions if relay else {})
-        return self._outcome(self._ask(request, relay), cpu, forbid)
+        return self.outcome(self._ask(request, relay), cpu, forbid)
 
     def read(self, name: str) -> Outcome:
-        return self._outcome(self._ask(Read(name)), self.limits.statement_cpu)
+        return self.outcome(self._ask(Read(name)), self.limits.statement_cpu)
 
     def figures(self) -> Outcome:
-        return self._outcome(self._ask(Read(None)), self.limits.statement_cpu)
+        return self.outcome(self._ask(Read(None)), self.limits.statement_cpu)
 
     def description(self, name: str) -> Description:
         """Asked once: grading asks before it sends any hidden input."""
@@ -114,7 +140,11 @@ class Session(ABC):
     def _places(self, name: str) -> tuple[tuple[Place, ...], Place | None]:
         return (), None
 
-    def _outcome(self, reply: Reply, cpu: float, forbid: Sequence[str] = ()) -> Outcome:
+    def outcome(
+        self, reply: Reply, cpu: float | None = None, forbid: Sequence[str] = ()
+    ) -> Outcome:
+        """Decode a reply, and word its fault. `cpu` and `forbid` are those of its request."""
+        cpu = cpu or self.limits.call_cpu
         fault = reply.fault or Fault()
         value, message = None, None
         verdict: Verdict | None = None

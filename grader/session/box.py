@@ -10,6 +10,15 @@ from grader.model import Limits
 
 
 @dataclass(frozen=True)
+class Forking:
+    """What a box offers if its worker can leave parked copies."""
+
+    group: int  # The process group of the whole tree.
+    allow: Callable[[int], None]  # Reap orphans, and allow so many processes beyond the limit.
+    reaped: Callable[[], float]  # The CPU time of processes that have left the tree.
+
+
+@dataclass(frozen=True)
 class Box:
     """One worker, in its scratch folder."""
 
@@ -18,6 +27,7 @@ class Box:
     processes: Callable[[], list[int]]  # Its whole tree.
     stop: Callable[[], None]  # Ends the tree. Raises RunnerError if our own side had failed.
     baseline: int = 0  # Memory that is the warm libraries', not the submission's.
+    forking: Forking | None = None
 
 
 OpenBox = Callable[[Mapping[str, bytes], Limits, list[str]], Box]

@@ -3,7 +3,7 @@
 import io
 import random
 from collections.abc import Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stderr, redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from grader.session.base import Relay, Session
 from grader.worker import variant
 from grader.worker.answers import Answers
 from grader.worker.faults import Code
-from grader.worker.protocol import Call, Describe, Description, Read, Reply
+from grader.worker.protocol import Call, Describe, Description, Packet, Read, Reply
+from grader.worker.requests import HANDLERS
 
 
 class LiveSession(Session):
@@ -27,15 +28,27 @@ class LiveSession(Session):
     def _describe(self, request: Describe) -> Description:
         return self._answers.describe(request.name)
 
+    def apart(self, at: int | None = None) -> AbstractContextManager[None]:
+        """There is only the notebook as it now stands."""
+        return nullcontext()
+
     def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply:
-        if isinstance(request, Read):
-            name = request.name
-            return self._answers.read(name) if name else self._answers.reply(self._figures)
+        if request == Read(None):
+            return self._answers.reply(self._figures)
+        return self.ask(request)
+
+    def ask(
+        self, request: Packet, *, cpu: float | None = None, relay: Relay | None = None
+    ) -> Reply:
+        """Answer in place, with no time limit: the student can interrupt."""
+        if hasattr(request, "cpu"):
+            request = replace(request, cpu=0)
         states, output = (random.getstate(), np.random.get_state()), io.StringIO()
         try:
             with redirect_stdout(output), redirect_stderr(output):
-                reply = self._answers.call(replace(request, cpu=0))  # The student can interrupt.
+                reply = HANDLERS[type(request)](self._answers, request)
         finally:
             random.setstate(states[0])
             np.random.set_state(states[1])
+        assert isinstance(reply, Reply)
         return replace(reply, output=output.getvalue())

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
 
 import psutil
@@ -14,7 +15,8 @@ _LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 def descendants(root: int, most: int = 4096) -> list[int]:
     if not _LISTS_CHILDREN:  # psutil reads every process on the machine to find them.
         with suppress(psutil.Error):
-            return [child.pid for child in psutil.Process(root).children(recursive=True)]
+            found = [child.pid for child in psutil.Process(root).children(recursive=True)]
+            return sorted({*found, *_in_sessions(found)})
         return []
     found = [root]
     for pid in found:
@@ -24,6 +26,14 @@ def descendants(root: int, most: int = 4096) -> list[int]:
         if len(found) > most:
             break
     return found[1:]
+
+
+def _in_sessions(leaders: list[int]) -> Iterator[int]:
+    """Where nothing can adopt orphans, as under gVisor, their session tells whose they are."""
+    for pid in psutil.pids() if hasattr(os, "getsid") else ():
+        with suppress(OSError):
+            if pid and os.getsid(pid) in leaders:
+                yield pid
 
 
 def threads(pid: int) -> list[str]:
@@ -52,3 +62,22 @@ def remove_folder(folder: str) -> None:
         if os.name == "posix" and os.path.exists(folder):
             for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
                 subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, check=False)
+
+
+def is_running(pid: int) -> bool:
+    """False once a process is dead, reaped or not. Its first thread may die before the others."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+            fields = file.read(1024).rpartition(b")")[2].split()
+    except OSError:
+        return False
+    state, thread_count = fields[0], int(fields[17])
+    return state not in b"ZX" or thread_count > 1
+
+
+def reaped_cpu(pid: int) -> float:
+    """The CPU time of all the children that a process has reaped."""
+    with suppress(psutil.Error):
+        times = psutil.Process(pid).cpu_times()
+        return float(times.children_user + times.children_system)
+    return 0.0

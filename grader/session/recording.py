@@ -1,5 +1,6 @@
 """What happened while a submission's top level ran, and which failure led to which."""
 
+import copy
 from dataclasses import dataclass
 
 from grader.model import Excerpt, Message, Note, Output, Place, Program, RanCell, Transcript
@@ -28,6 +29,15 @@ class Recording:
         self.failures: dict[str, Failure] = {}
         self.notices: list[Note] = []
         self.outputs: dict[int, Outputs] = {}
+        self.events = 0  # How many the worker has sent, and about how many bytes of them are kept.
+        self.size = 0
+
+    def copy(self) -> "Recording":
+        """One that can go on from here without changing this one."""
+        other = copy.copy(self)
+        other.steps, other.failures = dict(self.steps), dict(self.failures)
+        other.notices, other.outputs = list(self.notices), dict(self.outputs)
+        return other
 
     def in_order(self) -> list[Failure]:
         return sorted(self.failures.values(), key=lambda failure: _order(failure.step))

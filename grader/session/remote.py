@@ -1,32 +1,38 @@
-"""A session in a runner's worker. It outlives hangs and crashes by replaying the submission."""
+"""A session in a runner's workers. A worker that a request may have changed is replaced."""
 
-import shutil
-from collections.abc import Mapping
+import functools
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Self
 
 from msgspec.structs import replace
 
-from grader.model import Excerpt, Limits, Note, Place, Program, RunnerError, Transcript
-from grader.session import wording
+from grader.model import Excerpt, Limits, Note, Place, Program, Transcript
 from grader.session.base import Relay, Session
 from grader.session.box import OpenBox
-from grader.session.libraries import libraries_in
-from grader.session.recording import Failure, Recording
-from grader.session.watch import Stopped, Watch
+from grader.session.toplevel import SLACK, SPOILS, TopLevel
+from grader.session.watch import Stopped
 from grader.values import wire
 from grader.worker import protocol
-from grader.worker.protocol import Call, Describe, Description, Fault, Read, Reply, Step
+from grader.worker.protocol import END, Call, Describe, Description, Fault, Packet, Read, Reply
 
-_SLACK = 1 << 20  # For the rest of a message, beside its value.
-_MOST_EVENTS = 100_000
-_MOST_OUTPUT = 8 << 20
-_MOST_DEATHS = 200
-_LEAST_ALLOWANCE = 0.25
-_REPLAY_FACTOR = 3  # Replays are not charged to the submission, up to this many times its limit.
-_SPOILS = ("memory", "scratch", "processes")  # Limits that leave a worker unfit to go on.
+_GRACE = 0.5  # Seconds. The worker's own timer should ring first, since it knows the line.
+
+
+@dataclass
+class _Block:
+    """One `with session.apart()`."""
+
+    at: int | None
+    used: bool = False  # It has sent an input.
+    holds_state: bool = False  # What its `ask`s did must last.
+    ended: Reply | None = None  # How that state was lost.
 
 
 class RemoteSession(Session):
+    """Made by `Runner.start`, which see. Close it, or use it in a `with`."""
+
     def __init__(
         self,
         open_box: OpenBox,
@@ -36,25 +42,21 @@ class RemoteSession(Session):
         student_id: str | None,
     ) -> None:
         super().__init__(limits)
-        self._open_box, self._program, self._data = open_box, program, data
-        self._student_id = student_id
-        self._files = {**data, **{n: c for n, c in program.files.items() if n not in data}}
-        # The files that it starts with are not charged as scratch.
-        given = sum(map(len, self._files.values()))
-        self._box_limits = replace(limits, scratch=limits.scratch + given)
-        self._watch: Watch | None = None
-        self._lost: dict[str, Failure] = {}
-        self._crashed: set[str] = set()
-        self._finished: set[str] = set()
-        self._charged = self._spent = 0.0
-        self._deaths = 0
-        self._exhausted = self._tainted = False
+        self._top = TopLevel(open_box, program, data, limits, student_id)
+        self._start_twin = functools.partial(
+            RemoteSession, open_box, program, data, limits, student_id
+        )
+        self._twin: RemoteSession | None = None
+        self._block: _Block | None = None
+        self._moment = END
+        self._tainted = False  # The live worker has made a call that may have left something.
         try:
             # Only this first run is kept: a later one may follow a hidden input.
-            self._recording = self._load()
+            self._recording = self._top.run()
         except BaseException:
             self.close()
             raise
+        self.claimed_id = self._top.claimed_id
         self.failures = [failure.note for failure in self._recording.in_order()]
         self.notices = self._recording.notices
 
@@ -65,12 +67,15 @@ class RemoteSession(Session):
         self.close()
 
     def close(self) -> None:
-        watch, self._watch = self._watch, None
-        if watch:
-            self._spent += watch.cpu
-            watch.box.stop()
+        """End the submission's processes. What its top level did can still be asked."""
+        try:
+            self._top.close()
+        finally:
+            if self._twin:
+                self._twin.close()
 
     def transcript(self) -> Transcript:
+        """Each cell, with what it printed and drew."""
         return self._recording.transcript()
 
     def excerpt(self, name: str) -> Excerpt | None:
@@ -82,148 +87,96 @@ class RemoteSession(Session):
     def _places(self, name: str) -> tuple[tuple[Place, ...], Place | None]:
         return self._recording.places(name)
 
-    def _load(self) -> Recording:
-        """Run the top level until a run gets through, skipping each statement that ended one."""
-        while True:
-            recording, steps = Recording(self._program), list[Step]()
-            try:
-                self._run_top_level(recording, steps)
-            except Stopped as stop:
-                if not steps:
-                    raise RunnerError("The worker stopped before it ran the submission.") from None
-                step = steps[-1]
-                if stop.limit or step.key in self._crashed:
-                    message = wording.limit_hit(stop.limit, self.limits, self._allowance(step))
-                    self._lost[step.key] = Failure(step, message)
-                self._crashed.add(step.key)  # Once may be a kill from outside; twice is not.
-                self._bury(stop)
-                if not self._exhausted:
-                    continue
-            recording.failures.update(self._lost)
-            return recording
+    @contextmanager
+    def apart(self, at: int | None = None) -> Iterator[None]:
+        assert not self._block, "blocks do not nest"
+        self._block = block = _Block(at)
+        self._moment = END if at is None else self._top.after(at)
+        try:
+            yield
+        finally:
+            self._block, self._moment = None, END
+            if block.used:
+                self._retire()
 
-    def _run_top_level(self, recording: Recording, steps: list[Step]) -> None:
-        limits, program = self.limits, self._program
-        cells = [(n, cell.source) for n, cell in enumerate(program.cells, 1) if cell.kind == "code"]
-        siblings = (c.decode("latin-1") for n, c in program.files.items() if n.endswith(".py"))
-        libraries = libraries_in([*(source for _, source in cells), *siblings])
-        box = self._open_box(self._files, self._box_limits, libraries)
-        left = limits.submission_cpu - self._charged
-        self._watch = watch = Watch(box, self._box_limits, left)
-        self._tainted = False
-        watch.send(
-            protocol.Load(
-                program.filename,
-                program.notebook,
-                cells,
-                list(self._lost),
-                list(self._data),
-                self._student_id,
-                limits.memory,
-                self._box_limits.scratch,
-                limits.cell_output,
-                limits.value,
-            )
-        )
-        output_left = _MOST_OUTPUT + 8 * limits.cell_output
-        for _ in range(_MOST_EVENTS):
-            match event := watch.receive(output_left):
-                case Step():
-                    self._finished.update(step.key for step in steps if not event.spot.file)
-                    steps[:] = [event]
-                    recording.steps[event.key] = event
-                    output_left -= 16 * len(event.binds) + len(event.spot.code) // 8
-                    watch.begin(self._allowance(event))
-                case Fault() if steps:
-                    self._check_disk(event)
-                    if event.limit in _SPOILS:
-                        raise Stopped(event.limit)
-                    message = wording.failure(event, limits, limits.statement_cpu)
-                    failure = Failure(steps[0], message, event.spot, event.name)
-                    recording.failures[steps[0].key] = failure
-                case protocol.Notice() if steps:
-                    note = Note(message=wording.notice(event), place=wording.place(steps[0].spot))
-                    if len(recording.notices) < 50 and note not in recording.notices:
-                        recording.notices.append(note)
-                case protocol.Outputs():
-                    recording.outputs[event.cell] = event
-                    output_left -= sum(len(o.text) + len(o.image) + 16 for o in event.outputs)
-                case protocol.Loaded():
-                    self.claimed_id = self.claimed_id or event.claimed
-                    return
-                case _:
-                    break
-        raise Stopped
-
-    def _allowance(self, step: Step) -> float:
-        """Many lines may try out one endless function. They must leave time for the calls."""
-        limits = self.limits
-        if not self._lost or step.key in self._finished:
-            return limits.statement_cpu
-        left = limits.submission_cpu * 2 / 3 - self._charged
-        return min(limits.statement_cpu, max(left / 2, _LEAST_ALLOWANCE))
-
-    def _bury(self, stop: Stopped) -> None:
-        assert self._watch
-        self._charged += self._watch.step_cost
-        self._deaths += 1
-        self.close()
-        self._exhausted = (
-            stop.limit == "total"
-            or self._deaths > _MOST_DEATHS
-            or self._spent > _REPLAY_FACTOR * self.limits.submission_cpu
-        )
-
-    def _check_disk(self, fault: Fault) -> None:
-        full = fault.exception == "OSError" and "No space" in fault.text
-        if full and self._watch and shutil.disk_usage(self._watch.box.folder).free < _SLACK:
-            raise RunnerError("The disk that holds temporary files is full.")
+    def ask(
+        self, request: Packet, *, cpu: float | None = None, relay: Relay | None = None
+    ) -> Reply:
+        block = self._block
+        assert block, "state lasts only inside `apart`"
+        if block.ended:
+            return block.ended
+        self._prepare()
+        block.holds_state = True
+        return self._reply(request, cpu or self.limits.call_cpu, relay)
 
     def _describe(self, request: Describe) -> Description:
-        answer = self._exchange(request, None)
+        answer = self._exchange(request, self.limits.statement_cpu, None)
         return answer if isinstance(answer, Description) else Description(True)
 
     def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply:
+        if isinstance(request, Call) and self._block and self._block.holds_state:
+            # The live worker is no longer as it was after loading, and has to stay as it is.
+            self._twin = self._twin or self._start_twin()
+            with self._twin.apart(self._block.at):
+                return self._twin._ask(request, relay)
         tainted = self._tainted
-        reply = self._reply(request, relay)
+        reply = self._once(request, relay)
         # A crash may be a kill from outside, and a limit may be hit through what an earlier call
         # left running. Either counts only if it happens again in a fresh worker.
-        if reply.kind == "crashed" or (reply.dirty and reply.kind == "fault" and tainted):
-            reply = self._reply(request, relay)
+        if reply.kind == "crashed" or (tainted and reply.kind == "fault" and not self._top.live):
+            reply = self._once(request, relay)
         return reply
 
-    def _reply(self, request: Call | Read, relay: Relay | None) -> Reply:
-        reply = self._exchange(request, relay)
-        if not isinstance(reply, Reply):
-            reply = Reply("crashed", dirty=True)
+    def _once(self, request: Call | Read, relay: Relay | None) -> Reply:
+        if isinstance(request, Read):
+            return self._reply(request, self.limits.statement_cpu, None)
+        parked = self._prepare()
+        reply = self._reply(replace(request, thorough=not parked), request.cpu, relay)
+        # A fork is cheap enough to spend on a doubt. A run from the top takes a visible change.
+        if reply.changed_state or (reply.tainted and parked):
+            self._retire()
+        elif self._top.live:
+            self._tainted |= reply.tainted
+        return reply
+
+    def _prepare(self) -> bool:
+        """Before an input is sent, park a copy of the worker. Returns whether there is one."""
+        if self._block:
+            self._block.used = True
+        with suppress(Stopped):  # The request itself will find that the worker has died.
+            return bool(self._top.worker_at(self._moment)) and self._top.park()
+        return False
+
+    def _retire(self) -> None:
+        self._tainted = False
+        self._top.retire()
+
+    def _reply(self, request: Packet, cpu: float, relay: Relay | None) -> Reply:
+        event = self._exchange(request, cpu, relay)
+        reply = event if isinstance(event, Reply) else Reply("crashed")
         if reply.fault:
-            self._check_disk(reply.fault)
-            reply = replace(reply, dirty=reply.dirty or reply.fault.limit in _SPOILS)
-        self._tainted |= reply.tainted
-        if reply.dirty:
-            self.close()
-            self._exhausted |= self._spent > _REPLAY_FACTOR * self.limits.submission_cpu
+            self._top.check_disk(reply.fault)
+        if reply.kind == "crashed" or (reply.fault and reply.fault.limit in SPOILS):
+            self._retire()
+        if self._block and self._block.holds_state and not self._top.live:
+            self._block.ended = reply
         return reply
 
-    def _exchange(self, request: Call | Read | Describe, relay: Relay | None) -> protocol.Event:
-        if not self._watch and not self._exhausted:
-            self._load()
-        if not (watch := self._watch):
+    def _exchange(self, request: Packet, cpu: float, relay: Relay | None) -> protocol.Event:
+        if not (watch := self._top.worker_at(self._moment)):
             return Reply("fault", fault=Fault(limit="total"))
-        if isinstance(request, Call):
-            watch.begin(request.cpu, grace=0.5)  # The worker's own timer should ring first.
-        else:
-            watch.begin(self.limits.statement_cpu)
+        watch.begin(cpu, _GRACE)
         try:
             watch.send(request)
-            while isinstance(event := watch.receive(self.limits.value + _SLACK), protocol.Relay):
+            while isinstance(event := watch.receive(self.limits.value + SLACK), protocol.Relay):
                 if not (relay and event.name in relay.functions):
                     raise Stopped
                 watch.send(protocol.Relayed(self._relayed(relay, event)))
         except Stopped as stop:
-            self._bury(stop)
-            fault = Fault(limit=stop.limit)
-            return Reply("fault" if stop.limit else "crashed", fault=fault, dirty=True)
+            self._tainted = False
+            self._top.bury(stop)
+            return Reply("fault" if stop.limit else "crashed", fault=Fault(limit=stop.limit))
         return event
 
     def _relayed(self, relay: Relay, event: protocol.Relay) -> bytes | None:

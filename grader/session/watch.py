@@ -1,6 +1,7 @@
 """Talk to a worker while measuring its whole process tree from outside."""
 
 import os
+import socket
 import time
 from contextlib import suppress
 
@@ -11,7 +12,7 @@ from grader.model import Limits, RunnerError
 from grader.session.box import Box
 from grader.session.idling import Idling
 from grader.worker.faults import folder_size
-from grader.worker.protocol import EVENTS, HEADER, Event, Limit, Request, frame
+from grader.worker.protocol import EVENTS, HEADER, Event, Limit, Packet, frame
 
 TICK = 0.05
 _STARVED = 20  # Times the wall limit, after which we blame the machine and withhold the grade.
@@ -31,12 +32,18 @@ class Watch:
         self.box = box
         self.cpu = 0.0
         self._limits = limits
-        self._cpu_left = cpu_left
+        self.cpu_left = cpu_left
+        self.parked: set[int] = set()  # Stopped copies, which count against no limit.
         self._idle = 0.0
-        self._buffer = bytearray()
         self._looked = time.monotonic()
-        box.connection.settimeout(TICK)
+        self.listen(box.connection)
         self.begin(limits.statement_cpu)
+
+    def listen(self, connection: socket.socket) -> None:
+        """From now on, talk to the process at the other end of `connection`."""
+        connection.settimeout(TICK)
+        self.connection = connection
+        self._buffer = bytearray()
 
     def begin(self, cpu: float, grace: float = 0) -> None:
         """Start the clocks of one statement or call. They are read from the next tick on."""
@@ -51,11 +58,16 @@ class Watch:
         cpu, idle = self._start or (self.cpu, self._idle)
         return max(self.cpu - cpu, (self.cpu - cpu + self._idle - idle) / self._limits.wall_factor)
 
-    def send(self, request: Request) -> None:
-        rest = memoryview(frame(request))
+    def send(self, packet: Packet, offer: socket.socket | None = None) -> None:
+        """Send a packet, and with it the connection that a `Park` or a `Fork` needs."""
+        rest = memoryview(frame(packet))
         while rest:
             try:
-                rest = rest[self.box.connection.send(rest) :]
+                if offer:
+                    rest = rest[socket.send_fds(self.connection, [rest], [offer.fileno()]) :]
+                    offer = None
+                else:
+                    rest = rest[self.connection.send(rest) :]
             except TimeoutError:
                 self._look()
             except OSError:
@@ -80,7 +92,7 @@ class Watch:
             if time.monotonic() - self._looked >= TICK:
                 self._look()
             try:
-                chunk = self.box.connection.recv(1 << 16)
+                chunk = self.connection.recv(1 << 16)
             except TimeoutError:
                 continue
             except OSError:
@@ -94,16 +106,18 @@ class Watch:
         passed = min(now - self._looked, 2 * TICK)  # More means that we ourselves were held up.
         self._looked = now
         pids = self.box.processes()
-        if len(pids) > limits.processes + 4:  # Simultaneous forks may all be let through.
+        # Simultaneous forks may all be let through.
+        if len(pids) > limits.processes + 4 + room_for(len(self.parked)):
             raise Stopped("processes")
-        tree, cpu, resident = [], 0.0, 0
+        tree, cpu, resident = [], self.box.forking.reaped() if self.box.forking else 0.0, 0
         for pid in pids:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 with process.oneshot():
                     cpu += sum(process.cpu_times()[:4])
-                    resident += process.memory_info().rss
-                tree.append(process)
+                    if pid not in self.parked:
+                        resident += process.memory_info().rss
+                        tree.append(process)
         self.cpu = max(self.cpu, cpu)
         self._idle += self._idling.seconds(tree, self.cpu, passed)
         self._waited += passed
@@ -117,10 +131,15 @@ class Watch:
             raise Stopped("cpu")
         if self.step_cost > self._allowed and self._idle - self._start[1] > self._allowed:
             raise Stopped("wall")
-        if max(self.cpu, (self.cpu + self._idle) / limits.wall_factor) > self._cpu_left:
+        if max(self.cpu, (self.cpu + self._idle) / limits.wall_factor) > self.cpu_left:
             raise Stopped("total")
         if self._waited > _STARVED * limits.wall_factor * max(self._allowed, 1):
             raise RunnerError("The machine was too busy to run this submission.")
+
+
+def room_for(copies: int) -> int:
+    """Processes that are ours: each parked copy, its last fork and the first worker, once dead."""
+    return 2 * copies + 1 if copies else 0
 
 
 def _memory(tree: list[psutil.Process]) -> int:

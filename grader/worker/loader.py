@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -19,15 +20,19 @@ import grader
 from grader.worker import variant
 from grader.worker.answers import seed
 from grader.worker.capture import capture
+from grader.worker.channel import Channel
 from grader.worker.faults import Code, folder_size, memory_spent
 from grader.worker.protocol import (
+    END,
     MAX_NAMES,
     Event,
     Fault,
     Load,
-    Loaded,
+    Moment,
     Notice,
     Outputs,
+    Paused,
+    Run,
     Spot,
     Step,
     clip,
@@ -43,6 +48,8 @@ _NEVER_SIBLINGS = (sys.stdlib_module_names - {"test"}) | {
 }
 # Less time than this cannot fill the scratch folder.
 _QUICK = 0.0005
+# Seconds of CPU between checkpoints. One costs about 10 ms, with the page faults that follow it.
+_WORTH_A_CHECKPOINT = 0.25
 
 
 @functools.cache
@@ -61,32 +68,48 @@ def _display(*values: Any, **options: Any) -> Any:
 
 
 class Loader:
-    def __init__(self, request: Load, send: Callable[[Event], None]) -> None:
+    """Runs the top level. At each pause it calls `serve`, which returns the order to go on."""
+
+    def __init__(self, request: Load, channel: Channel, serve: Callable[[], Run]) -> None:
         self.code = Code(vars(MAIN))
         self._request = request
-        self._send = send
-        self._skip = set(request.skip)
-        self._pid = os.getpid()
+        self._channel = channel
+        self._serve = serve
+        self._order = Run([], [])
+        self._paused = False
+        self._checkpoint_due = 0.0
         self._steps: list[Step] = []
         self._shown: dict[int, Any] = {}
 
     def load(self) -> None:
+        """Run every cell, and then stay paused."""
         self._prepare()
+        self._pause(Moment(0))
         request = self._request
         for count, (number, source) in enumerate(request.cells, 1):
             filename = f"<cell {number}>" if request.notebook else request.filename
             cell = number if request.notebook else None
             self.code.register(filename, source, "", cell)
             echo = count if request.notebook and not source.rstrip().endswith(";") else None
-            self._run(source, filename, vars(MAIN), echo)
+            self._run(source, filename, vars(MAIN), echo, number)
             if _open_figures():
                 self._step(Step(f"{filename}:figures", Spot(cell=cell)), _show_figures)
             if outputs := capture.take_for_page():
                 self._send(Outputs(number, outputs))
-        capture.wants_images = False
-        capture.limit = min(request.cell_output, 4096)
-        self._send(Loaded(clip(variant.claims[-1]) if variant.claims else ""))
-        self._send = lambda event: None  # A call may still import a sibling, or read the data.
+            if Moment(number) in self._order.stops:
+                self._pause(Moment(number))
+        self._pause(END)
+
+    def _pause(self, moment: Moment) -> None:
+        self._send(Paused(moment, clip(variant.claims[-1]) if variant.claims else ""))
+        self._paused = True
+        self._order = self._serve()
+        self._paused = False
+        self._checkpoint_due = time.process_time() + _WORTH_A_CHECKPOINT
+
+    def _send(self, event: Event) -> None:
+        if not self._paused:  # A call may still import a sibling, or read the data.
+            self._channel.send(event)
 
     def _prepare(self) -> None:
         request = self._request
@@ -105,7 +128,8 @@ class Loader:
         variant.imposed = request.student_id
         source = "".join(source for _, source in request.cells)
         if "matplotlib" in sys.modules or "matplotlib" in source:  # Ours records what is drawn.
-            vars(import_module("matplotlib"))["use"] = lambda *args, **options: None
+            with suppress(ImportError):  # The submission's own import will say so.
+                vars(import_module("matplotlib"))["use"] = lambda *args, **options: None
         if request.data:
             redirect_data(request.data, source, lambda path: self._notice("redirect", path))
         seed()
@@ -142,7 +166,10 @@ class Loader:
         if self._steps:  # The importing statement goes on.
             self._send(self._steps[-1])
 
-    def _run(self, source: str, filename: str, scope: dict[str, Any], echo: int | None) -> None:
+    def _run(
+        self, source: str, filename: str, scope: dict[str, Any], echo: int | None, cell: int = 0
+    ) -> None:
+        """`cell` is 0 for a sibling, inside which the top level never pauses."""
         label = filename.removeprefix(self.code.folder)
         statements: list[Statement] = []
         flags = [ast.PyCF_ALLOW_TOP_LEVEL_AWAIT]
@@ -184,10 +211,13 @@ class Loader:
                 tuple(map(clip, statement.binds[:MAX_NAMES])),
                 isinstance(statement.node, ast.FunctionDef),
             )
+            moment = Moment(cell, index)
+            if cell and (moment in self._order.stops or time.process_time() > self._checkpoint_due):
+                self._pause(moment)
             self._step(step, functools.partial(execute, statement))
 
     def _step(self, step: Step, work: Callable[[], Fault | None]) -> None:
-        if step.key in self._skip:
+        if step.key in self._order.skip:
             return
         self._send(step)
         self._steps.append(step)
@@ -196,8 +226,7 @@ class Loader:
             fault = work()
         except BaseException as error:
             fault = self.code.fault(error)
-        if os.getpid() != self._pid:  # A process that the statement forked must not go on as us.
-            os._exit(0)
+        self._channel.end_if_stray()
         self._steps.pop()
         slow = time.monotonic() - started > _QUICK
         if slow and folder_size(self.code.folder) > self._request.scratch:

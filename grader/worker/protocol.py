@@ -1,8 +1,7 @@
 """The messages between a session and its worker. Values travel inside them as `wire` bytes."""
 
-import socket
 import struct
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Meta, Struct, msgpack
 
@@ -10,27 +9,38 @@ HEADER = struct.Struct("<I")
 MAX_NAMES = 2000
 MAX_OUTPUTS = 200
 MAX_TEXT = 1000
+_LAST = 1 << 31
 
 # What the worker sends is untrusted, so every field of it is typed and bounded.
 Text: TypeAlias = Annotated[str, Meta(max_length=MAX_TEXT)]
 Names: TypeAlias = Annotated[tuple[Text, ...], Meta(max_length=MAX_NAMES)]
-Number: TypeAlias = Annotated[int, Meta(ge=0, le=1 << 31)]
+Number: TypeAlias = Annotated[int, Meta(ge=0, le=_LAST)]
 Limit: TypeAlias = Literal[
     "cpu", "wall", "total", "memory", "scratch", "processes", "recursion", "value"
 ]
 
 
+class Moment(NamedTuple):
+    """A point in the top level: in this cell, before the statement with this index."""
+
+    cell: Number
+    statement: Number = _LAST  # By default, after the whole cell.
+
+
+END = Moment(_LAST)
+"""After the whole top level."""
+
+
 class Packet(Struct, tag=True, array_like=True, frozen=True):
-    pass
+    """A message in either direction."""
 
 
 class Load(Packet, frozen=True):
-    """Run the program. Answered by events, and last by Loaded."""
+    """Take this program. Answered by `Paused`, before its first cell."""
 
     filename: str
     notebook: bool
     cells: list[tuple[int, str]]  # Code cells, by number.
-    skip: list[str]  # Steps that hung or killed an earlier worker.
     data: list[str]
     student_id: str | None
     memory: int
@@ -39,12 +49,30 @@ class Load(Packet, frozen=True):
     value: int
 
 
+class Run(Packet, frozen=True):
+    """Go on with the top level. Answered by events, and last by `Paused`."""
+
+    skip: list[str]  # Steps that hung or killed an earlier worker.
+    stops: list[Moment]  # Pause at the first of these, or sooner to offer a checkpoint.
+
+
+class Park(Packet, frozen=True):
+    """Leave a parked copy on the connection that comes with this. The copy answers `Parked`."""
+
+    detached: bool
+
+
+class Fork(Packet, frozen=True):
+    """To a parked copy: fork a live worker on the connection that comes with this."""
+
+
 class Call(Packet, frozen=True):
     name: str
     arguments: bytes
     cpu: float
     forbid: tuple[str, ...] = ()
     relayed: dict[str, tuple[str, ...]] = {}  # Calls that go to the judge, with their parameters.
+    thorough: bool = False  # The worker is costly to replace, so look at all that may have changed.
 
 
 class Read(Packet, frozen=True):
@@ -101,8 +129,17 @@ class Outputs(Packet, frozen=True):
     outputs: Annotated[list[Printed], Meta(max_length=MAX_OUTPUTS)]
 
 
-class Loaded(Packet, frozen=True):
-    claimed: Text = ""
+class Paused(Packet, frozen=True):
+    """The top level waits, and the worker takes requests."""
+
+    moment: Moment
+    claimed: Text = ""  # The id that was last given to `student_seed`.
+
+
+class Parked(Packet, frozen=True):
+    """A parked copy is waiting for its next `Fork`."""
+
+    pid: Number
 
 
 class Description(Packet, frozen=True):
@@ -129,15 +166,15 @@ class Reply(Packet, frozen=True):
     cpu: float = 0
     changed_arguments: bool = False
     changed_state: bool = False
-    tainted: bool = False  # It may have left files or processes behind.
-    dirty: bool = False  # This worker's state is no longer that after loading.
+    tainted: bool = False  # It may have changed something, or left files or processes behind.
 
 
-Request: TypeAlias = Load | Call | Read | Describe | Relayed
-Event: TypeAlias = Step | Fault | Notice | Outputs | Loaded | Description | Relay | Reply
+ORDERS = (Load, Run, Park, Fork, Relayed)
+"""What the judge sends beside the questions in `requests.HANDLERS`."""
+
+Event: TypeAlias = Step | Fault | Notice | Outputs | Paused | Parked | Description | Relay | Reply
 
 _ENCODER = msgpack.Encoder()
-_REQUESTS: msgpack.Decoder[Request] = msgpack.Decoder(Request)
 EVENTS: msgpack.Decoder[Event] = msgpack.Decoder(Event)
 
 
@@ -151,21 +188,3 @@ def frame(packet: Packet) -> bytearray:
 def clip(text: Any, most: int = MAX_TEXT) -> str:
     """Text that fits a bounded field and can be encoded."""
     return str(text)[:most].encode(errors="replace").decode()
-
-
-class Channel:
-    """The worker's end."""
-
-    def __init__(self, connection: socket.socket) -> None:
-        connection.setblocking(True)
-        self._connection = connection
-        self._reader = connection.makefile("rb")
-
-    def send(self, event: Event) -> None:
-        self._connection.sendall(frame(event))
-
-    def receive(self) -> Request:
-        header = self._reader.read(HEADER.size)
-        if len(header) < HEADER.size:
-            raise EOFError
-        return _REQUESTS.decode(self._reader.read(HEADER.unpack(header)[0]))

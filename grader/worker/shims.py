@@ -9,6 +9,7 @@ from typing import Any
 
 _SemLock = _multiprocessing.SemLock
 _libc = ctypes.CDLL(None)
+_MAP_FIXED = 0x10
 _memory: list[mmap.mmap] = []
 
 
@@ -24,6 +25,17 @@ class _PrivateSemLock:
         address = ctypes.addressof(ctypes.c_char.from_buffer(_memory[-1]))
         _libc.sem_init(ctypes.c_void_p(address), 1, value)
         return _SemLock._rebuild(address, kind, maxvalue, None)
+
+
+def remap_semaphores(*, shared: bool) -> None:
+    """Move each semaphore to new memory at the same address, which no earlier process shares."""
+    flags = _MAP_FIXED | mmap.MAP_ANONYMOUS | (mmap.MAP_SHARED if shared else mmap.MAP_PRIVATE)
+    for memory in _memory:
+        content, address = memory[:], ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        access = mmap.PROT_READ | mmap.PROT_WRITE
+        size, offset = ctypes.c_size_t(len(content)), ctypes.c_long(0)
+        _libc.mmap(ctypes.c_void_p(address), size, access, flags, -1, offset)
+        memory[:] = content
 
 
 def _utime(path: Any, *args: Any, **options: Any) -> None:

@@ -34,4 +34,4 @@ def main() -> None:
     connection = socket.create_connection(("127.0.0.1", int(port)))
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.sendall(token.encode())
-    serve(connection, forks=False)
+    serve(connection)

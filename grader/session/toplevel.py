@@ -1,0 +1,266 @@
+"""Bring a live worker to any moment of a submission's top level, past its hangs and crashes.
+
+The worker is a fork of the latest parked copy before that moment. Where there is none, it is a
+new one, which runs from the top.
+"""
+
+import shutil
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from grader.model import Limits, Note, Program, RunnerError
+from grader.session import wording
+from grader.session.box import OpenBox
+from grader.session.libraries import libraries_in
+from grader.session.parked import Copies
+from grader.session.recording import Failure, Recording
+from grader.session.scratch import Snapshot
+from grader.session.watch import Stopped, Watch
+from grader.worker import protocol
+from grader.worker.protocol import END, Fault, Moment, Step
+
+SLACK = 1 << 20  # For the rest of a message, beside its value.
+SPOILS = ("memory", "scratch", "processes")  # Limits that leave a worker unfit to go on.
+_UNLOADED = Moment(0, 0)  # Before the worker has been sent the program.
+_MOST_EVENTS = 100_000
+_MOST_OUTPUT = 8 << 20
+_MOST_DEATHS = 200
+_LEAST_ALLOWANCE = 0.25
+# Times the submission's CPU limit. Runs that ended in a hang or crash may take the first, after
+# which it is out of time. Runs that only we needed may take the second, and then we have failed.
+_LOST_RUNS, _REPEATED_RUNS = 3, 30
+
+
+class TopLevel:
+    """One submission's workers. At most one is live, and `watch` talks to it."""
+
+    def __init__(
+        self,
+        open_box: OpenBox,
+        program: Program,
+        data: Mapping[str, bytes],
+        limits: Limits,
+        student_id: str | None,
+    ) -> None:
+        self.watch: Watch | None = None
+        self.live: Moment | None = None  # Where the live worker is paused.
+        self.exhausted = False  # The submission has used up its time.
+        self.claimed_id = ""
+        self._open_box, self._program, self._limits = open_box, program, limits
+        self._files = {**data, **{n: c for n, c in program.files.items() if n not in data}}
+        # The files that it starts with are not charged as scratch.
+        given = sum(map(len, self._files.values()))
+        self._box_limits = replace(limits, scratch=limits.scratch + given)
+        self._load = protocol.Load(
+            program.filename,
+            program.notebook,
+            [(n, cell.source) for n, cell in enumerate(program.cells, 1) if cell.kind == "code"],
+            list(data),
+            student_id,
+            limits.memory,
+            self._box_limits.scratch,
+            limits.cell_output,
+            limits.value,
+        )
+        self._places = {self.after(cell) for cell in program.places}
+        self._copies: Copies | None = None
+        self._checkpoint: Moment | None = None  # The one copy that is kept only for a crash.
+        self._unparkable: set[Moment] = set()
+        self._recording = Recording(program)  # The live worker's.
+        self._lost: dict[str, Failure] = {}
+        self._crashed: set[str] = set()
+        self._finished: set[str] = set()
+        self._step: Step | None = None  # The one that is running.
+        self._charged = self._lost_cpu = self._repeated_cpu = 0.0
+        self._deaths = 0
+
+    def after(self, cell: int) -> Moment:
+        """The moment after a cell of any kind, by its number."""
+        numbers = [number for number, _ in self._load.cells]
+        if not numbers or cell >= numbers[-1]:
+            return END
+        return Moment(max((number for number in numbers if number <= cell), default=0))
+
+    def run(self) -> Recording:
+        """Run the whole top level for the first time, and return what happened."""
+        self._reach(END)
+        recording = self._recording.copy()
+        recording.failures.update(self._lost)
+        return recording
+
+    def worker_at(self, moment: Moment) -> Watch | None:
+        """A live worker that is paused at `moment`; None if the submission has no time left."""
+        if self.live != moment and not self.exhausted:
+            self.retire()
+            self._reach(moment, again=True)
+        return self.watch if self.live == moment else None
+
+    def park(self) -> bool:
+        """Keep a copy of the live worker, if that can be done. Returns whether there is one."""
+        moment, copies = self.live, self._copies
+        if moment is None or not copies or moment in self._unparkable:
+            return False
+        if moment in copies:
+            return True
+        if not copies.park(moment, self._recording):
+            self._unparkable.add(moment)
+            return False
+        if self._checkpoint:
+            copies.drop(self._checkpoint)
+            self._checkpoint = None
+        return True
+
+    def retire(self) -> None:
+        """End the live worker, with all that it started."""
+        if self.live and self._copies and self._copies.latest(END):
+            self._copies.end_live()
+        elif self.live:
+            self.close()
+        self.live = None
+
+    def bury(self, stop: Stopped) -> None:
+        """End a live worker that passed a limit or died, and charge the submission for it."""
+        assert self.watch
+        self._charged += self.watch.step_cost
+        self._deaths += 1
+        self.exhausted = stop.limit == "total" or self._deaths > _MOST_DEATHS
+        self.retire()
+
+    def close(self) -> None:
+        """End every process."""
+        watch, self.watch, self.live = self.watch, None, None
+        if self._copies:
+            self._copies.close()
+        self._copies = self._checkpoint = None
+        if watch:
+            watch.connection.close()
+            watch.box.stop()
+
+    def check_disk(self, fault: Fault) -> None:
+        """Raises RunnerError if the fault is this machine's, and not the student's."""
+        full = fault.exception == "OSError" and "No space" in fault.text
+        if full and self.watch and shutil.disk_usage(self.watch.box.folder).free < SLACK:
+            raise RunnerError("The disk that holds temporary files is full.")
+
+    def _reach(self, goal: Moment, *, again: bool = False) -> None:
+        """Run until a worker gets to `goal`, skipping each statement that ended one."""
+        limit = self._limits.submission_cpu
+        while not self.exhausted:
+            self._step = None
+            watch, forked = self._start(goal)
+            started, spare = watch.cpu, limit if again and forked else 0
+            watch.cpu_left += spare  # It has paid for these statements once.
+            try:
+                self._run_to(goal, watch)
+            except Stopped as stop:
+                self._blame(stop, forked, goal)
+                self._lost_cpu += watch.cpu - started
+                self.exhausted |= self._lost_cpu > _LOST_RUNS * limit
+                continue
+            finally:
+                watch.cpu_left -= spare
+            if again:
+                watch.cpu_left += watch.cpu - started if forked else 0
+                self._repeated_cpu += watch.cpu - started
+            if self._repeated_cpu > _REPEATED_RUNS * limit:
+                raise RunnerError(
+                    "This submission's top level is slow, and leaves threads, processes or shared "
+                    "memory that keep it from being forked. Running it again for each group took "
+                    "too long. Raise `submission_cpu` in the spec's LIMITS."
+                )
+            return
+
+    def _start(self, goal: Moment) -> tuple[Watch, bool]:
+        """Get a live worker at or before `goal`. Also returns whether it is a copy's fork."""
+        while self.watch and self._copies and (copy := self._copies.latest(goal)):
+            self.watch.begin(self._limits.statement_cpu)
+            if self._copies.fork(copy):
+                self.live, self._recording = copy.moment, copy.recording
+                return self.watch, True
+        self.close()
+        files = self._program.files
+        siblings = (content.decode("latin-1") for n, content in files.items() if n.endswith(".py"))
+        libraries = libraries_in([*(source for _, source in self._load.cells), *siblings])
+        box = self._open_box(self._files, self._box_limits, libraries)
+        self.watch = Watch(box, self._box_limits, self._limits.submission_cpu - self._charged)
+        if box.forking:
+            given = Snapshot(box.folder, self._box_limits.scratch, known=self._files)
+            self._copies = Copies(self.watch, box.forking, given, self._limits)
+        self.live, self._recording = _UNLOADED, Recording(self._program)
+        return self.watch, False
+
+    def _run_to(self, goal: Moment, watch: Watch) -> None:
+        if self.live != goal:
+            self._recording = self._recording.copy()  # It may be a parked copy's.
+        stops = sorted({goal, *self._places})
+        while self.live != goal:
+            assert self.live
+            if self.live == _UNLOADED:
+                watch.send(self._load)
+            else:
+                watch.send(protocol.Run(list(self._lost), stops))
+            paused = self._follow(watch)
+            if not self.live < paused.moment <= goal:
+                raise Stopped
+            self.live = paused.moment
+            if self.live == END:
+                self.claimed_id = self.claimed_id or paused.claimed
+            elif self.live in self._places:
+                self.park()
+            elif Moment(0) < self.live < goal and self.park():
+                self._checkpoint = self.live
+
+    def _follow(self, watch: Watch) -> protocol.Paused:
+        """Record what the top level does, up to its next pause."""
+        limits, recording = self._limits, self._recording
+        while recording.events < _MOST_EVENTS:
+            recording.events += 1
+            step = self._step
+            match event := watch.receive(_MOST_OUTPUT + 8 * limits.cell_output - recording.size):
+                case Step():
+                    if step and not event.spot.file:
+                        self._finished.add(step.key)
+                    self._step = recording.steps[event.key] = event
+                    recording.size += 16 * len(event.binds) + len(event.spot.code) // 8
+                    watch.begin(self._allowance(event))
+                case Fault() if step:
+                    self.check_disk(event)
+                    if event.limit in SPOILS:
+                        raise Stopped(event.limit)
+                    message = wording.failure(event, limits, limits.statement_cpu)
+                    recording.failures[step.key] = Failure(step, message, event.spot, event.name)
+                case protocol.Notice() if step:
+                    note = Note(message=wording.notice(event), place=wording.place(step.spot))
+                    if len(recording.notices) < 50 and note not in recording.notices:
+                        recording.notices.append(note)
+                case protocol.Outputs():
+                    recording.outputs[event.cell] = event
+                    recording.size += sum(len(o.text) + len(o.image) + 16 for o in event.outputs)
+                case protocol.Paused():
+                    watch.begin(limits.statement_cpu)
+                    return event
+                case _:
+                    break
+        raise Stopped
+
+    def _blame(self, stop: Stopped, forked: bool, goal: Moment) -> None:
+        """Note which statement ended the worker, so that the next can skip it."""
+        if step := self._step:
+            if stop.limit or step.key in self._crashed:
+                message = wording.limit_hit(stop.limit, self._limits, self._allowance(step))
+                self._lost[step.key] = Failure(step, message)
+            self._crashed.add(step.key)  # Once may be a kill from outside; twice is not.
+        elif forked and self._copies and (copy := self._copies.latest(goal)):
+            self._copies.drop(copy.moment)
+        else:
+            raise RunnerError("The worker stopped before it ran the submission.")
+        self.bury(stop)
+
+    def _allowance(self, step: Step) -> float:
+        """Many lines may try out one endless function. They must leave time for the calls."""
+        limits = self._limits
+        if not self._lost or step.key in self._finished:
+            return limits.statement_cpu
+        left = limits.submission_cpu * 2 / 3 - self._charged
+        return min(limits.statement_cpu, max(left / 2, _LEAST_ALLOWANCE))

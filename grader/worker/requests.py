@@ -1,0 +1,16 @@
+"""The questions that a loaded submission answers, wherever it runs.
+
+To add one, define its `Packet` and its handler in a module of their own, and list them here.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from grader.worker.answers import Answers
+from grader.worker.protocol import Call, Describe, Description, Packet, Read, Reply
+
+HANDLERS: dict[type[Packet], Callable[[Answers, Any], Reply | Description]] = {
+    Call: Answers.call,
+    Describe: lambda answers, request: answers.describe(request.name),
+    Read: lambda answers, request: answers.read(request.name),
+}
