@@ -1,4 +1,4 @@
-"""What runs inside Gradescope's container: `prepare` at image build, `run` for a submission."""
+"""What runs inside an LMS's container: `prepare` at image build, `run` for a submission."""
 
 import sys
 from dataclasses import replace
@@ -6,24 +6,22 @@ from pathlib import Path
 
 from msgspec import json, structs
 
-from grader import intake
-from grader.classroom.gradescope import Config
+from grader import intake, lms
+from grader.classroom.autograder_zip import Config
 from grader.classroom.job import run_job
 from grader.confine import open_runner
 from grader.explain.templating import plain
 from grader.explain.text import note_lines
 from grader.gradebook import OFF_TOPIC
-from grader.lms import gradescope
+from grader.kinds import kind_of
 from grader.model import (
     Course,
     GraderError,
-    Kind,
     Result,
     Status,
     Student,
     Unreadable,
     msg,
-    write_whole,
 )
 from grader.pages.feedback import Pages
 from grader.program import reading
@@ -33,12 +31,15 @@ from grader.suite import Build, ensure, load_assignment
 
 
 class Autograder:
-    """`root` is Gradescope's /autograder."""
+    """`root` is the folder that the LMS sets up, such as /autograder."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.course = Course(root / "source" / "course", root / "source" / "built")
         self.config = json.decode((root / "source" / "config.json").read_bytes(), type=Config)
+        host = lms.named(self.config.lms).host()
+        assert host
+        self.host = host
 
     def prepare(self) -> None:
         """Build the suite, and fail the image now if students would fail through no fault."""
@@ -46,7 +47,7 @@ class Autograder:
             built = self._build(runner)
             solution = Files({"solution.py": File(built.suite.reference.encode())})
             result, _ = run_job(built, solution, [Student(key="test")], runner)
-        written = {t.name for t in built.suite.assignment.outline.tasks if t.kind is Kind.WRITTEN}
+        written = {t.name for t in built.suite.assignment.outline.tasks if kind_of(t).by_hand}
         failed = [t.name for t in result.tasks if t.points < t.max and t.name not in written]
         if result.status is not Status.GRADED or failed:
             raise GraderError(
@@ -55,32 +56,33 @@ class Autograder:
             )
 
     def run(self) -> None:
-        """Until the last step, results.json holds no score: our failure is never a 0."""
-        results = self.root / "results" / "results.json"
+        """Until the last step, the LMS is given no score: our failure is never a 0."""
         failure = msg("Grading failed for a reason that is not your doing. This is not a zero.")
-        write_whole(results, gradescope.unscored(str(failure)))
+        self.host.write_unscored(self.root, str(failure))
         with self._runner() as runner:
             outline = load_assignment(self.course, self.config.id).outline
             pages = Pages.of(self.course, outline, self.config.lang)
-            write_whole(results, gradescope.unscored(pages.language(failure)))
+            self.host.write_unscored(self.root, pages.language(failure))
             result = self._grade(runner)
         if result.status is Status.ERROR:
             raise GraderError(str(result.reason))  # It may quote a secret, so only staff see it.
         if result.status is Status.UNREADABLE:
             said = [msg("Your submission could not be read. Put it right and hand it in again.")]
             said += filter(None, [result.reason])
-            content = gradescope.unscored("\n".join(plain(each, pages.language) for each in said))
+            text = "\n".join(plain(each, pages.language) for each in said)
+            self.host.write_unscored(self.root, text)
         else:
             notes = "\n".join(note_lines(result.notes, pages.language))
-            content = gradescope.scored(outline, result, notes, pages.task_text)
-        write_whole(results, content)
+            self.host.write_scored(self.root, outline, result, notes, pages.task_text)
 
     def _grade(self, runner: Runner) -> Result:
         built = self._build(runner)
-        students = gradescope.submitters((self.root / "submission_metadata.json").read_bytes())
+        students = self.host.submitters(self.root)
         limits = built.suite.assignment.limits
         try:
-            files = reading.read(intake.submission_at(self.root / "submission", limits), limits)
+            files = reading.read(
+                intake.submission_at(self.host.submission(self.root), limits), limits
+            )
         except Unreadable as error:
             return Result(status=Status.UNREADABLE, reason=error.message)
         result, _ = run_job(built, files, students, runner)
@@ -91,7 +93,7 @@ class Autograder:
         private = [self.root, *self.root.iterdir()]
         for path in private:
             path.chmod(0o700)
-        return open_runner(secrets=private, landlock_optional=True)
+        return open_runner(secrets=private)
 
     def _build(self, runner: Runner) -> Build:
         built = ensure(self.course, self.config.id, runner)

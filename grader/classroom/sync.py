@@ -1,7 +1,7 @@
 """Pull submissions from an LMS's API, and push grades and feedback to it."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from filelock import FileLock, Timeout
 from grader.classroom.publish import publish, suspect_zeros
 from grader.explain.templating import plain
 from grader.gradebook import Gradebook
-from grader.lms import canvas_api, moodle_api
-from grader.lms.matching import Account, match
+from grader.lms import every, named
+from grader.lms.base import Lms
+from grader.lms.matching import Notices, match
 from grader.lms.pulled import Pulled, pull_into
 from grader.lms.pushing import Change, Push, Sent
 from grader.lms.remote import Progress, Remote
@@ -37,17 +38,19 @@ class _Ledger:
         self.book.remember(self.id, f"pushed {self.url} {user}", sent)
 
 
-def connect(url: str | None) -> Remote:
-    if url is None:
-        raise GraderError("Give the address of the assignment's page in Moodle or Canvas.")
-    if address := moodle_api.ADDRESS.match(url.strip()):
-        return moodle_api.Moodle(address)
-    if address := canvas_api.ADDRESS.match(url.strip()):
-        return canvas_api.Canvas(address)
+@contextmanager
+def _connected(url: str | None) -> Iterator[tuple[Lms, Remote]]:
+    for lms in every():
+        if url and (remote := lms.connect(url.strip())):
+            with closing(remote):
+                yield lms, remote
+            return
     # Not quoted, since a mistaken argument may be the token.
+    fault = "That is not" if url else "Give"
+    examples = " or ".join(lms.example_address for lms in every() if lms.example_address)
     raise GraderError(
-        "That is not the address of an assignment's page. Copy it from your browser: it looks like "
-        "https://SITE/mod/assign/view.php?id=12 or https://SITE/courses/3/assignments/45."
+        f"{fault} the address of an assignment's page. Copy it from your browser: "
+        f"it looks like {examples}."
     )
 
 
@@ -55,9 +58,9 @@ def pull(course: Course, id: str, url: str | None, folder: Path, progress: Progr
     limit = load_assignment(course, id).limits.submission
     with (
         Gradebook(course.gradebook) as book,
-        closing(connect(url or book.recall(id, _URL))) as remote,
+        _connected(url or book.recall(id, _URL)) as (lms, remote),
     ):
-        pulled = pull_into(folder, remote, limit, book.students(id), progress)
+        pulled = pull_into(folder, lms, remote, limit, book.students(id), progress)
         book.remember(id, _URL, remote.url)
     return pulled
 
@@ -66,7 +69,7 @@ def push(
     course: Course,
     id: str,
     url: str | None,
-    account: Account,
+    notices: Notices,
     *,
     approve: Callable[[Remote, Sequence[Change]], bool],
     progress: Progress,
@@ -76,7 +79,7 @@ def push(
     """Nothing in the LMS changes unless `approve` agrees to the plan."""
     with (
         Gradebook(course.gradebook) as book,
-        closing(connect(url or book.recall(id, _URL))) as remote,
+        _connected(url or book.recall(id, _URL)) as (lms, remote),
     ):
         described = book.description(id)
         pages = Pages.of(course, described.outline, described.lang)
@@ -97,14 +100,16 @@ def push(
         pairs = match(
             grades,
             people,
-            account,
-            lms=remote.kind,
-            source_kind=described.source_kind,
+            notices,
+            lms=lms,
+            source=named(described.source_kind),
             where=f"“{remote.title}”",
             zero=zero,
         )
-        account.notes += suspect_zeros(grade for _, grade in pairs)
-        run = Push(remote, _Ledger(book, id, remote.url), feedback, account, overwrite=overwrite)
+        notices.notes += suspect_zeros(grade for _, grade in pairs)
+        run = Push(
+            lms, remote, _Ledger(book, id, remote.url), feedback, notices, overwrite=overwrite
+        )
         try:
             with FileLock(course.results(id) / ".push.lock", timeout=0):
                 changes = run.plan(pairs, people, progress)

@@ -6,24 +6,25 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader import lms
 from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
 
 if TYPE_CHECKING:
-    from grader.lms.matching import Account
+    from grader.lms.matching import Notices
     from grader.model import Status
 
 
 def register(commands: Commands) -> None:
     parser = instructor_command(commands, "export", "write the files to upload to an LMS", run)
-    parser.add_argument("--to", required=True, choices=("moodle", "canvas", "gradescope"))
+    parser.add_argument("--to", required=True, choices=sorted(lms.NAMES))
     parser.add_argument(
         "--roster",
         type=Path,
         metavar="CSV",
-        help="Moodle's worksheet or Canvas's gradebook; default: the one last given",
+        help="the LMS's worksheet or gradebook; default: the one last given",
     )
     parser.add_argument(
-        "--column", metavar="TITLE", help="Canvas: the assignment's title or id there"
+        "--column", metavar="TITLE", help="the assignment's title or id in the LMS's gradebook"
     )
     add_zero(parser)
     add_lang(parser)
@@ -53,43 +54,47 @@ def say(text: str) -> None:
     print(printable(text))
 
 
-def give_account(account: Account) -> None:
+def print_notices(notices: Notices) -> None:
     from grader.lms.matching import label
 
-    if account.left_out:
-        say(f"Left out ({len(account.left_out)}):")
-    for student, why in sorted(account.left_out, key=lambda row: row[1]):
+    if notices.left_out:
+        say(f"Left out ({len(notices.left_out)}):")
+    for student, why in sorted(notices.left_out, key=lambda row: row[1]):
         say(f"  {label(student)}: {why}")
-    for note in account.notes:
+    for note in notices.notes:
         say(f"Note: {note}")
-    account.left_out.clear()
-    account.notes.clear()
+    notices.left_out.clear()
+    notices.notes.clear()
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.lms.matching import Account
+    from grader.lms.matching import Notices
     from grader.model import GraderError
 
-    course, account = course_of(args), Account()
-    if args.to == "gradescope":
-        from grader.classroom.gradescope import export_autograder
+    course, notices = course_of(args), Notices()
+    target = lms.named(args.to)
+    if target.host():
+        from grader.classroom.autograder_zip import export_autograder
         from grader.confine import open_runner
         from grader.suite import ensure
 
-        with open_runner(sandbox=args.sandbox, secrets=(course.root, course.out)) as runner:
+        with open_runner(
+            sandbox=args.sandbox, secrets=(course.root, course.out), own_code=True
+        ) as runner:
             built = ensure(course, args.id, runner)
-        steps = export_autograder(course, built, args.lang, account)
+        steps = export_autograder(course, built, target, args.lang, notices)
     elif args.lang:
         raise GraderError("Feedback gets its language from `grader grade --lang`.")
     else:
         from grader.classroom.export import export
 
-        count, steps = export(
-            course, args.id, args.to, args.roster, account, zero=zero_of(args), column=args.column
+        upload = export(
+            course, args.id, target, args.roster, notices, zero=zero_of(args), column=args.column
         )
-        say(f"Grades written: {count}.")
-    give_account(account)
-    say(f"In {args.to.title()}:")
+        steps = upload.steps
+        say(f"Grades written: {upload.count}.")
+    print_notices(notices)
+    say(f"In {target.title}:")
     for number, step in enumerate(steps, 1):
         say(f"  {number}. {step}")
     return 0

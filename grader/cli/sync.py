@@ -1,4 +1,4 @@
-"""`grader pull` and `grader push`: the round trip through Moodle's or Canvas's API."""
+"""`grader pull` and `grader push`: the round trip through an LMS's API."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.cli.export import add_zero, give_account, say, zero_of
+from grader.cli.export import add_zero, print_notices, say, zero_of
 from grader.cli.options import Commands, course_of, instructor_command
 
 if TYPE_CHECKING:
@@ -21,12 +21,12 @@ def register(commands: Commands) -> None:
     pull = instructor_command(commands, "pull", "download submissions from an LMS", run_pull)
     push = instructor_command(commands, "push", "send grades and feedback to an LMS", run_push)
     for parser in (pull, push):
-        parser.epilog = "Put your access token in MOODLE_TOKEN or CANVAS_TOKEN."
+        parser.epilog = "Put your access token in the LMS's variable: MOODLE_TOKEN, CANVAS_TOKEN."
         parser.add_argument(
             "url",
             metavar="URL",
             nargs="?",
-            help="the assignment's page in Moodle or Canvas; default: the one last used",
+            help="the assignment's page in the LMS; default: the one last used",
         )
     pull.add_argument("--into", type=Path, metavar="DIR", help="default: OUT/ID/pulled")
     push.add_argument("--yes", action="store_true", help="do not ask first")
@@ -54,15 +54,15 @@ def run_pull(args: argparse.Namespace) -> int:
 
 def run_push(args: argparse.Namespace) -> int:
     from grader.classroom.sync import push
-    from grader.lms.matching import Account
+    from grader.lms.matching import Notices
 
-    account, declined = Account(), False
+    notices, declined = Notices(), False
 
     def approve(remote: Remote, changes: Sequence[Change]) -> bool:
         nonlocal declined
         say(f"“{remote.title}” at {remote.url}")
         _list("To send", changes)
-        give_account(account)
+        print_notices(notices)
         declined = bool(changes) and not (args.yes or _agrees())
         return not declined
 
@@ -70,13 +70,13 @@ def run_push(args: argparse.Namespace) -> int:
         course_of(args),
         args.id,
         args.url,
-        account,
+        notices,
         approve=approve,
         progress=_progress,
         zero=zero_of(args),
         overwrite=args.overwrite,
     )
-    give_account(account)
+    print_notices(notices)
     _list("Failed", done.failures)
     if declined:
         say("Nothing was sent. Answer y, or pass --yes.")

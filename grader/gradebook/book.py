@@ -10,6 +10,7 @@ from typing import Any, Self
 from msgspec import json, msgpack
 from msgspec.structs import asdict, replace
 
+from grader import lms
 from grader.gradebook import blobs
 from grader.gradebook.basis import Stored
 from grader.gradebook.changes import Change, Step, rekeyed
@@ -33,7 +34,6 @@ _UNENROL = "DELETE FROM students WHERE assignment = ? AND key = ?"
 # A pending row is known by these words in place of a fingerprint.
 _PENDING = "not graded yet"
 _STOP_WAITING = "DELETE FROM results WHERE assignment = ? AND key = ? AND fingerprint = ?"
-_NUMBERING = {"moodle", "canvas"}  # Sources whose keys are numbers of their own.
 
 
 class Description(Record, frozen=True, kw_only=True):
@@ -77,12 +77,13 @@ class Gradebook:
         """While it has rows from an LMS, a loose file does not change whose ids the keys are."""
         id = outline.id
         with self._transaction(write=True) as sql:
-            before = self.description(id).source_kind if id in self.assignments() else ""
-            if before in _NUMBERING and before != source_kind and self.students(id):
-                if source_kind in _NUMBERING:
+            before = self.description(id).source_kind if id in self.assignments() else "plain"
+            old, new = lms.named(before), lms.named(source_kind)
+            if old.own_keys and old is not new and self.students(id):
+                if new.own_keys:
                     raise GraderError(
-                        f"{id} has rows from {before.title()}, and this work is from "
-                        f"{source_kind.title()}, whose ids mean other people. If those rows "
+                        f"{id} has rows from {old.title}, and this work is from "
+                        f"{new.title}, whose ids mean other people. If those rows "
                         f"are a mistake, run `grader drop {id} --all` first."
                     )
                 source_kind = before
@@ -119,16 +120,16 @@ class Gradebook:
                     row = (id, new.key, *map(_json, now))
                     sql.execute("REPLACE INTO students VALUES (?, ?, ?, ?)", row)
 
-    def rekey(self, id: str, heirs: Mapping[str, Sequence[Student]]) -> None:
+    def rekey(self, id: str, owners: Mapping[str, Sequence[Student]]) -> None:
         """Pass each old key's results and marks to the student, or the team, that it stood for."""
-        if not heirs:
+        if not owners:
             return
-        keys = {old: [student.key for student in students] for old, students in heirs.items()}
+        keys = {old: [student.key for student in students] for old, students in owners.items()}
         with self._transaction(write=True, precious=True) as sql:
             known, latest = self.students(id), self.latest(id)
-            own = latest.keys() - heirs.keys()
-            sql.executemany(_UNENROL, [(id, old) for old in heirs])
-            for old, students in heirs.items():
+            own = latest.keys() - owners.keys()
+            sql.executemany(_UNENROL, [(id, old) for old in owners])
+            for old, students in owners.items():
                 self.enrol(id, [(s, None if s.key in own else known[old][1]) for s in students])
             # A team's other members have no result yet, so its files are run again for all.
             rows = sql.execute("SELECT id, key FROM results WHERE assignment = ?", (id,))

@@ -7,15 +7,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake import layouts
-from grader.intake.joining import Join
-from grader.intake.layouts import Bundle
-from grader.intake.rosters import Roster, pulled_from, read_roster
-from grader.intake.shapes import bundles_in
+from grader import lms
+from grader.intake.joining import join, submission_of
+from grader.intake.rosters import pulled_from, read_roster
+from grader.intake.unwrapping import bundles_in
+from grader.lms.base import Lms
+from grader.lms.bundles import Bundle, plain_bundles
 from grader.model import GraderError, Limits, Student
 from grader.program import names, sources
-from grader.program.records import Intake, SourceKind, Submission
+from grader.program.records import Intake, Submission
 from grader.program.text import fold, nfc
+from grader.rosters import Roster, Stage
 
 
 def find(source: Path, limits: Limits, roster: Roster | None = None, *, id: str = "") -> Intake:
@@ -27,28 +29,29 @@ def find(source: Path, limits: Limits, roster: Roster | None = None, *, id: str 
     if pulled := _pulled(source):
         if roster and roster.table.path.resolve() != pulled[1].table.path:
             notes.append(f"{roster.table.path} was not used: a pulled folder has its own roster.")
-        kind, roster = pulled
+        system, roster = pulled
         entries = sources.list_folder(source, limits)
-        bundles = layouts.plain([e for e in entries if e.path != roster.table.path.name])
+        bundles = plain_bundles([e for e in entries if e.path != roster.table.path.name])
         for bundle in bundles:
-            bundle.lms = bundle.students[0].key in roster.members
+            bundle.named_by_lms = bundle.students[0].key in roster.members
     else:
-        kind, bundles = bundles_in(source, limits, roster, id, notes)
-    if roster and {kind, roster.kind} == {"moodle", "canvas"}:
+        system, bundles = bundles_in(source, limits, roster, id, notes)
+    listed_by = lms.named(roster.kind) if roster else system
+    if roster and listed_by is not system and listed_by.own_keys and system.own_keys:
         raise GraderError(
-            f"{source} is from {kind.title()}, but {roster.table.path} is from "
-            f"{roster.kind.title()}. Their ids differ: give the roster from {kind.title()}."
+            f"{source} is from {system.title}, but {roster.table.path} is from "
+            f"{listed_by.title}. Their ids differ: give the roster from {system.title}."
         )
-    submissions, missing = _joined(kind, bundles, roster, notes)
+    submissions, missing = _joined(system, bundles, roster, notes)
     if not submissions:
         raise GraderError(f"{source} holds no submissions.")
     return Intake(
-        kind=kind,
+        kind=system.name,
         submissions=tuple(sorted(submissions, key=lambda one: one.students[0].key)),
         missing=tuple(missing),
         notes=tuple(notes),
         rostered=roster is not None,
-        doubts=roster.doubts if roster else (),
+        time_errors=roster.time_errors if roster else (),
     )
 
 
@@ -80,34 +83,33 @@ def pooled(submissions: Sequence[Submission]) -> Submission:
     )
 
 
-def _pulled(source: Path) -> tuple[SourceKind, Roster] | None:
+def _pulled(source: Path) -> tuple[Lms, Roster] | None:
     path = source / "roster.csv"
     if path.is_file() and not path.is_symlink():
         with suppress(GraderError):  # Then it is somebody's own file, and no roster of ours.
             roster = read_roster(path)
-            if kind := pulled_from(roster.table):
-                return kind, roster
+            if system := pulled_from(roster.table):
+                return system, roster
     return None
 
 
 def _joined(
-    kind: SourceKind, bundles: list[Bundle], roster: Roster | None, notes: list[str]
+    system: Lms, bundles: list[Bundle], roster: Roster | None, notes: list[str]
 ) -> tuple[list[Submission], list[Student]]:
-    join = Join(kind, roster, bundles)
     sure: dict[tuple[str, ...], list[Submission]] = {}
     strays = []
-    for bundle in bundles:
-        submission, known = join.submission(bundle)
-        if known or (bundle.lms and kind == "gradescope"):
+    for bundle in join(system, bundles, roster, notes) if roster else bundles:
+        submission = submission_of(bundle, roster)
+        if bundle.enrolled or (bundle.named_by_lms and not system.own_keys):
             sure.setdefault(tuple(s.key for s in submission.students), []).append(submission)
         elif _is_spreadsheet(bundle):
             notes.append(f"{bundle.entries[0].path} is a spreadsheet, and was not graded.")
         else:
-            strays.append((submission, bundle.lms))
-    if roster and not sure and sum(lms for _, lms in strays) > 1:
+            strays.append((submission, bundle.named_by_lms))
+    if roster and not sure and sum(named_by_lms for _, named_by_lms in strays) > 1:
         raise GraderError(
-            f"None of the ids in this download from {kind.title()} is in {roster.table.path}. "
-            f"Give --roster the list that {kind.title()} has for this same assignment."
+            f"None of the ids in this download from {system.title} is in {roster.table.path}. "
+            f"Give --roster the list that {system.title} has for this same assignment."
         )
     enrolled = roster.members if roster else {}
     present = {key for keys in sure for key in keys}
@@ -122,15 +124,15 @@ def _joined(
     for student in (student for one in handed for student in one.students):
         if student.key not in enrolled and roster:
             notes.append(f"{_who(student)} matches nobody in the roster, and was graded.")
-        elif roster and enrolled[student.key].draft:
-            notes.append(f"{_who(student)} left the work as a draft in Moodle. It was graded.")
-    for submission, lms in strays:
+        elif roster and enrolled[student.key].stage is Stage.DRAFT:
+            notes.append(f"{_who(student)} left the work as a draft. It was graded.")
+    for submission, named_by_lms in strays:
         submissions.append(keys.given(submission))
         who = _who(submissions[-1].students[0])
         if roster:
             notes.append(f"{who} matches nobody in the roster, and was graded.")
-        elif kind != "plain" and not lms:
-            notes.append(f"{who} has no id from {kind.title()}, and was graded under that name.")
+        elif system.name != "plain" and not named_by_lms:
+            notes.append(f"{who} has no id from {system.title}, and was graded under that name.")
     return submissions, missing
 
 
@@ -141,7 +143,7 @@ def _who(student: Student) -> str:
 def _is_spreadsheet(bundle: Bundle) -> bool:
     key = bundle.students[0].key
     loose = (names.is_spreadsheet(e.path) and names.stem(e.path) == key for e in bundle.entries)
-    return not bundle.lms and bool(bundle.entries) and all(loose)
+    return not bundle.named_by_lms and bool(bundle.entries) and all(loose)
 
 
 class _Keys:

@@ -8,14 +8,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake.dates import Calendar
+from grader import lms
 from grader.intake.finding import find, pooled
-from grader.intake.rosters import Directory, read_roster, student_column
+from grader.intake.rosters import read_roster
 from grader.intake.settings import Rules, Settings, read_settings
-from grader.intake.tables import read_table
 from grader.model import Course, GraderError, Lateness, Limits, Student
 from grader.program.records import Intake, Submission
 from grader.program.text import fold, listed
+from grader.rosters.dates import Calendar
+from grader.rosters.ids import Directory, student_column
+from grader.rosters.tables import read_table
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ class Policy:
 
     def apply(self, intake: Intake) -> Intake:
         """Share each group's work, grant extensions, and say what cannot be applied."""
-        if self.rules.due and intake.doubts:
-            raise GraderError(intake.doubts[0])
+        if self.rules.due and intake.time_errors:
+            raise GraderError(intake.time_errors[0])
         directory = Directory(intake.students, ids_first=intake.kind != "plain")
         notes = [*intake.notes]
         named = [(e.student, e.where) for e in self.extensions]
@@ -116,12 +118,12 @@ class Policy:
             who = "any submission" if len(untimed) == len(intake.submissions) else who
             notes.append(
                 f"No late penalty was applied to {who}: the source has no hand-in time. Times come "
-                "from Moodle's worksheet, Gradescope's export or a roster's `submitted_at` column."
+                "from an LMS's worksheet or API, or from a roster's `submitted_at` column."
             )
         if flagged := [submission.students[0].key for submission in untimed if submission.late]:
             notes.append(
-                "Canvas marks these as late but gives no time, so no penalty was applied: "
-                f"{', '.join(flagged)}."
+                f"{lms.named(intake.kind).title} marks these as late but gives no time, "
+                f"so no penalty was applied: {', '.join(flagged)}."
             )
         return notes
 

@@ -1,30 +1,48 @@
 """`course.toml`, checked whole: a misspelt key would silently change grades."""
 
 import difflib
+import re
 import tomllib
-from collections.abc import Collection
-from datetime import date, datetime, tzinfo
+from collections.abc import Collection, Iterable
+from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from msgspec import Struct
-from msgspec.structs import replace
+import msgspec
+from msgspec import Meta, Struct
 
-from grader.intake.dates import Calendar, Order
-from grader.intake.tables import read_text
 from grader.model import Course, GraderError
 from grader.program.text import unix_lines
+from grader.rosters.dates import Calendar, DateOrder
+from grader.rosters.tables import read_text
+
+_Percent = Annotated[float, Meta(ge=0, le=100)]
+# What each key must hold, for the message when it does not. Any other holds a table.
+_EXPECTED = {
+    "lang": 'must be text, such as "pt-BR"',
+    "timezone": 'must name a time zone, such as "America/Sao_Paulo"',
+    "dates": 'must be "day-first" or "month-first"',
+    "percent_per_day": "must be a number from 0 to 100, with no quotes",
+    "max_percent": "must be a number from 0 to 100, with no quotes",
+    "grace_minutes": "must be a number from 0 to 1,000,000, with no quotes",
+    "extensions": "must be the name of a CSV file",
+    "groups": "must be true, false or the name of a CSV file",
+}
+
+Shape = TypeVar("Shape", bound=Struct)
 
 
 class Late(Struct, frozen=True, kw_only=True):
-    percent_per_day: float = 0
-    max_percent: float = 100
-    grace_minutes: float = 0
+    """What lateness costs."""
+
+    percent_per_day: _Percent = 0
+    max_percent: _Percent = 100
+    grace_minutes: Annotated[float, Meta(ge=0, le=1_000_000)] = 0
 
 
 class Rules(Struct, frozen=True, kw_only=True):
-    """One assignment's table."""
+    """One assignment's policy, with the course's defaults filled in."""
 
     due: datetime | None = None
     late: Late = Late()
@@ -33,14 +51,31 @@ class Rules(Struct, frozen=True, kw_only=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True):
+    """The whole of `course.toml`."""
+
     lang: str | None = None
     timezone: tzinfo | None = None
-    dates: Order | None = None
+    dates: DateOrder | None = None
     assignments: dict[str, Rules] = {}
 
 
+class _TopTable(Struct):
+    lang: str | None = None
+    timezone: str | None = None
+    dates: DateOrder | None = None
+    late: dict[str, Any] = {}
+    assignments: dict[str, Any] = {}
+
+
+class _AssignmentTable(Struct):
+    due: Any = None  # Text, or one of TOML's own dates.
+    late: dict[str, Any] = {}
+    extensions: str | None = None
+    groups: str | bool = False
+
+
 def read_settings(course: Course) -> Settings:
-    """The defaults, if the course has no such file."""
+    """The course's settings, as in `read_settings(course).lang`. The defaults, if it has none."""
     path = course.settings
     if not path.exists():
         return Settings()
@@ -50,79 +85,60 @@ def read_settings(course: Course) -> Settings:
         raise GraderError(
             f'{path} is not valid TOML: {error}. Text and dates go in straight quotes: "like this".'
         ) from error
-    top = _Section(path, "", tree, [*Settings.__struct_fields__, "late"])
-    dates = top.get("dates", str, "text")
-    if dates not in (None, *get_args(Order)):
-        raise top.fault("dates", 'must be "day-first" or "month-first"')
-    calendar = Calendar(_zone(top), dates)
-    late = _late(top, Late())
-    assignments = top.section("assignments", course.ids())
-    return Settings(
-        lang=top.get("lang", str, 'text, such as "pt-BR"'),
-        timezone=calendar.zone,
-        dates=dates,
-        assignments={
-            id: _rules(assignments.section(id, Rules.__struct_fields__), late, calendar)
-            for id in assignments.tree
-        },
-    )
+    top = _convert(tree, _TopTable, path, "")
+    _convert(top.late, Late, path, "late.")
+    _require_known(top.assignments, course.ids(), path, "assignments.")
+    calendar = Calendar(_zone(top.timezone, path), top.dates)
+    rules = {id: _rules(id, top, calendar, path) for id in top.assignments}
+    return Settings(lang=top.lang, timezone=calendar.zone, dates=top.dates, assignments=rules)
 
 
-class _Section:
-    def __init__(self, path: Path, prefix: str, tree: dict[str, Any], known: Collection[str]):
-        self.path, self.prefix, self.tree = path, prefix, tree
-        for key in tree:
-            if key not in known:
-                near = difflib.get_close_matches(key.lower(), known, n=1)
-                advice = f"Did you mean `{near[0]}`?" if near else f"Known: {', '.join(known)}"
-                raise GraderError(f"{path}: `{prefix}{key}` is unknown. {advice}")
-
-    def fault(self, key: str, problem: str) -> GraderError:
-        return GraderError(f"{self.path}: `{self.prefix}{key}` {problem}.")
-
-    def get(self, key: str, types: Any, description: str) -> Any:
-        value = self.tree.get(key)
-        if value is not None and not isinstance(value, types):
-            raise self.fault(key, f"must be {description}")
-        return value
-
-    def section(self, key: str, known: Collection[str]) -> "_Section":
-        tree = self.get(key, dict, "a table") or {}
-        return _Section(self.path, f"{self.prefix}{key}.", tree, known)
+def _convert(table: object, shape: type[Shape], path: Path, prefix: str) -> Shape:
+    if not isinstance(table, dict):
+        raise _fault(path, prefix.rstrip("."), "must be a table")
+    _require_known(table, shape.__struct_fields__, path, prefix)
+    try:
+        return msgspec.convert(table, shape)
+    except msgspec.ValidationError as error:
+        key = re.findall(r"at `\$\.(\w+)", str(error))[-1]
+        raise _fault(path, prefix + key, _EXPECTED.get(key, "must be a table")) from error
 
 
-def _zone(top: _Section) -> tzinfo | None:
-    name = top.get("timezone", str, "text")
+def _require_known(keys: Iterable[str], known: Collection[str], path: Path, prefix: str) -> None:
+    for key in keys:
+        if key not in known:
+            near = difflib.get_close_matches(key.lower(), known, n=1)
+            advice = f"Did you mean `{near[0]}`?" if near else f"Known: {', '.join(known)}"
+            raise GraderError(f"{path}: `{prefix}{key}` is unknown. {advice}")
+
+
+def _fault(path: Path, key: str, problem: str) -> GraderError:
+    return GraderError(f"{path}: `{key}` {problem}.")
+
+
+def _zone(name: str | None, path: Path) -> tzinfo | None:
     try:
         return None if name is None else ZoneInfo(name.strip())
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise top.fault("timezone", 'must name a time zone, such as "America/Sao_Paulo"') from error
+        raise _fault(path, "timezone", _EXPECTED["timezone"]) from error
 
 
-def _late(parent: _Section, default: Late) -> Late:
-    section = parent.section("late", Late.__struct_fields__)
-    for key, value in section.tree.items():
-        most = 100 if "percent" in key else 1_000_000
-        if type(value) not in (int, float) or not 0 <= value <= most:
-            raise section.fault(key, f"must be a number from 0 to {most:,}, with no quotes")
-    return replace(default, **section.tree)
-
-
-def _rules(section: _Section, late: Late, calendar: Calendar) -> Rules:
-    due = section.get("due", str | date, 'a date, such as "2027-03-15 23:59"')
-    if due is None:
-        for key in section.tree.keys() & {"late", "extensions"}:
-            raise section.fault(key, "needs a `due` date beside it")
+def _rules(id: str, top: _TopTable, calendar: Calendar, path: Path) -> Rules:
+    prefix = f"assignments.{id}."
+    table = _convert(top.assignments[id], _AssignmentTable, path, prefix)
+    due = None
+    if table.due is None:
+        for key in top.assignments[id].keys() & {"late", "extensions"}:
+            raise _fault(path, prefix + key, "needs a `due` date beside it")
     elif calendar.zone is None:
-        raise section.fault("due", 'needs a line at the top such as timezone = "America/Sao_Paulo"')
+        example = 'timezone = "America/Sao_Paulo"'
+        raise _fault(path, f"{prefix}due", f"needs a line at the top such as {example}")
     else:
-        due = calendar.moment(due, f"{section.path}, `{section.prefix}due`")
-    extensions = section.get("extensions", str, "the name of a CSV file")
-    groups = section.get("groups", str | bool, "true, false or the name of a CSV file")
-    folder = section.path.parent
+        due = calendar.moment(table.due, f"{path}, `{prefix}due`")
+    groups = table.groups
     return Rules(
         due=due,
-        late=_late(section, late),
-        extensions=folder / extensions if extensions else None,
-        groups=folder / groups if groups and isinstance(groups, str) else bool(groups),
+        late=_convert(top.late | table.late, Late, path, f"{prefix}late."),
+        extensions=path.parent / table.extensions if table.extensions else None,
+        groups=path.parent / groups if groups and isinstance(groups, str) else bool(groups),
     )

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from grader.intake.rosters import Directory
+from grader.lms.base import Lms
 from grader.model import Grade, GraderError, Status, Student
 from grader.program.text import words
+from grader.rosters import Directory
 
 MAY_BE_ZERO = (Status.MISSING, Status.UNREADABLE)
 _PULLED = "user"
@@ -15,7 +16,7 @@ _CLOCK_SLACK = timedelta(minutes=1)  # A worksheet's times have no seconds.
 
 
 @dataclass(frozen=True)
-class Person:
+class User:
     """A student as the LMS lists them."""
 
     id: str
@@ -27,18 +28,19 @@ class Person:
 
 
 @dataclass
-class Account:
+class Notices:
     """What an export or a push has to tell the instructor."""
 
     left_out: list[tuple[Student, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def leave(self, grade: Grade, why: str) -> None:
+    def leave_out(self, grade: Grade, why: str) -> None:
+        """Record that this grade is not sent."""
         self.left_out.append((grade.student, why))
 
 
 def pulled_key(user: int) -> str:
-    """For a Moodle user with no participant id yet. A bare number could be someone else's."""
+    """For a user to whom the LMS has given no key yet. A bare number could be someone else's."""
     return f"{_PULLED}{user}"
 
 
@@ -47,17 +49,17 @@ def label(student: Student) -> str:
 
 
 def plain_number(value: float) -> str:
-    """With a point, which both LMSs read in every language, and never an exponent."""
+    """With a point, which LMSs read in every language, and never an exponent."""
     return f"{value:.5f}".rstrip("0").removesuffix(".")
 
 
-def score_for(lms: str, grade: Grade, maximum: float, account: Account) -> float:
+def score_for(lms: Lms, grade: Grade, maximum: float, notices: Notices) -> float:
     """The total on the LMS's scale, to as many places as it keeps."""
     score = max((grade.total or 0) / grade.max * maximum, 0) if grade.max else 0
-    score = round(score, 5 if lms == "moodle" else 2)
-    if lms == "moodle" and score > maximum:
-        account.notes.append(
-            f"{label(grade.student)}: {plain_number(score)} is cut to Moodle's maximum."
+    score = round(score, lms.decimals)
+    if score > maximum and not lms.allows_extra_credit:
+        notices.notes.append(
+            f"{label(grade.student)}: {plain_number(score)} is cut to {lms.title}'s maximum."
         )
         return maximum
     return score
@@ -72,24 +74,24 @@ def superseded(grade: Grade, handed_in: datetime | None) -> bool:
 
 def match(
     grades: Sequence[Grade],
-    people: Sequence[Person],
-    account: Account,
+    people: Sequence[User],
+    notices: Notices,
     *,
-    lms: str,
-    source_kind: str,
+    lms: Lms,
+    source: Lms,
     where: str,
     zero: Iterable[Status] = (),
-) -> list[tuple[Person, Grade]]:
+) -> list[tuple[User, Grade]]:
     """Pair each grade that may be sent with its person, and account for all the others.
 
     Names never join anyone; they only vouch for a key that the LMS did not hand out.
     """
-    if source_kind not in (lms, "plain"):
+    if source.name not in (lms.name, "plain"):
         raise GraderError(
-            f"The graded work came from {source_kind.title()}, but {where} is from {lms.title()}, "
+            f"The graded work came from {source.title}, but {where} is from {lms.title}, "
             "whose ids mean other people. Grade that LMS's download first."
         )
-    find = _finder(people, lms, keyed=source_kind == lms)
+    find = _finder(people, lms, keyed=source is lms)
     found = [(grade, find(grade.student)) for grade in grades]
     present = [hits for grade, hits in found if grade.status is not Status.MISSING]
     if present and not any(present):
@@ -97,38 +99,38 @@ def match(
             f"None of the students whose work was graded is in {where}. "
             + (
                 "Is it from another assignment or class? Teams' work must be graded with --roster."
-                if source_kind == lms
+                if source is lms
                 else "Name each file by the student's id number, login or email."
             )
         )
     claims = Counter(person for hits in present for person in hits)
     allowed = {Status.GRADED, *(status for status in zero if status in MAY_BE_ZERO)}
-    pairs: dict[Person, Grade] = {}
+    pairs: dict[User, Grade] = {}
     for grade, hits in found:
         person = next(iter(hits), None)
         if grade.status not in allowed:
-            account.leave(grade, grade.status)
+            notices.leave_out(grade, grade.status)
         elif person is None:
-            account.leave(grade, f"not in {where}")
+            notices.leave_out(grade, f"not in {where}")
         elif len(hits) > 1:
-            account.leave(grade, f"matches several people in {where}")
+            notices.leave_out(grade, f"matches several people in {where}")
         elif person in pairs or claims[person] > (grade.status is not Status.MISSING):
-            account.leave(grade, f"another submission is also {person.name or person.id}'s")
+            notices.leave_out(grade, f"another submission is also {person.name or person.id}'s")
         else:
             pairs[person] = grade
     return list(pairs.items())
 
 
-def _finder(people: Sequence[Person], lms: str, *, keyed: bool) -> Callable[[Student], set[Person]]:
+def _finder(people: Sequence[User], lms: Lms, *, keyed: bool) -> Callable[[Student], set[User]]:
     """`keyed`: the students' keys came from this LMS."""
     by_id = {person.id: person for person in people}
     by_key = {key: person for person in people for key in person.keys}
     directory = Directory(
         Student(key=f"\0{person.id}", ids=tuple(filter(None, person.ids))) for person in people
     )
-    teams = lms == "moodle" and any(person.group for person in people)
+    teams = lms.numbers_teams and any(person.group for person in people)
 
-    def find(student: Student) -> set[Person]:
+    def find(student: Student) -> set[User]:
         person = by_key.get(student.key)
         named = person and student.name and _letters(student.name) == _letters(person.name)
         # Among an LMS's keys there may be a late file, named by an id that the student knows.

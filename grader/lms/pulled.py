@@ -10,8 +10,9 @@ from pathlib import Path
 
 from msgspec import DecodeError, Struct, json
 
+from grader.lms.base import Lms
+from grader.lms.exporting import csv_text
 from grader.lms.remote import Progress, Remote, RemoteFile, Work
-from grader.lms.sheets import csv_text
 from grader.lms.web import Refused
 from grader.model import MIB, GraderError, inert, write_whole
 from grader.model.course import PULLED
@@ -37,6 +38,7 @@ class Pulled:
 
 def pull_into(
     folder: Path,
+    lms: Lms,
     remote: Remote,
     limit: int,
     known: Collection[str],
@@ -59,7 +61,7 @@ def pull_into(
         handed_in = work.get(person.id)
         time = handed_in.submitted_at.isoformat() if handed_in and handed_in.submitted_at else ""
         texts = (person.name, *person.ids, person.group)
-        rows.append((key, *map(inert, texts), time, remote.kind))
+        rows.append((key, *map(inert, texts), time, lms.name))
         versions[key] = version = _version(handed_in) if handed_in else ""
         if handed_in is None:
             continue

@@ -8,8 +8,9 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from grader.lms.matching import Account, Person, label, plain_number, score_for, superseded
-from grader.lms.remote import Parcel, Progress, Remote, Standing, Work
+from grader.lms.base import Lms
+from grader.lms.matching import Notices, User, label, plain_number, score_for, superseded
+from grader.lms.remote import Parcel, Progress, Recorded, Remote, Work
 from grader.lms.web import Refused
 from grader.model import Grade
 
@@ -30,10 +31,10 @@ class Ledger(Protocol):
 
 @dataclass(frozen=True)
 class Change:
-    person: Person
+    person: User
     grade: Grade
     score: float
-    before: Standing
+    before: Recorded
     teammates: tuple[str, ...] = ()  # Users whom the LMS will give the same score.
 
     def __str__(self) -> str:
@@ -54,26 +55,28 @@ class Push:
 
     def __init__(
         self,
+        lms: Lms,
         remote: Remote,
         ledger: Ledger,
         feedback: Callable[[Grade], tuple[str, bytes]],
-        account: Account,
+        notices: Notices,
         *,
         overwrite: bool = False,
     ) -> None:
+        self._lms = lms
         self._remote, self._ledger, self._feedback = remote, ledger, feedback
-        self._account, self._overwrite = account, overwrite
+        self._notices, self._overwrite = notices, overwrite
         self.current = 0
         self.sent = 0
         self.failures: list[str] = []
 
     def plan(
-        self, pairs: Sequence[tuple[Person, Grade]], people: Sequence[Person], progress: Progress
+        self, pairs: Sequence[tuple[User, Grade]], people: Sequence[User], progress: Progress
     ) -> list[Change]:
         """Changes nothing in the LMS."""
-        remote, account = self._remote, self._account
+        remote, notices = self._remote, self._notices
         maximum, work = remote.maximum(), remote.work()
-        scores = {p.id: score_for(remote.kind, grade, maximum, account) for p, grade in pairs}
+        scores = {p.id: score_for(self._lms, grade, maximum, notices) for p, grade in pairs}
         teams = defaultdict(list)
         for person in people:
             if person.shares_grade:
@@ -93,7 +96,7 @@ class Push:
             if any(scores.get(user, score) != score for user in mates):
                 objection = "the LMS gives their group one grade, and its members' differ here"
             if objection:
-                account.leave(grade, objection)
+                notices.leave_out(grade, objection)
             elif _same(change.before.score, score) and change.before.delivered:
                 self._confirm(change, parcel, change.before)
                 self.current += 1
@@ -130,15 +133,15 @@ class Push:
         self._confirm(change, parcel, after)
         self.sent += 1
 
-    def _parcel(self, person: Person, grade: Grade, score: float) -> Parcel:
+    def _parcel(self, person: User, grade: Grade, score: float) -> Parcel:
         return Parcel(score, *self._feedback(grade), self._ledger[person.id].comments)
 
-    def _confirm(self, change: Change, parcel: Parcel, standing: Standing) -> None:
+    def _confirm(self, change: Change, parcel: Parcel, standing: Recorded) -> None:
         sent = Sent((parcel.score,), (parcel.comment,), confirmed=True)
         if self._ledger[change.person.id] != sent:
             self._ledger[change.person.id] = sent
         if standing.deducted and change.grade.lateness.penalty:
-            self._account.notes.append(
+            self._notices.notes.append(
                 f"{label(change.grade.student)} is penalised twice for lateness: the LMS takes off "
                 f"another {plain_number(standing.deducted)}. Keep one of the two policies."
             )
@@ -159,7 +162,7 @@ class Push:
                 return f"the grade would also replace a teammate's, set in the LMS{advice}"
         return ""
 
-    def _by_hand(self, user: str, standing: Standing, score: float) -> bool:
+    def _by_hand(self, user: str, standing: Recorded, score: float) -> bool:
         sent = self._ledger[user]
         if standing.score is None:
             return sent.confirmed

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Protocol
 
-from grader.lms.matching import Person
+from grader.lms.matching import User
 
 PAGE_NAME = re.compile(r"feedback(-[0-9a-f]{8})?\.html")
 Progress = Callable[[int, int], None]  # Done, and out of how many.
@@ -47,7 +47,7 @@ class Parcel:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Recorded:
     """What the LMS holds for one student."""
 
     score: float | None
@@ -57,7 +57,8 @@ class Standing:
 
 
 class Remote(Protocol):
-    kind: str
+    """One assignment in an LMS, reached through its API."""
+
     url: str  # The assignment's page.
 
     @property
@@ -66,14 +67,14 @@ class Remote(Protocol):
     def maximum(self) -> float:
         """Raises GraderError if the assignment cannot take a number of points from us."""
 
-    def people(self) -> list[Person]: ...
+    def people(self) -> list[User]: ...
 
     def work(self) -> dict[str, Work]:
         """By user id, for those who handed something in."""
 
     def download(self, file: RemoteFile, limit: int) -> bytes: ...
 
-    def look(self, user: str, parcel: Parcel) -> Standing:
+    def look(self, user: str, parcel: Parcel) -> Recorded:
         """Read afresh."""
 
     def send(self, user: str, parcel: Parcel) -> None:

@@ -1,13 +1,10 @@
 """What a source holds, before and after its files are read."""
 
 from datetime import datetime
-from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 from grader.model import Message, Student
-
-SourceKind: TypeAlias = Literal["plain", "moodle", "canvas", "gradescope"]
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -32,12 +29,12 @@ class Submission(Struct, frozen=True, kw_only=True):
 
 
 class Intake(Struct, frozen=True, kw_only=True):
-    kind: SourceKind
+    kind: str  # The name of the LMS that it came from, or "plain".
     submissions: tuple[Submission, ...]
     missing: tuple[Student, ...] = ()
     notes: tuple[str, ...] = ()  # For the instructor.
     rostered: bool = False  # A roster was given, so every student of the class is here.
-    doubts: tuple[str, ...] = ()  # Times that could not be read. They matter only for late work.
+    time_errors: tuple[str, ...] = ()  # Unreadable times. They matter only if there is a deadline.
 
     @property
     def students(self) -> list[Student]:

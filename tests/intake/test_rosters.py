@@ -4,8 +4,8 @@ import pytest
 from intake_support import write
 
 from grader import intake
-from grader.intake.dates import Calendar
 from grader.model import GraderError, Student
+from grader.rosters.dates import Calendar
 
 ROSTER = "student,name,email,group\n007,João Araújo,j@example.org,Azul\nbia,Bia Conceição,,\n"
 STUDENTS = [
@@ -94,7 +94,7 @@ def test_a_worksheet_gives_ids_times_and_moodles_own_extensions(tmp_path):
         'Participant 5,Bia,,,"No submission - Assignment is overdue by: 2 days 1 hour",,-\n',
     )
     ana, bia = found.members.values()
-    assert (found.kind, found.doubts, ana.student.ids) == ("moodle", (), ("27", "ana"))
+    assert (found.kind, found.time_errors, ana.student.ids) == ("moodle", (), ("27", "ana"))
     assert ana.submitted_at == datetime(2027, 3, 15, 21, 51, tzinfo=UTC)
     assert ana.due == datetime(2027, 3, 19, 23, 59, tzinfo=UTC)
     assert (bia.student.key, bia.submitted_at, bia.due) == ("5", None, None)

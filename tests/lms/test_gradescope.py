@@ -89,6 +89,7 @@ class Container:
         )
 
     def _run(self, *command, check=False):
+        command = ["setpriv", "--bounding-set=-sys_admin", *command]  # No container may mount.
         env = {"PATH": os.defpath, "GABARITO_ROOT": str(self.root), "GABARITO_LANDLOCK_ABI": "0"}
         env["HOME"] = str(self.root / "home")
         return subprocess.run(command, cwd=self.home, env=env, check=check, timeout=300)

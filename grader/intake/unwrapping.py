@@ -1,21 +1,25 @@
 """Where the class is in a source: inside wrapping folders, in a zip, or just one student."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake import layouts
-from grader.intake.layouts import Bundle
-from grader.intake.rosters import Roster
+from grader import lms
+from grader.lms.base import Lms
+from grader.lms.bundles import CROWD, Bundle, Listing, plain_bundles
 from grader.model import MIB, GraderError, Limits, Unreadable
 from grader.program import archives, names, sources, survey
-from grader.program.records import Entry, SourceKind
+from grader.program.records import Entry
 from grader.program.text import decode, fold
+from grader.rosters import Roster
+
+_PLAIN = lms.named("plain")
 
 
 def bundles_in(
     source: Path, limits: Limits, roster: Roster | None, id: str, notes: list[str]
-) -> tuple[SourceKind, list[Bundle]]:
+) -> tuple[Lms, list[Bundle]]:
     keys = roster.members if roster else {}
     itself = [sources.file_entry(str(source), source.name)]
     if source.is_dir():
@@ -23,7 +27,7 @@ def bundles_in(
     elif source.suffix.lower() == ".zip":
         entries = _zip_entries(source, limits)
     else:
-        return layouts.recognise(itself, keys)
+        return _recognised(itself, keys)
     if roster:
         own = str(roster.table.path.resolve())
         entries = [entry for entry in entries if entry.location != own]
@@ -31,31 +35,38 @@ def bundles_in(
     while (inner := _unwrapped(levels[-1])) is not None:
         levels.append(inner)
     for level in [*levels, _lone_download(levels[-1], limits)]:
-        kind, bundles = layouts.recognise(level, keys)
-        if kind != "plain":
-            return kind, bundles
-    depths = [layouts.plain(level) for level in levels]
+        system, bundles = _recognised(level, keys)
+        if system is not _PLAIN:
+            return system, bundles
+    depths = [plain_bundles(level) for level in levels]
     if roster:  # The level whose names it knows.
         for bundles in depths:
             if any(roster.match(bundle.students[0].key) for bundle in bundles):
-                return "plain", bundles
-    deepest = [bundle for bundle in depths[-1] if layouts.holds_work(bundle)]
-    if len(deepest) >= layouts.CROWD:
-        return "plain", depths[-1]
+                return _PLAIN, bundles
+    deepest = [bundle for bundle in depths[-1] if bundle.holds_work]
+    if len(deepest) >= CROWD:
+        return _PLAIN, depths[-1]
     if not source.is_dir():
         known = roster is not None and roster.match(names.stem(source.name)) is not None
         if entries and (known or _one_students(deepest, id)):
-            return layouts.recognise(itself, keys)
-        return "plain", depths[-1]
+            return _recognised(itself, keys)
+        return _PLAIN, depths[-1]
     if len(depths) > 1 and len(deepest) > 1 and not _one_students(deepest, id):
         folder = next(entry.path for entry in entries if "/" in entry.path).partition("/")[0]
         if folder == source.name:  # As unpacking a zip often leaves it.
-            return "plain", depths[-1]
+            return _PLAIN, depths[-1]
         notes.append(
             f"{folder} is the only folder in the source, and was graded as one student. "
             f"If it holds the class, grade {source / folder} instead."
         )
-    return "plain", depths[0]
+    return _PLAIN, depths[0]
+
+
+def _recognised(entries: list[Entry], keys: Container[str]) -> tuple[Lms, list[Bundle]]:
+    for system in lms.every():
+        if bundles := system.recognise(Listing(entries, keys)):
+            return system, bundles
+    return _PLAIN, plain_bundles(entries)
 
 
 def _zip_entries(source: Path, limits: Limits) -> list[Entry]:

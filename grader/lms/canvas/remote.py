@@ -6,8 +6,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from grader.lms.matching import Person, plain_number
-from grader.lms.remote import PAGE_NAME, Parcel, RemoteFile, Standing, Work
+from grader.lms.matching import User, plain_number
+from grader.lms.remote import PAGE_NAME, Parcel, Recorded, RemoteFile, Work
 from grader.lms.web import Web
 from grader.model import GraderError
 
@@ -79,8 +79,8 @@ def _delivered(submission: _Submission, parcel: Parcel) -> bool:
     return [name for name in names if PAGE_NAME.fullmatch(name)][-1:] == [parcel.page_name]
 
 
-class Canvas:
-    kind = "canvas"
+class CanvasAssignment:
+    """A `Remote`. `address` is what `ADDRESS` matched."""
 
     def __init__(self, address: re.Match[str]) -> None:
         self._web = Web(address["site"], "CANVAS_TOKEN", "header")
@@ -101,14 +101,14 @@ class Canvas:
             raise GraderError(f"In Canvas, make “{self.title}” worth points and show them as such.")
         return assignment.points_possible
 
-    def people(self) -> list[Person]:
+    def people(self) -> list[User]:
         assignment = self._assignment
         shared = assignment.group_category_id and not assignment.grade_group_students_individually
         people = []
         for submission in self._submissions:
             user, group = submission.user or _User(), submission.group or _Group()
             people.append(
-                Person(
+                User(
                     id=str(submission.user_id),
                     keys=(str(submission.user_id),),
                     name=user.name,
@@ -140,10 +140,10 @@ class Canvas:
             raise self._web.refusal(f"{len(body)} bytes for a file of {file.size}")
         return body
 
-    def look(self, user: str, parcel: Parcel) -> Standing:
+    def look(self, user: str, parcel: Parcel) -> Recorded:
         url = f"{self._api}/submissions/{user}?include[]=submission_comments"
         submission = self._seen[user] = self._web.decode(self._web.send("GET", url), _Submission)
-        return Standing(
+        return Recorded(
             submission.entered_score,
             delivered=_delivered(submission, parcel),
             closed="excused in Canvas" if submission.excused else "",

@@ -3,15 +3,15 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from grader.intake import Roster, Table
-from grader.lms.matching import Account, Person, plain_number, score_for, superseded
-from grader.lms.sheets import csv_text, may_replace, number_in
-from grader.model import Grade, GraderError, inert
+from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
+from grader.lms.matching import User, plain_number, score_for, superseded
+from grader.model import Grade, GraderError, Status, inert
 from grader.program.text import words
+from grader.rosters import Roster, Table
 
 _HEADINGS = {
     "identifier": ("Identifier", "Identificador"),
@@ -27,14 +27,29 @@ _ACTIONS = {
 }
 
 
-def fill_worksheet(
-    roster: Roster,
-    pairs: Sequence[tuple[Person, Grade]],
-    downloaded: datetime,
-    account: Account,
-) -> tuple[str, list[tuple[Person, Grade]]]:
+def upload(export: Export) -> Upload:
+    """The worksheet with its grades filled in, and the pages of those who got one."""
+    text, filled = _worksheet(export)
+    people = []
+    teams: dict[str, tuple[str, str, bytes]] = {}
+    for user, grade in filled:
+        if grade.status is Status.GRADED:
+            page = export.page(grade)
+            people.append((user.name, user.id, page))
+            if team := grade.student.group_id:
+                teams.setdefault(team, (user.group, team, page))
+    files = {
+        "worksheet.csv": text.encode(),
+        "feedback.zip": _feedback_zip(people),
+        "feedback-teams.zip": _feedback_zip(teams.values()) if teams else None,
+    }
+    return Upload(files, len(filled), _steps(export.roster, export.folder, teams=bool(teams)))
+
+
+def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
     """The worksheet as Moodle's importer reads it, and those whose grade it holds."""
-    table = roster.table
+    roster, notices, table = export.roster, export.notices, export.roster.table
+    downloaded = datetime.fromtimestamp(table.path.stat().st_mtime).astimezone()
     if table.column("Scale", "Escala") is not None:
         raise GraderError(f"{table.path} grades on a scale. In Moodle, set the type to Point.")
     identifier, mark, top, modified = (
@@ -53,28 +68,30 @@ def fill_worksheet(
             row[mark] = row[mark].replace(",", ".")
 
     filled = []
-    for person, grade in pairs:
+    for person, grade in export.pairs:
         member = roster.members[person.id]
         row, index = rows[person.id], member.row
         if not (maximum := number_in(row[top])) or maximum < 0:
             raise GraderError(f"{table.where(index)}: “{row[top]}” is not a maximum grade.")
-        score = score_for("moodle", grade, maximum, account)
+        score = score_for(export.lms, grade, maximum, notices)
         if words(unlocked[index]) in ("no", "nao"):
-            account.leave(grade, "the grade is locked or overridden in Moodle")
-        elif member.submitted_at and not member.draft and superseded(grade, member.submitted_at):
-            account.leave(grade, "handed in newer work than was graded; download and grade again")
-        elif may_replace(row[mark], grade, score, account):
+            notices.leave_out(grade, "the grade is locked or overridden in Moodle")
+        elif member.submitted_at and not member.stage and superseded(grade, member.submitted_at):
+            notices.leave_out(
+                grade, "handed in newer work than was graded; download and grade again"
+            )
+        elif may_replace(row[mark], grade, score, notices):
             row[mark] = plain_number(score)
             # Moodle skips a row that changed after this date, and cannot read its own dates.
             row[modified] = downloaded.isoformat(timespec="seconds")
             filled.append((person, grade))
     if any(number_in(rows[person.id][mark]) == 0 for person, _ in filled):
-        account.notes.append("Look at the zeros after the upload: one Moodle revision skips them.")
+        notices.notes.append("Look at the zeros after the upload: one Moodle revision skips them.")
 
     # A download strips the comments of their formatting, and an upload would store them so.
     comments = table.column(*_HEADINGS["comments"])
     if any(table.cells(comments)):
-        account.notes.append("The file has no comments column, so Moodle keeps those that it has.")
+        notices.notes.append("The file has no comments column, so Moodle keeps those that it has.")
     kept = [n for n, heading in enumerate(table.header) if n != comments and heading.strip()]
     header = list(table.header)
     for name, column in (("identifier", identifier), ("grade", mark), ("modified", modified)):
@@ -83,17 +100,17 @@ def fill_worksheet(
     return "\ufeff" + text, filled
 
 
-def feedback_zip(pages: Iterable[tuple[str, str, Path]]) -> bytes:
+def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
     """From (name, id, page). The flat form is one that every revision of the importer takes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, id, page in pages:
             name = re.sub(r"[^a-z0-9 ]", "", words(name)).title()[:60].strip() or "Participant"
-            archive.writestr(f"{name}_{id}_assignsubmission_file_feedback.html", page.read_bytes())
+            archive.writestr(f"{name}_{id}_assignsubmission_file_feedback.html", page)
     return buffer.getvalue()
 
 
-def upload_steps(roster: Roster, folder: Path, *, teams: bool) -> list[str]:
+def _steps(roster: Roster, folder: Path, *, teams: bool) -> list[str]:
     worksheet, pages = _ACTIONS[_is_portuguese(roster.table)]
     steps = [
         "In the assignment's settings, turn on the offline worksheet and feedback files.",

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from grader.lms import moodle_replies as ws
-from grader.lms.matching import Person, plain_number, pulled_key
-from grader.lms.remote import PAGE_NAME, Parcel, RemoteFile, Standing, Work
+from grader.lms.matching import User, plain_number, pulled_key
+from grader.lms.moodle import replies as ws
+from grader.lms.remote import PAGE_NAME, Parcel, Recorded, RemoteFile, Work
 from grader.lms.web import REPLY_LIMIT, Refused, Reply, Web
 from grader.model import GraderError
 
@@ -55,8 +55,8 @@ def _may_replace(comment: ws.Text, parcel: Parcel) -> bool:
     return not words or any(words == ours.split() for ours in parcel.earlier)
 
 
-class Moodle:
-    kind = "moodle"
+class MoodleAssignment:
+    """A `Remote`. `address` is what `ADDRESS` matched."""
 
     def __init__(self, address: re.Match[str]) -> None:
         self._web = Web(address["site"], "MOODLE_TOKEN", "form")
@@ -83,14 +83,14 @@ class Moodle:
             )
         return self._assignment.grade
 
-    def people(self) -> list[Person]:
+    def people(self) -> list[User]:
         participant_ids = {p.id: p.recordid for p in self._participants if p.recordid > 0}
         # Only those who may reveal identities can ask. Without it, pulled keys still work.
         with suppress(Refused):
             mappings = self._records("get_user_mappings").mappings
             participant_ids |= {mapping.userid: mapping.id for mapping in mappings}
         return [
-            Person(
+            User(
                 id=str(p.id),
                 keys=((str(participant_ids[p.id]),) if p.id in participant_ids else ())
                 + (pulled_key(p.id),),
@@ -126,7 +126,7 @@ class Moodle:
             raise self._web.refusal(f"{len(reply.body)} bytes for a file of {file.size}")
         return reply.body
 
-    def look(self, user: str, parcel: Parcel) -> Standing:
+    def look(self, user: str, parcel: Parcel) -> Recorded:
         feedback = self._seen[user] = self._call(
             "mod_assign_get_submission_status", ws.Status, assignid=self._assignment.id, userid=user
         ).feedback
@@ -145,7 +145,7 @@ class Moodle:
         names = [file.filename for file in _files(feedback.plugins)]
         lacks_page = self._takes("file") and parcel.page and parcel.page_name not in names
         overridden = score is None and re.search(r"\d", feedback.gradefordisplay or "")
-        return Standing(
+        return Recorded(
             score,
             delivered=not (lacks_comment or lacks_page),
             closed="a grade was entered straight into the gradebook" if overridden else "",

@@ -59,6 +59,20 @@ class Table(Struct, frozen=True, kw_only=True):
     def has(self, role: str) -> bool:
         return any(_ROLES.get(words(heading)) == role for heading in self.header)
 
+    def is_lone_cell(self, row: int) -> bool:
+        """Whether only one cell of the row is filled, as in a note under the table."""
+        return sum(1 for text in self.rows[row] if text.strip()) == 1
+
+    def full_names(self) -> list[str]:
+        """Each row's name, from one column or from a first and a last name."""
+        firsts = self.cells(self.column("First name", "FirstName"))
+        lasts = self.cells(self.column("Last name", "LastName", "Surname", "Sobrenome"))
+        names = []
+        for name, first, last in zip(self.values("name"), firsts, lasts, strict=True):
+            whole = name if name and name.endswith(last) else f"{name or first} {last}"
+            names.append(" ".join(whole.split()))
+        return names
+
     def where(self, row: int) -> str:
         return f"{self.path}, line {self.lines[row]}"
 

@@ -1,6 +1,5 @@
-"""Pack an assignment and the engine into Gradescope's autograder.zip."""
+"""Pack an assignment and the engine into autograder.zip, for an LMS that runs it."""
 
-import math
 import re
 import sys
 from importlib import metadata
@@ -11,14 +10,13 @@ from grader import intake
 from grader.explain import environment
 from grader.handout.archive import zipped
 from grader.handout.wheel import engine_wheel
-from grader.kinds import kind_of
-from grader.lms.matching import Account, plain_number
+from grader.lms.base import Lms
+from grader.lms.matching import Notices
 from grader.model import MIB, Course, Limits, write_whole
 from grader.pages.feedback import Pages
 from grader.suite import Build
 from grader.suite.sources import File, Sources
 
-_CONTAINER = 768 * MIB
 _OURS = 320 * MIB  # Of the container's memory, for the judge and the warm server.
 _OVERHEAD = 180  # Seconds for everything but the student's code, on half a CPU.
 # Their versions can change cases and answers, and students use them unasked.
@@ -26,52 +24,49 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib", "sklearn", "seaborn", "s
 
 
 class Config(Struct):
+    """What the export tells the autograder."""
+
+    lms: str
     id: str
     lang: str | None
     memory: int  # For student code: past the container's, the kernel would pick whom to kill.
 
 
 def export_autograder(
-    course: Course, built: Build, lang: str | None, account: Account
+    course: Course, built: Build, lms: Lms, lang: str | None, notices: Notices
 ) -> list[str]:
     """Returns the steps by which to upload it."""
+    host = lms.host()
+    assert host
     sources, assignment = built.sources, built.suite.assignment
     outline, limits, id = assignment.outline, assignment.limits, assignment.outline.id
-    account.notes += built.warnings
+    notices.notes += built.warnings
     lang = lang or intake.read_settings(course).lang
     language = Pages.of(course, outline, lang).language
-    memory = _CONTAINER - _OURS if limits.memory == Limits().memory else limits.memory
+    memory = host.memory - _OURS if limits.memory == Limits().memory else limits.memory
     needed = limits.submission_cpu * limits.wall_factor + _OVERHEAD
-    minutes = next((minutes for minutes in (10, 20) if needed <= minutes * 60), 40)
+    minutes = next(
+        (minutes for minutes in host.timeouts if needed <= minutes * 60), host.timeouts[-1]
+    )
 
     files = dict([engine_wheel()]) | _course_files(course, id, sources)
-    files["config.json"] = json.encode(Config(id, lang, memory))
+    files["config.json"] = json.encode(Config(lms.name, id, lang, memory))
     files["requirements.txt"] = _requirements(sources).encode()
     templates = environment(course.templates, language)
     values = {"python": "{}.{}".format(*sys.version_info), "seconds": minutes * 60 - 30}
-    for name in ("setup.sh", "run_autograder"):
-        files[name] = templates.get_template(f"gradescope/{name}").render(values).encode() + b"\n"
-    path = course.results(id) / "gradescope" / "autograder.zip"
+    for name in host.scripts:
+        files[name] = templates.get_template(f"{lms.name}/{name}").render(values).encode() + b"\n"
+    path = course.results(id) / lms.name / "autograder.zip"
     write_whole(path, zipped(files))
 
     if intake.read_policy(course, id).rules.due:
-        account.notes.append(
-            "The autograder applies no late penalty. For that, grade Gradescope's export here."
+        notices.notes.append(
+            f"The autograder applies no late penalty. For that, grade {lms.title}'s export here."
         )
     if assignment.personal:
-        account.notes.append("Tell students to use their Gradescope email as STUDENT_ID.")
-    written = [task for task in outline.tasks if kind_of(task).by_hand]
-    points = outline.points - sum(task.points for task in written)
-    steps = [f"Create a Programming Assignment with {plain_number(points)} autograder points."]
-    if written:
-        questions = ", ".join(f"{task.name} ({plain_number(task.points)})" for task in written)
-        steps.append(f"Enable manual grading, and add these questions: {questions}.")
-    if minutes > 10 or memory + _OURS > _CONTAINER:
-        steps.append(
-            f"In its settings, allow {minutes} minutes and {math.ceil((memory + _OURS) / MIB)} MB."
-        )
+        notices.notes.append(f"Tell students to use their {lms.title} email as STUDENT_ID.")
     return [
-        *steps,
+        *host.steps(outline, minutes, memory + _OURS),
         f"Upload {path} as its autograder. It holds the solutions: give it to no student.",
         f"Test the autograder with {sources.solution.name}.",
     ]

@@ -1,0 +1,51 @@
+"""A file for Canvas's gradebook import that holds one assignment."""
+
+import re
+
+from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
+from grader.lms.matching import plain_number, score_for
+from grader.model import GraderError, inert
+from grader.program.text import words
+
+_ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
+_A_TOTAL = re.compile(r"(Current|Final) (?=Score|Points|Grade)", re.IGNORECASE)
+_CLOSED = {"EX": "excused in Canvas", "N/A": "not assigned, or anonymous, in Canvas"}
+
+
+def upload(export: Export) -> Upload:
+    """Those with no grade to send have no row: an empty cell would erase what they have."""
+    roster, notices, table = export.roster, export.notices, export.roster.table
+    column = export.find_column(_ASSIGNMENT)
+    cells, sections = table.cells(column), table.cells(table.column("Section"))
+    students = {member.row for member in roster.members.values()}
+    possible = (
+        cells[n]
+        for n, row in enumerate(table.rows)
+        if n not in students and "points possible" in map(words, row)
+    )
+    heading = table.header[column].strip()
+    if not (maximum := number_in(next(possible, ""))) or maximum < 0:
+        raise GraderError(
+            f"{table.path} gives no Points Possible for “{heading}”. Make it worth points in "
+            "Canvas, and export the gradebook again."
+        )
+    rows = []
+    for person, grade in export.pairs:
+        row, score = roster.members[person.id].row, score_for(export.lms, grade, maximum, notices)
+        if closed := _CLOSED.get(cells[row].upper()):
+            notices.leave_out(grade, closed)
+        elif may_replace(cells[row], grade, score, notices):
+            rows.append((_text(person.name), person.id, _text(sections[row]), plain_number(score)))
+    # Canvas takes a heading such as "Final Score" for a total. It is the id that it matches on.
+    header = ("Student", "ID", "Section", _text(_A_TOTAL.sub("", heading)))
+    steps = [
+        f"Open Grades, choose Import and give it {export.folder / 'gradebook.csv'}.",
+        "Look over the changes that it shows, and save them.",
+        "This file cannot carry feedback pages. `grader push` sends them.",
+    ]
+    return Upload({"gradebook.csv": csv_text([header, *rows]).encode()}, len(rows), steps)
+
+
+def _text(cell: str) -> str:
+    """Semicolons in the first lines could be taken for the separator."""
+    return inert(cell.replace(";", ","))
