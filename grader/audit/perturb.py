@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from grader.model import Case
-from grader.suite import values
+from grader.values import walk
+from grader.values.digest import hashed
 
 
 def perturbed(case: Case) -> Iterator[Case]:
     """Each is labelled with what was done to it. Not all will be within the task's domain."""
-    rng = np.random.default_rng(values.hashed(case.arguments))
+    rng = np.random.default_rng(hashed(case.arguments))
     arrays = {
         name: value
         for name, value in case.arguments.items()
@@ -67,7 +68,5 @@ def _structure(
 def _symmetric(array: Any) -> bool:
     """No generator makes such a matrix by chance, so the task must call for it."""
     return (
-        array.ndim == 2
-        and 1 < len(array) == len(array.T)
-        and values.distance(array.T, array) < 1e-12
+        array.ndim == 2 and 1 < len(array) == len(array.T) and walk.distance(array.T, array) < 1e-12
     )

@@ -8,10 +8,11 @@ from grader.audit.findings import Audit, Finding
 from grader.audit.perturb import perturbed
 from grader.grading import judge
 from grader.model import AssignmentError, Case, Key, Task, Trial
-from grader.suite import cases, values
+from grader.suite import cases
 from grader.suite.bench import Bench, jittered
 from grader.suite.keys import locate
 from grader.suite.methods import Running
+from grader.values import walk
 
 PERTURBED_PER_GROUP = 4
 # An error of this many tolerances is no matter of round-off.
@@ -89,9 +90,9 @@ def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
     """Perturbed cases, kept if every right method gives one stable answer to them."""
     for group in key.groups:
         ranked = sorted(
-            enumerate(group.trials, 1), key=lambda entry: values.size(entry[1].case.arguments)
+            enumerate(group.trials, 1), key=lambda entry: walk.size(entry[1].case.arguments)
         )
-        small = [entry for entry in ranked if values.size(entry[1].case.arguments) <= cases.LARGE]
+        small = [entry for entry in ranked if walk.size(entry[1].case.arguments) <= cases.LARGE]
         usable = small or ranked[:1]
         for number, base in usable[:: -(-len(usable) // PERTURBED_PER_GROUP)]:
             for case in perturbed(base.case):

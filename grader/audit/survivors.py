@@ -14,7 +14,8 @@ from grader.kinds import kind_of
 from grader.model import Comparison, Limits, Program, Task, Trial
 from grader.session.base import Session
 from grader.session.runner import Runner
-from grader.suite import Build, syntax, values
+from grader.suite import Build, syntax
+from grader.values import walk
 
 # Seconds for a mutant's call, at the least: many mutants never end.
 CALL_CPU = 0.25
@@ -97,7 +98,7 @@ class MutantRun:
         comparison = judge(task, trial, outcome.value)
         usual = self.audit.tasks[task.name].worst_right or 0
         if comparison.passed and (comparison.margin or 0) > max(1 / CLEAR, CLEAR * usual):
-            return comparison, values.distance(outcome.value, trial.expected.value)
+            return comparison, walk.distance(outcome.value, trial.expected.value)
         return comparison, 0
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from grader.grading.behaviour import fingerprint
 from grader.grading.submission import grade_session
 from grader.grading.trials import judge
 from grader.model import Program, Result, Suite, Transcript
 from grader.session.live import LiveSession
 from grader.session.runner import Runner
+from grader.values.digest import fingerprint
 
 __all__ = ["fingerprint", "grade", "grade_live", "grade_session", "judge"]
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from grader.checks import jitter
 from grader.grading import notes
-from grader.grading.behaviour import fingerprint
 from grader.grading.mistakes import best_fit, is_telling
 from grader.grading.trials import Attempt, attempt
 from grader.model import (
@@ -24,6 +23,7 @@ from grader.model import (
     msg,
 )
 from grader.session.base import Relay, Session
+from grader.values.digest import fingerprint
 
 _SAFE_EXCEPTIONS = {np.linalg.LinAlgError.__name__} | {
     name

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from grader.checks.values import PASSED, Arguments, listed
 from grader.kinds.base import Declaration, Definition, Kind, Site
 from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
 from grader.kinds.settings import prose
@@ -19,6 +18,9 @@ from grader.model import (
     Verdict,
     msg,
 )
+from grader.values.base import Arguments
+from grader.values.mismatch import PASSED
+from grader.values.printer import listed
 
 
 def choice(

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.values import listed
 from grader.kinds.settings import prose
 from grader.model import AssignmentError, Comparison, Verdict, msg
+from grader.values.printer import listed
 
 UNANSWERED = Comparison(Verdict.BLANK, msg("This question is not answered yet."))
 

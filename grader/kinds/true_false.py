@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.values import PASSED, Arguments, entries, length, listed
 from grader.kinds.base import Declaration, Definition, Kind, Site
 from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
 from grader.kinds.settings import amount, prose
@@ -21,6 +20,10 @@ from grader.model import (
     Verdict,
     msg,
 )
+from grader.values.base import Arguments
+from grader.values.mismatch import PASSED
+from grader.values.printer import listed
+from grader.values.walk import entries, length
 
 _WORDS = {
     **dict.fromkeys(("true", "t", "verdadeiro", "verdadeira", "v", "yes", "sim", "1"), True),

@@ -4,9 +4,9 @@ import ast
 from functools import cache
 from typing import Any
 
-from grader.checks.values import foreign_in
 from grader.model import AssignmentError, Case, Task
 from grader.values import wire
+from grader.values.walk import foreign_in
 
 _NO_LIMIT = 1 << 31  # The assignment's own limit applies when the case is sent.
 

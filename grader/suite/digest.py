@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, structs
 
-from grader.checks.values import is_table
 from grader.model import Trial
 from grader.values import wire
+from grader.values.walk import is_table
 
 
 def digest(*parts: Any, own: tuple[str, ...]) -> str:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from grader.checks.values import foreign_in, has_nan
 from grader.grading.trials import ask
 from grader.kinds import kind_of
 from grader.model import (
@@ -23,6 +22,7 @@ from grader.session.base import Outcome, Session
 from grader.session.runner import Runner
 from grader.suite import syntax
 from grader.suite.sources import File, Sources
+from grader.values.walk import foreign_in, has_nan
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,12 @@ from grader.model import (
 )
 from grader.session.runner import Runner
 from grader.spec.surroundings import describe
-from grader.suite import syntax, values
+from grader.suite import syntax
 from grader.suite.bench import Bench
 from grader.suite.keys import located
 from grader.suite.methods import Method, automatic, start
 from grader.suite.sources import Sources
+from grader.values.digest import hashed
 
 # A runner seeds the global generators before each call, which would hide that an answer is random.
 _IMPORT, _RESEED = ast.parse(
@@ -73,14 +74,14 @@ def require_repeatable(bench: Bench, suite: Suite, runner: Runner) -> None:
             for task in assignment.tasks
             for where, trial in located(task, suite.keys[task.name])
             for answer in [again.ask(task, trial.case).value]
-            if values.hashed(answer) != values.hashed(trial.expected.value)
+            if hashed(answer) != hashed(trial.expected.value)
         ]
     if not moved:
         return
     # A random start is fine if the answer does not depend on it. A clock or a fresh seed is not.
     with start(method, assignment, suite.data, runner) as third:
         for task, where, trial, answer in moved:
-            steady = values.hashed(third.ask(task, trial.case).value) == values.hashed(answer)
+            steady = hashed(third.ask(task, trial.case).value) == hashed(answer)
             if not steady or not judge(task, trial, answer).passed:
                 raise AssignmentError(
                     f"{method.file}: {where}: the reference is not repeatable: a second run gave "

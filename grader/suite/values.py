@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.values import leaves
 from grader.values import wire
+from grader.values.walk import leaves
 
 
 def as_sent(value: Any) -> Any:
