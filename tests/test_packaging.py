@@ -113,7 +113,8 @@ def test_a_student_with_only_the_zip_fails_and_passes_in_three_ways(means_zip, t
     new.run("python", "-m", "pytest", cwd=folder, expect=1)
 
     new.run(*INSTALL.split(), cwd=folder, expect=0)
-    path.write_text(path.read_text().replace("return sum(x)", "return sum(x) / len(x)"))
+    fixed = path.read_text().replace("return sum(x)", "return sum(x) / len(x)")
+    path.write_text(fixed.replace("student_seed(STUDENT_ID)", "student_seed(42)"))
     assert "Every example passed" in in_a_kernel()
     new.run("grader", "check", path.name, cwd=folder, expect=0)
     assert "2 passed" in new.run("python", "-m", "pytest", cwd=folder, expect=0).stdout

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from grader.model import Result, TaskOutline
+    from grader.selfcheck.checkup import Checkup
     from grader.selfcheck.handout import Handout
 
 _ABOUT = "selfcheck/*/about.json"
@@ -53,7 +53,7 @@ class Work(pytest.File):
 
     handout: Handout
     file: Path
-    _outcome: Result | str | None = None
+    _outcome: Checkup | str | None = None
 
     def collect(self) -> Iterator[pytest.Item]:
         from grader.model import GraderError
@@ -69,9 +69,9 @@ class Work(pytest.File):
             raise self.CollectError(_legible(say(error.message, handout))) from None
         for task in tasks:
             nodeid = f"{self.nodeid if named else self.file.name}::{task.name}"
-            yield TaskItem.from_parent(self, name=task.name, nodeid=nodeid, task=task)
+            yield TaskItem.from_parent(self, name=task.name, nodeid=nodeid)
 
-    def result(self) -> Result:
+    def checkup(self) -> Checkup:
         """One run serves the tests of all the tasks that were selected."""
         if self._outcome is None:
             self._outcome = self._rehearse()
@@ -79,47 +79,41 @@ class Work(pytest.File):
             pytest.fail(_legible(self._outcome), pytrace=False)
         return self._outcome
 
-    def _rehearse(self) -> Result | str:
-        from grader.explain.selfcheck import coverage, other_notes
-        from grader.explain.text import note_lines
+    def _rehearse(self) -> Checkup | str:
         from grader.model import GraderError, msg
         from grader.selfcheck.handout import say
-        from grader.selfcheck.rehearsal import id_warnings, read, rehearse
+        from grader.selfcheck.rehearsal import check_saved
+        from grader.selfcheck.report import closing_lines
         from grader.session.spawned import SpawnRunner
 
-        handout, language = self.handout, self.handout.language
         selected = [item.name for item in self.session.items if item.parent is self]
         try:
+            language = self.handout.language
             with SpawnRunner() as runner:
-                result = rehearse(handout, read(handout, self.file), runner, selected)
+                checkup = check_saved(self.handout, self.file, runner, selected)
         except GraderError as error:
-            return say(error.message, handout)
+            return say(error.message, self.handout)
         title = language(msg("{file}: this is not your grade", file=self.file.name))
-        notes = note_lines((*id_warnings(handout, result), *other_notes(result)), language)
-        lines = notes + coverage(handout.outline, result, language)
-        self.config.stash.setdefault(_CLOSING, []).append((title, lines))
-        return result
+        self.config.stash.setdefault(_CLOSING, []).append((title, closing_lines(checkup, language)))
+        return checkup
 
 
 class TaskItem(pytest.Item):
     parent: Work
 
-    def __init__(self, *, task: TaskOutline, **options: Any) -> None:
-        super().__init__(**options)
-        self._task = task
-
     def runtest(self) -> None:
-        from grader.explain.selfcheck import task_state, task_text
         from grader.model import msg
+        from grader.selfcheck.checkup import State
+        from grader.selfcheck.report import task_text
 
+        [task] = (task for task in self.parent.checkup().tasks if task.outline.name == self.name)
         language = self.parent.handout.language
-        result = next(task for task in self.parent.result().tasks if task.name == self.name)
-        match task_state(self._task, result):
-            case "failed":
-                pytest.fail(_legible(task_text(self._task, result, language)), pytrace=False)
-            case "blank":
+        match task.state:
+            case State.FAILED:
+                pytest.fail(_legible(task_text(task, language)), pytrace=False)
+            case State.BLANK:
                 pytest.skip(_legible(language(msg("left blank"))))
-            case "form" | "unchecked":
+            case State.FORM | State.UNCHECKED:
                 self.user_properties.append((_CAVEAT, _legible(language(msg("form only")))))
 
     def reportinfo(self) -> tuple[Path, int, str]:

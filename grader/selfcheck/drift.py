@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from grader.model import Message, Note, Place, msg
 from grader.selfcheck.parsing import ParsedStatement, statements_of
 
+Need = tuple[str, int, int]
+"""A name, and the moment at which it is read: in the kernel, and in another script."""
+
 
 @dataclass(frozen=True)
 class Run:
@@ -14,6 +17,7 @@ class Run:
     source: str
     current: bool = True  # False once its cell has been deleted, or run with other code.
     saved_since: bool = False  # The notebook's file was written after it.
+    drew: bool = False  # It made a figure.
 
 
 @dataclass
@@ -30,12 +34,17 @@ class Script:
             (tag, statement) for tag, statements in cells for statement in statements
         ]
         self._binders: dict[str, list[int]] = {}
-        for index, (_, statement) in enumerate(self.statements):
+        self.cells: dict[int, list[int]] = {}  # Where each tag's statements are.
+        for index, (tag, statement) in enumerate(self.statements):
+            self.cells.setdefault(tag, []).append(index)
             for name in statement.binds:
                 self._binders.setdefault(name, []).append(index)
 
     def last(self, name: str, before: int) -> int | None:
         return next((i for i in reversed(self._binders.get(name, ())) if i < before), None)
+
+    def keys_at(self, indices: Iterable[int]) -> list[str]:
+        return [self.statements[index][1].key for index in indices]
 
     def keys(self, name: str, start: int = 0) -> set[str]:
         return {self.statements[i][1].key for i in self._binders.get(name, ()) if i >= start}
@@ -50,39 +59,46 @@ class History:
         self._runs = runs
         cells = list(enumerate(statements_of(run.source) for run in runs))
         # A cell with a syntax error runs not at all.
-        self._ran = Script(
-            cell for cell in cells if not any(statement.broken for statement in cell[1])
-        )
-        self._blank = {
-            statement.key for starter in starters for statement in statements_of(starter)
-        }
+        self._ran = Script(cell for cell in cells if not any(one.broken for one in cell[1]))
+        self._blank = {one.key for starter in starters for one in statements_of(starter)}
         self._saved = None
         if saved is not None:
-            self._saved = Script(
-                (number, statements_of(source)) for number, source in saved.items()
-            )
-        kept = {
-            statement.key
-            for index, statements in cells
-            if runs[index].current
-            for statement in statements
-        }
-        self._open = Script(
-            (0, [statement for statement in statements if statement.key in kept])
-            for _, statements in cells
-        )
+            self._saved = Script((number, statements_of(code)) for number, code in saved.items())
+        kept = {one.key for index, cell in cells if runs[index].current for one in cell}
+        self._open = Script((0, [one for one in cell if one.key in kept]) for _, cell in cells)
 
     def drift(self, task: str) -> Drift:
         """Follow all that `task` needs: in the saved file, then in the cells as they last ran."""
         found = Drift()
         for script in filter(None, (self._saved, self._open)):
             if not found.warnings:
-                self._follow(task, script, found)
+                at_the_end = task, len(self._ran.statements), len(script.statements)
+                self._follow(task, [at_the_end], script, found)
         return found
 
-    def _follow(self, task: str, script: Script, found: Drift) -> None:
-        # Each need is a name, and the moment at which it is read: in the kernel, and in `script`.
-        needs = [(task, len(self._ran.statements), len(script.statements))]
+    def plot_drift(self, task: str) -> Drift:
+        """A plot has no name to follow, so each cell that drew is sought in the saved file."""
+        found, saved = Drift(), self._saved
+        for index, run in enumerate(self._runs):
+            ran = self._ran.cells.get(index)
+            if not (saved and ran and run.drew and run.current) or found.warnings:
+                continue
+            keys = self._ran.keys_at(ran)
+            twins = [cell for cell in saved.cells.values() if saved.keys_at(cell) == keys]
+            if twins:
+                needs = [
+                    (name, now, then)
+                    for now, then in zip(ran, twins[-1], strict=True)
+                    for name in sorted(self._ran.statements[now][1].reads)
+                ]
+                self._follow(task, needs, saved, found)
+            elif run.saved_since:
+                found.warnings.append(Note(message=_other_plot(task)))
+            else:
+                found.unsaved = True
+        return found
+
+    def _follow(self, task: str, needs: list[Need], script: Script, found: Drift) -> None:
         seen = set(needs)
         while needs:
             name, now, then = needs.pop()
@@ -161,6 +177,14 @@ def _cannot_run(name: str) -> Message:
         "This definition of `{name}` has a syntax error, so it could not be checked."
         " Correct it, run its cell and save.",
         name=name,
+    )
+
+
+def _other_plot(task: str) -> Message:
+    return msg(
+        "A cell that drew a plot has been changed or deleted since it ran, so `{task}` may be "
+        "graded on another plot than the one you see. Run that cell again, and look at its plot.",
+        task=task,
     )
 
 

@@ -6,7 +6,7 @@ import functools
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -125,8 +125,12 @@ def handouts_in(folders: Iterable[Path]) -> list[Handout]:
     ]
 
 
-def find(folders: Iterable[Path], names: Collection[str]) -> Handout:
-    """The handout that has most tasks among `names`; of equals, the first found."""
+def find(folders: Iterable[Path], clues: Iterable[str]) -> Handout:
+    """The handout in `folders` that the student's code, `clues`, is for.
+
+    A starter notebook's first cell names its handout. Failing that, the one with most of its tasks
+    named wins; of equals, the first found.
+    """
     handouts = handouts_in(folders)
     if not handouts:
         raise GraderError(
@@ -136,14 +140,21 @@ def find(folders: Iterable[Path], names: Collection[str]) -> Handout:
                 folder=FOLDER,
             )
         )
-    return max(handouts, key=lambda handout: sum(task in names for task in handout.about.tasks))
+    if len(handouts) == 1:
+        return handouts[0]
+    code = "\n".join(clues)
+    words = set(re.findall(r"\w+", code))
+
+    def fit(handout: Handout) -> tuple[bool, int]:
+        named = re.search(rf'{re.escape(home(handout.about.id))}\\?"', code)
+        return bool(named), len(words.intersection(handout.about.tasks))
+
+    return max(handouts, key=fit)
 
 
 def handout_for(path: Path | None) -> Handout:
     """The handout that a student's file belongs to: beside it, or in the current folder."""
-    folders = [path.parent, Path()] if path else [Path()]
-    several = len(handouts_in(folders)) > 1
-    return find(folders, set(re.findall(r"\w+", skim(path))) if several else ())
+    return find([path.parent, Path()] if path else [Path()], map(skim, [path]))
 
 
 def skim(path: Path | None) -> str:

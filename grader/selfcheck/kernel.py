@@ -9,10 +9,12 @@ from collections import deque
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from grader.selfcheck import figures
+
 if TYPE_CHECKING:
     from grader.selfcheck.drift import Run
 
-_FIGURES_KEPT = 8
+_FIGURES_KEPT = 16  # Each holds its data, so not all are kept. A shown one counts twice.
 
 
 class Kernel:
@@ -24,9 +26,10 @@ class Kernel:
         self._latest: dict[str, int | None] = {}  # Each cell's last run; None once deleted.
         self._figures: deque[tuple[int, Any]] = deque(maxlen=_FIGURES_KEPT)
         shell.events.register("pre_run_cell", self._note_run)
-        # The inline backend closes a figure once shown. Returning None adds nothing to the display.
+        figures.listeners[:] = [self._note_figure]
+        # A figure may be shown again in a later cell. Returning None adds nothing to the display.
         bundles = shell.display_formatter.mimebundle_formatter
-        bundles.for_type_by_name("matplotlib.figure", "Figure", self._note_figure)
+        bundles.for_type_by_name("matplotlib.figure", "Figure", figures.announce)
 
     @staticmethod
     def running() -> Kernel | None:
@@ -46,8 +49,16 @@ class Kernel:
     def runs(self, saved_at: float) -> list[Run]:
         from grader.selfcheck.drift import Run
 
+        drew = {index for index, figure in self._figures if figure.axes}
+        # With no cell ids, an earlier drawing may be a former version of the latest.
+        drew = {index for index in drew if index in self._cells or index == max(drew)}
         return [
-            Run(source, self._current(index), saved_at > self._times.get(index, self._since))
+            Run(
+                source,
+                current=self._current(index),
+                saved_since=saved_at > self._times.get(index, self._since),
+                drew=index in drew,
+            )
             for index, source in enumerate(self.sources)
         ]
 
@@ -71,6 +82,7 @@ class Kernel:
         metadata = request.get("metadata") or {}
         # JupyterLab sends these with the next cell that is run.
         self._latest.update(dict.fromkeys(metadata.get("deletedCells") or ()))
+        figures.expect(info.raw_cell)
         if not info.store_history:
             return
         index = len(self.shell.history_manager.input_hist_raw)
@@ -78,7 +90,7 @@ class Kernel:
         if cell := metadata.get("cellId"):
             self._cells[index], self._latest[cell] = cell, index
 
-    def _note_figure(self, figure: Any, **options: Any) -> None:
+    def _note_figure(self, figure: Any) -> None:
         self._figures.append((len(self.shell.history_manager.input_hist_raw) - 1, figure))
 
 

@@ -33,10 +33,11 @@ class ParsedStatement:
 def statements_of(source: str) -> tuple[ParsedStatement, ...]:
     lines = source.split("\n")
     with warnings.catch_warnings(action="ignore"):  # The student saw them when the cell ran.
-        return tuple(_parsed(statement, lines) for statement in split(source, _python))
+        return tuple(_parsed(statement, lines) for statement in split(source, as_python))
 
 
-def _python(source: str) -> str:
+def as_python(source: str) -> str:
+    """A cell with its magics written as calls."""
     from IPython.core.inputtransformer2 import TransformerManager
 
     return str(TransformerManager().transform_cell(source))

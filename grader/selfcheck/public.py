@@ -2,25 +2,18 @@
 
 import math
 from contextlib import chdir, nullcontext
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from grader.checks.structure import Close
 from grader.kinds import kind_of
-from grader.model import Case, Comparison, Expected, Key, Limits, Suite, Task, Trial, Verdict
+from grader.model import Case, Expected, Key, Limits, Suite, Task, Trial
+from grader.selfcheck.forms import CloseWithForm, Form, told_form
 from grader.spec import load_spec
 from grader.values import wire
 
 _LIMIT = 1 << 32
-
-
-class _OneNumber(Close):
-    """For a variable that is known to be one number, though not which."""
-
-    def form(self, got: Any) -> Comparison:
-        found = self.compare(got, Expected(1.0), {})
-        return found if found.verdict in (Verdict.TYPE, Verdict.SHAPE) else super().form(got)
 
 
 def pack(suite: Suite, spec: str) -> bytes:
@@ -33,13 +26,13 @@ def pack(suite: Suite, spec: str) -> bytes:
         ]
         for name, key in suite.keys.items()
     }
-    numbers = [task.name for task in suite.assignment.tasks if _is_one_number(task, suite)]
-    return wire.encode((spec, examples, numbers), _LIMIT)
+    forms = {task.name: _form(task, suite) for task in suite.assignment.tasks}
+    return wire.encode((spec, examples, forms), _LIMIT)
 
 
 def unpack(id: str, packed: bytes, folder: Path) -> Suite:
     """`folder` holds the data files, which a spec may read."""
-    spec, examples, numbers = wire.decode(packed, _LIMIT)
+    spec, examples, forms = wire.decode(packed, _LIMIT)
     with chdir(folder), _seeded(spec):
         assignment = load_spec(id, spec, f"assignments/{id}/spec.py")
     keys = {
@@ -51,19 +44,22 @@ def unpack(id: str, packed: bytes, folder: Path) -> Suite:
         )
         for name, trials in examples.items()
     }
-    tasks = tuple(
-        replace(task, check=_OneNumber()) if task.name in numbers else task
-        for task in assignment.tasks
-    )
+    tasks = tuple(_with_form(task, forms[task.name]) for task in assignment.tasks)
     return Suite(replace(assignment, tasks=tasks), keys)
 
 
-def _is_one_number(task: Task, suite: Suite) -> bool:
-    """No more is told of a shape: that of a basis, say, is half of the answer."""
-    if kind_of(task).takes_input or not isinstance(task.check, Close):
-        return False
-    answers = [t.expected.value for group in suite.keys[task.name].groups for t in group.trials]
-    return any(isinstance(answer, float) for answer in answers)
+def _form(task: Task, suite: Suite) -> Form | None:
+    trials = [trial for group in suite.keys[task.name].groups for trial in group.trials]
+    if kind_of(task).takes_input or not isinstance(task.check, Close) or len(trials) != 1:
+        return None
+    return told_form(trials[0].expected.value, task.outline.statement, suite.assignment.setup)
+
+
+def _with_form(task: Task, form: Form | None) -> Task:
+    if form is None or not isinstance(task.check, Close):
+        return task
+    settings = {field.name: getattr(task.check, field.name) for field in fields(Close)}
+    return replace(task, check=CloseWithForm(**settings, told=form))
 
 
 def _seeded(spec: str) -> Any:

@@ -1,5 +1,6 @@
 """Run a student's file from a clean start, as grading will, on the public examples."""
 
+import sys
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from grader import grading
 from grader.model import Note, Program, Result, msg
 from grader.program.choosing import program_at, program_of
 from grader.program.records import File, Files
+from grader.selfcheck.checkup import Checkup, SavedFile
 from grader.selfcheck.handout import Handout
 from grader.session.runner import Runner
 
@@ -37,6 +39,27 @@ def rehearse(
     data, notes = handout.data()
     result, _ = grading.grade(replace(handout.suite, data=data), program, runner, only=only)
     return structs.replace(result, notes=(*notes, *result.notes))
+
+
+def check_saved(
+    handout: Handout, path: Path, runner: Runner, only: Collection[str] | None
+) -> Checkup:
+    """Check the file at `path`, on all its tasks if `only` is None. Raises Unreadable."""
+    saved = SavedFile.at(path)
+    result = rehearse(handout, read(handout, path), runner, only)
+    return Checkup(handout.outline, result, id_warnings(handout, result), saved)
+
+
+def from_a_clean_start(handout: Handout, program: Program, only: Collection[str]) -> Result:
+    """Rehearse in a new process or, where there can be none, in a new namespace."""
+    if sys.platform == "emscripten":
+        from grader.selfcheck.replay import replay
+
+        return replay(handout, program, only)
+    from grader.session.spawned import SpawnRunner
+
+    with SpawnRunner() as runner:
+        return rehearse(handout, program, runner, only)
 
 
 def id_warnings(handout: Handout, result: Result) -> list[Note]:

@@ -61,20 +61,17 @@ def _misnamed(handout: Handout, path: Path | None) -> GraderError:
 
 
 def _report(handout: Handout, path: Path, tasks: Sequence[str], runner: Runner) -> int:
-    from grader.explain.selfcheck import check_text, failed
-    from grader.selfcheck.rehearsal import SUFFIXES, id_warnings, read, rehearse
+    from grader.selfcheck.checkup import Checkup
+    from grader.selfcheck.rehearsal import SUFFIXES, check_saved
+    from grader.selfcheck.report import check_text
 
     try:
-        result = rehearse(handout, read(handout, path), runner, tasks or None)
-        warnings = id_warnings(handout, result)
+        checkup = check_saved(handout, path, runner, tasks or None)
     except Unreadable as error:
         if path.suffix.lower() not in SUFFIXES:
             raise _misnamed(handout, path) from None
-        result, warnings = Result(status=Status.UNREADABLE, reason=error.message), []
+        checkup = Checkup(handout.outline, Result(status=Status.UNREADABLE, reason=error.message))
     # The old Windows console would print the escape codes.
     color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
-    show(
-        check_text(handout.outline, result, handout.language, warnings=warnings, color=color),
-        sys.stdout,
-    )
-    return FAILED if failed(handout.outline, result) else PASSED
+    show(check_text(checkup, handout.language, color=color), sys.stdout)
+    return FAILED if checkup.failed else PASSED

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from pages.made import PROJECT, WHY, Read, graded, group, outcome, outline, render, shown
 
 from grader.explain import bounds, highlight, prose
-from grader.explain.selfcheck import check_html, check_text
 from grader.i18n import Language
 from grader.model import Excerpt, Message, Note, Output, Place, RanCell, Student, Verdict, msg
+from grader.selfcheck.checkup import Checkup
+from grader.selfcheck.report import check_html, check_text
 
 MARKUP = [
     "<script>alert(1)</script>",
@@ -76,9 +77,9 @@ def test_markup_stays_text(words):
     )
     page = render(grade, cells, of=of)
     assert_inert(page)
-    assert_inert(check_html(of, grade.result, Language(), warnings=[note]))
+    assert_inert(check_html(Checkup(of, grade.result, [note]), Language()))
     assert " ".join(words.replace("\x1b", "\ufffd").split()) in Read(page).text
-    assert "\x1b" not in page + check_text(of, grade.result, Language(), warnings=[note])
+    assert "\x1b" not in page + check_text(Checkup(of, grade.result, [note]), Language())
 
 
 PIECES = r"""$ $$ { } ^ _ & \\ \frac \sqrt [ ] ( ) ! < > ` " ''' * # | x 1 \left \right \text \href

@@ -1,6 +1,7 @@
 """`check()` in a real kernel."""
 
 import sys
+import time
 
 import nbformat
 import pytest
@@ -106,7 +107,7 @@ sys.modules["grader"] = None
 upload = lambda: {{{str(archive)!r}: b""}}
 sys.modules["google.colab"] = types.SimpleNamespace(files=types.SimpleNamespace(upload=upload))
 def pip(line):
-    assert line.endswith("-r requirements.txt") and open(open("requirements.txt").read().strip())
+    assert line.endswith("-r requirements.txt") and open(open("requirements.txt").readline().strip())
     del sys.modules["grader"]
 get_ipython().register_magic_function(pip)
 """
@@ -176,6 +177,38 @@ def test_checking_everything_rehearses_the_saved_file(lab):
     said = lab.run("check()")
     assert "`mean` works here, but not when mine.ipynb" in said and "KeyError" in said
     assert "`tallest` gets another value" in said
+    assert "[XX] mean" in said and "`mine.ipynb`, as saved" in said and "Every example" not in said
+
+
+def test_several_tasks_can_be_named(lab):
+    lab.run(f"{MEAN}\n{CENTRE}")
+    for call in ("check('mean', 'centre')", "check(['mean', centre])"):
+        said = lab.run(call)
+        assert "[ok] mean" in said and "[ok] centre" in said and "this time: 5" in said
+
+
+def test_a_closed_plot_counts(lab):
+    lab.run("import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.close()")
+    assert "[..] picture" in lab.run("check('picture')")
+
+
+@pytest.mark.parametrize(
+    ("saved", "said"),
+    [
+        (["y = [1, 4]", "plt.plot([0, 1], y)"], ""),
+        (["y = [1, 4]", "plt.plot(y, [0, 1])"], "has been changed or deleted since it ran"),
+        (["y = [1, 4]"], "has been changed or deleted since it ran"),
+        (["y = [1, 5]", "plt.plot([0, 1], y)"], "This version of `y` has not run"),
+    ],
+)
+def test_a_plot_is_compared_with_its_cell_in_the_saved_file(lab, saved, said):
+    start = "import matplotlib.pyplot as plt"
+    for cell in (start, "y = [1, 4]", "plt.plot([0, 1], y)"):
+        lab.run(cell)
+    time.sleep(0.02)  # A file's time is coarser than the clock.
+    lab.save(start, *saved)
+    found = lab.run("check('picture')")
+    assert said in found and found.count("Note:") == 1 + bool(said)  # One is for the blank id.
 
 
 def test_the_handout_is_still_found_after_a_change_of_folder(lab):

@@ -25,9 +25,11 @@ def test_a_student_fails_fixes_and_passes(folder, check, name):
     path = answer(folder / name, WRONG_MEAN, CENTRE)
     code, text = check(name, cwd=folder)
     assert code == 1 and "Expected: 3" in text and "SECRET" not in text
-    path.write_text(path.read_text().replace("return sum(x)", "return sum(x) / len(x)"))
+    fixed = path.read_text().replace("return sum(x)", "return sum(x) / len(x)")
+    path.write_text(fixed.replace("student_seed(STUDENT_ID)", "student_seed(42)"))
     code, text = check(name, cwd=folder)
     assert code == 0 and "not your grade" in text and "hidden cases" in text
+    assert f"`{name}`, as saved 0 min ago" in text
     assert "Left blank: tallest, facts, best, picture, why." in text
 
 
