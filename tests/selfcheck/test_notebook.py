@@ -107,7 +107,7 @@ sys.modules["grader"] = None
 upload = lambda: {{{str(archive)!r}: b""}}
 sys.modules["google.colab"] = types.SimpleNamespace(files=types.SimpleNamespace(upload=upload))
 def pip(line):
-    assert line.endswith("-r requirements.txt") and open(open("requirements.txt").readline().strip())
+    assert line.endswith("-r requirements.txt") and open(next(open("requirements.txt"))[:-1])
     del sys.modules["grader"]
 get_ipython().register_magic_function(pip)
 """
