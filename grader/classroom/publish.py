@@ -75,7 +75,8 @@ def _write(folder: Path, id: str, book: Gradebook, pages: Pages) -> list[Grade]:
     with book.together():
         outline, grades = book.outline(id), book.grades(id)
         notes = book.recall(id, "notes", list[str]) or ()
-    write_whole(folder / "grades.csv", grades_csv(outline, grades))
+    # Without the byte-order mark, Excel garbles accents.
+    write_whole(folder / "grades.csv", grades_csv(outline, grades).encode("utf-8-sig"))
     for grade in grades:
         if not pages.fresh(folder / "feedback", grade):
             pages.write(folder / "feedback", grade, book.transcript(id, grade.student.key))

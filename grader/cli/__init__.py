@@ -32,8 +32,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.exit(2, _ONLY_CHECK)
     args = parser.parse_args(argv)
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # A legacy terminal cannot show every character.
-            stream.reconfigure(errors="replace")
+        if hasattr(stream, "reconfigure"):
+            # A legacy terminal cannot show every character. A file or a pipe can hold them all,
+            # though Windows would give it an old code page.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
     # Start-up is nearly all imports, which make no garbage worth looking for so often.
     gc.set_threshold(50_000)

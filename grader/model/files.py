@@ -6,6 +6,10 @@ import re
 import threading
 from pathlib import Path
 
+_NOT_ON_WINDOWS = r'[\x00-\x1f<>:"|?*\\]'
+# Windows takes these for devices, whatever extension follows.
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)", re.IGNORECASE)
+
 
 def write_whole(path: Path, content: bytes | str) -> None:
     """Write so that a kill or a full disk leaves the old file or the new, never half of one."""
@@ -19,11 +23,20 @@ def write_whole(path: Path, content: bytes | str) -> None:
 
 
 def page_name(key: str) -> str:
-    """The file name of a student's feedback: their key, unless it is not safe as a name."""
-    safe = re.sub(r"[\x00-\x1f/\\]|^\.", "_", key).encode()[:200].decode(errors="ignore")
+    """The file name of a student's feedback: their key, unless some system would refuse it."""
+    safe = re.sub(rf"{_NOT_ON_WINDOWS}|/|^\.", "_", key).encode()[:200].decode(errors="ignore")
+    if _DEVICE.match(safe):
+        safe = f"_{safe}"
     if safe != key:
         safe += "-" + hashlib.sha256(key.encode()).hexdigest()[:8]
     return f"{safe}.html"
+
+
+def fits_windows(path: str) -> bool:
+    """Whether Windows can hold a file at this relative `path`: not `con.txt` or `why?/a.py`."""
+    return not any(
+        _DEVICE.match(part) or re.search(_NOT_ON_WINDOWS, part) for part in path.split("/")
+    )
 
 
 def inert(cell: str) -> str:

@@ -1,6 +1,7 @@
 """The portable runner: a fresh, unconfined interpreter for each worker."""
 
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -8,14 +9,22 @@ import tempfile
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from grader.model import Limits, RunnerError
+from msgspec.structs import replace
+
+from grader.model import Limits, Program, RunnerError
+from grader.model.files import fits_windows
 from grader.session import environment
 from grader.session.box import Box, lay_out
 from grader.session.libraries import libraries_in
 from grader.session.runner import Runner
 
+if TYPE_CHECKING:
+    from grader.session.remote import RemoteSession
+
 _PATIENCE = 300
+_ON_WINDOWS = os.name == "nt"
 # Ctrl-C is for the grader alone. This is Windows's way to say what `start_new_session` says.
 _OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
@@ -103,6 +112,17 @@ class SpawnRunner(Runner):
         self._closed = False
         self._lock = threading.Lock()
 
+    def start(
+        self,
+        program: Program,
+        data: Mapping[str, bytes] | None = None,
+        limits: Limits | None = None,
+        *,
+        student_id: str | None = None,
+    ) -> "RemoteSession":
+        program = _for_windows(program) if _ON_WINDOWS else program
+        return super().start(program, data, limits, student_id=student_id)
+
     def warm(self, sources: Iterable[str]) -> None:
         # IPython is often named in code that never runs, and is imported when it is needed.
         names = [name for name in libraries_in(sources) if name != "IPython"]
@@ -142,3 +162,15 @@ class SpawnRunner(Runner):
                 process.kill()  # Its own thread then tidies up.
         if unused := self._ready.pop(os.getpid(), None):
             unused.stop()
+
+
+def _for_windows(program: Program) -> Program:
+    """Leave out files that Windows cannot name. Raises RunnerError if the code may need one."""
+    kept = {path: content for path, content in program.files.items() if fits_windows(path)}
+    modules = [content.decode("latin-1") for path, content in kept.items() if path.endswith(".py")]
+    code = "\n".join([*(cell.source for cell in program.cells if cell.kind == "code"), *modules])
+    for path in program.files.keys() - kept.keys():
+        name = path.rpartition("/")[2].removesuffix(".py")
+        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", code):
+            raise RunnerError(f"Windows cannot hold a file called {path}, which this work uses.")
+    return replace(program, files=kept)

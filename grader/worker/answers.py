@@ -4,7 +4,6 @@ import difflib
 import dis
 import inspect
 import random
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,10 +14,11 @@ from typing import Any
 import numpy as np
 
 from grader.values import wire
-from grader.worker.faults import Code, OutOfTime
+from grader.worker.faults import Code
 from grader.worker.forbid import Forbidden
 from grader.worker.protocol import Call, Description, Fault, Reply, clip
 from grader.worker.reach import Reach, codes, operands
+from grader.worker.timer import cpu_timer
 
 _SMALL = 1 << 16
 _STUB_OPERATIONS = {
@@ -110,8 +110,8 @@ class Answers:
             with ExitStack() as stack:
                 for name, parameters in request.relayed.items():
                     stack.enter_context(self._relaying(name, parameters))
-                if request.cpu and hasattr(signal, "setitimer"):
-                    stack.enter_context(_cpu_timer(request.cpu))
+                if request.cpu:
+                    stack.enter_context(cpu_timer(request.cpu))
                 if forbidden:
                     if not request.relayed:
                         forbidden.scan(self.reach(request.name))
@@ -161,25 +161,6 @@ class Answers:
             self._namespace.pop(name, None)
             for scope, alias in bindings:
                 scope[alias] = original
-
-
-@contextmanager
-def _cpu_timer(seconds: float) -> Iterator[None]:
-    """Most endless loops end here, with their line known. The judge's clock catches the rest."""
-    expired: list[OutOfTime] = []
-
-    def expire(*frame: Any) -> None:
-        expired.append(OutOfTime())
-        raise expired[0]
-
-    signal.signal(signal.SIGPROF, expire)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-    if expired:
-        raise expired[0]
 
 
 def _positional(
