@@ -12,7 +12,6 @@ import msgspec
 from grader.confine.by_landlock import SCOPES_SINCE, ByLandlock, landlock_abi
 from grader.confine.by_user import ByUser
 from grader.confine.kernel import Unavailable, forgo_privileges, libc
-from grader.confine.kernel import prctl as prctl
 from grader.worker import shims
 
 _SET_MODE_FILTER, _NEW_LISTENER = 1, 8
@@ -73,7 +72,8 @@ class Confinement:
         attempts: dict[str, Callable[[], object]] = {
             "open a socket": lambda: socket.socket().close(),
             "write outside its folder": lambda: os.mkdir(f"{folder}-outside"),
-            "read another process": lambda: _open(f"/proc/{keeper}/mem"),
+            "read another process's memory": lambda: _open(f"/proc/{keeper}/mem"),
+            "read your environment variables": lambda: _open(f"/proc/{keeper}/environ"),
         }
         # Else the filter, proved by the socket, would ask a keeper that is not listening yet.
         if not (asks_keeper and 0 < self.abi < SCOPES_SINCE):

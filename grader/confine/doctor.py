@@ -4,6 +4,7 @@ import inspect
 import os
 import socket
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -60,7 +61,8 @@ def examine(course: Course) -> dict[str, bool]:
 
 
 def _has_ended(pid: int) -> bool:
-    """An orphan that the keeper could not adopt is left for the system to reap."""
+    """An orphan that the keeper could not adopt dies in its own time, and may stay unreaped."""
+    time.sleep(0.2 if psutil.pid_exists(pid) else 0)
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
     return True

@@ -25,19 +25,18 @@ def adopt_orphans() -> None:
     Older gVisor refuses. There `descendants` finds orphans by their session instead.
     """
     with suppress(OSError):
-        prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
 def die_with_parent() -> None:
     """Be killed when the parent ends. A change of user undoes this."""
-    prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def forgo_privileges() -> None:
     """No program that this process runs, not even `sudo`, can gain a right."""
-    prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
 
 
-def prctl(option: int, value: int) -> None:
-    """Set one of this process's options, or raise OSError."""
+def _prctl(option: int, value: int) -> None:
     checked(libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))), f"prctl {option}")

@@ -20,7 +20,7 @@ def hide(secrets: list[str], keep: list[str]) -> bool:
     Only this process and its children see the change. Returns False, with nothing hidden, where
     mounting is not allowed, as in a container without privileges.
     """
-    if libc.unshare(_CLONE_NEWNS) or libc.mount(b"none", b"/", None, _MS_REC | _MS_PRIVATE, None):
+    if not _mounts_of_our_own():
         return False
     paths = sorted({*keep, *_aliases(keep)})  # Sorted, a folder comes before what it holds.
     kept = {path: os.open(path, os.O_PATH) for path in paths if os.path.exists(path)}
@@ -31,6 +31,19 @@ def hide(secrets: list[str], keep: list[str]) -> bool:
     for path, descriptor in kept.items():
         _put_back(path, descriptor)
         os.close(descriptor)
+    return True
+
+
+def _mounts_of_our_own() -> bool:
+    """Older gVisor says yes to `unshare` and does nothing, so its word is not taken."""
+    try:
+        shared = os.readlink("/proc/self/ns/mnt")
+        checked(libc.unshare(_CLONE_NEWNS), "unshare")
+        if os.readlink("/proc/self/ns/mnt") == shared:
+            return False
+        _mount("none", "/", flags=_MS_REC | _MS_PRIVATE)
+    except OSError:
+        return False
     return True
 
 

@@ -14,7 +14,7 @@ from support import REPOSITORY
 TRY_A_SOCKET = """
 from grader.confine import open_runner
 from grader.model import CannotConfine, Program
-program = Program.module("import grader, socket\\ndef f(): socket.socket()\\ncopy = grader.__file__")
+program = Program.module("import grader, socket\\nf = socket.socket\\ncopy = grader.__file__")
 try:
     with open_runner() as runner, runner.start(program) as session:
         print(session.call("f", []).exception, session.read("copy").value)

@@ -59,8 +59,8 @@ def totals(course):
     return [row["total"] for row in rows(course).values()]
 
 
-def as_in_a_container(folder):
-    """No right to mount. First a way is opened to an interpreter that is kept in a closed home."""
+def with_a_public_python(folder):
+    """Begins a command in which other users can reach an interpreter that is in a closed home."""
     prefix = Path(sys.base_prefix)
     closed = [path for path in prefix.parents if not path.stat().st_mode & 0o001][-1:]
     steps = [
@@ -68,7 +68,7 @@ def as_in_a_container(folder):
         f"mkdir -p {prefix}; mount --move {folder} {prefix}; "
         for path in closed
     ]
-    return ["unshare", "--mount", "sh", "-ec", "".join(steps) + 'exec "$@"', "sh", *NO_MOUNTS]
+    return ["unshare", "--mount", "sh", "-ec", "".join(steps) + 'exec "$@"', "sh"]
 
 
 @needs_mounts
@@ -81,7 +81,7 @@ def test_the_course_the_gradebook_and_classmates_are_out_of_reach(course):
 
 @needs_mounts
 def test_where_root_may_not_mount_open_folders_are_refused_until_closed(course, tmp_path):
-    container = as_in_a_container(tmp_path / "python")
+    container = [*with_a_public_python(tmp_path / "python"), *NO_MOUNTS]
     course.root.chmod(0o711)  # It cannot be listed, but everyone knows what is in a course.
     refused = run(course, "grade", "lab", "../class", under=container)
     advice = refused.stderr.split("`")[1]
@@ -119,8 +119,12 @@ def test_an_ordinary_user_may_build_and_audit_but_not_grade(course):
     assert (done.returncode, totals(course)) == (0, ["8"])
 
 
+@needs_mounts
 @pytest.mark.skipif(not shutil.which("runsc"), reason="needs gVisor's runsc")
-def test_under_gvisor(course):
-    gvisor = ["runsc", "--network=none", "do"]
+def test_under_gvisor_it_works_or_refuses_at_once(course, tmp_path):
+    """Debian 12's lets any user read any process's environment, where an LMS token may be."""
+    gvisor = [*with_a_public_python(tmp_path / "python"), "runsc", "--network=none", "do"]
+    course.root.parent.chmod(0o700)
     done = run(course, "doctor", under=gvisor)
-    assert (done.returncode, "FAILS" in done.stdout) == (0, False), done.stdout + done.stderr
+    refused = done.returncode == 2 and "would be able to read your environment" in done.stderr
+    assert refused or done.returncode == 0, done.stdout + done.stderr
