@@ -99,7 +99,7 @@ class Autograder:
         built = ensure(self.course, self.config.id, runner)
         limits = structs.replace(built.suite.assignment.limits, memory=self.config.memory)
         assignment = replace(built.suite.assignment, limits=limits)
-        return replace(built, suite=replace(built.suite, assignment=assignment))
+        return replace(built, suite=replace(built.suite, assignment=assignment, sealed=True))
 
 
 def main(step: str, root: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from grader.checks import jitter
 from grader.grading import notes
 from grader.grading.mistakes import best_fit, is_telling
-from grader.grading.trials import Attempt, attempt
+from grader.grading.trials import Attempt, SealedAttempt, attempt
 from grader.model import (
     Case,
     Flag,
@@ -22,7 +22,7 @@ from grader.model import (
     Verdict,
     msg,
 )
-from grader.session.base import Relay, Session
+from grader.session.base import Outcome, Relay, Session
 from grader.values.digest import fingerprint
 
 _SAFE_EXCEPTIONS = {np.linalg.LinAlgError.__name__} | {
@@ -37,8 +37,11 @@ _ABSENT = (Verdict.MISSING, Verdict.BLANK)
 class FunctionRun:
     """Making one runs the public phase. Once a hidden input is out, nothing new may be shown."""
 
-    def __init__(self, session: Session, task: Task, key: Key, literals: frozenset[str]) -> None:
+    def __init__(
+        self, session: Session, task: Task, key: Key, literals: frozenset[str], sealed: bool = False
+    ) -> None:
         self._session, self._task, self._key, self._literals = session, task, key, literals
+        self._sealed = sealed
         self.costly = False  # It hung or crashed, so it is spared the rest of the practice.
         self._attempts: list[Attempt] = []
         session.description(task.name)
@@ -69,7 +72,10 @@ class FunctionRun:
                 if again[-1].passed and relay.used:
                     runs[index], carried = again, True
         public = [*self._examples, *(made for run in self._practice.values() for made in run)]
-        self._attempts = [*public, *(made for run in runs for made in run)]
+        self._attempts = [*public, *(made for run in runs for made in run if not self._sealed)]
+        if self._sealed and relay:  # Which of its runs passed, and what it called, is not told.
+            relay.used.update(relay.functions)
+            carried = any(run[-1].passed for run in runs) and not all(m.passed for m in public)
         groups = [self._group(group, run) for group, run in zip(graded, runs, strict=True)]
         failed = [run[-1] for run in runs if not run[-1].passed]
         verdict = failed[0].comparison.verdict if failed else Verdict.PASSED
@@ -122,10 +128,16 @@ class FunctionRun:
     def _hidden(self, group: Group, relay: Relay | None = None) -> list[Attempt]:
         """A group is all or nothing, so it ends at its first failure."""
         run = []
-        for trial in group.trials:
-            run.append(attempt(self._session, self._task, trial, relay))
-            if not run[-1].passed:
-                break
+        with self._session.apart():
+            for trial in group.trials:
+                run.append(attempt(self._session, self._task, trial, relay))
+                if not run[-1].passed:
+                    break
+        if self._sealed:
+            presence = self._presence()
+            failure = Verdict.WRONG if presence is Verdict.PASSED else presence
+            verdict = Verdict.PASSED if run[-1].passed else failure
+            return [SealedAttempt(self._task, group.trials[0], Outcome(verdict))]
         return run
 
     def _group(self, group: Group, run: list[Attempt]) -> GroupResult:
@@ -174,7 +186,8 @@ class FunctionRun:
         arguments = jitter(trial.case.arguments, np.random.default_rng(0))
         if arguments is None:
             return False
-        again = attempt(self._session, self._task, replace(trial, case=Case("", arguments)))
+        with self._session.apart():
+            again = attempt(self._session, self._task, replace(trial, case=Case("", arguments)))
         return fingerprint(again.outcome.value) != fingerprint(outcome.value)
 
     def _cause(self, public: list[Attempt]) -> Note | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.checks import resembles
 from grader.kinds import kind_of
-from grader.model import Case, Check, Comparison, Message, Shown, Task, Trial, Verdict
+from grader.model import Case, Check, Comparison, Message, Shown, Task, Trial, Verdict, msg
 from grader.session.base import Outcome, Relay, Session
 from grader.values import wire
 
@@ -79,6 +79,15 @@ class Attempt:
         if self.outcome.verdict in (Verdict.LIMIT, Verdict.CRASHED, Verdict.FORBIDDEN):
             return message
         return message if message and not message.values and message.text in literals else None
+
+
+class SealedAttempt(Attempt):
+    """Stands for a whole hidden group, of which it keeps only whether it passed."""
+
+    def fixed_reason(self, literals: frozenset[str]) -> Message | None:
+        if self.outcome.verdict is not Verdict.WRONG:
+            return None
+        return msg("It fails a hidden case: a wrong answer, an error or too much time or memory.")
 
 
 def small(value: Any) -> bytes:

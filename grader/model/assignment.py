@@ -164,3 +164,4 @@ class Suite:
     keys: Mapping[str, Key]  # One for every task.
     data: Mapping[str, bytes] = field(default_factory=dict)  # By path in the working folder.
     reference: str = ""  # The source of solution.py, for errors carried forward.
+    sealed: bool = False  # Students resubmit, so of a hidden group they learn only pass or fail.

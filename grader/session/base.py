@@ -62,7 +62,8 @@ class Session(ABC):
 
         Nothing that they do reaches a later request. `at` is a cell's number: the block then sees
         the names, objects and files as they stood after that cell. It is quick for the cells in
-        `Program.places`; for any other, part of the top level runs again. Blocks do not nest.
+        `Program.places`; for any other, part of the top level runs again. A block inside another
+        is at the same place, and ends what the outer one's requests have left.
 
         >>> with session.apart(at=3):
         ...     session.read("w")

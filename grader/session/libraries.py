@@ -9,7 +9,7 @@ from collections.abc import Iterable
 _PARTS = {
     "scipy": "linalg optimize stats sparse integrate interpolate special signal",
     "sklearn": "linear_model datasets metrics model_selection preprocessing decomposition",
-    **dict.fromkeys(("seaborn", "sympy", "ipywidgets"), ""),
+    **dict.fromkeys(("seaborn", "sympy", "ipywidgets", "numba"), ""),
 }
 _SIGNS = {
     "pandas": ("pandas",),

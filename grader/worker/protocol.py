@@ -157,6 +157,12 @@ class Relay(Packet, frozen=True):
     arguments: bytes
 
 
+class Compiling(Packet, frozen=True):
+    """A library begins or ends compiling the student's code, which is not the call's own time."""
+
+    begins: bool
+
+
 class Reply(Packet, frozen=True):
     kind: Literal["value", "missing", "blank", "fault", "forbidden", "crashed"]
     value: bytes = b""
@@ -172,7 +178,9 @@ class Reply(Packet, frozen=True):
 ORDERS = (Load, Run, Park, Fork, Relayed)
 """What the judge sends beside the questions in `requests.HANDLERS`."""
 
-Event: TypeAlias = Step | Fault | Notice | Outputs | Paused | Parked | Description | Relay | Reply
+Event: TypeAlias = (
+    Step | Fault | Notice | Outputs | Paused | Parked | Description | Relay | Compiling | Reply
+)
 
 _ENCODER = msgpack.Encoder()
 EVENTS: msgpack.Decoder[Event] = msgpack.Decoder(Event)

@@ -1,7 +1,8 @@
 """What a function can reach, and so whether calling it can change a later call.
 
-A function that reaches only constants, numerical libraries and functions like itself is called in
-place. Any other is called in a fork, which costs a few milliseconds, so doubt is always safe.
+After a call that reaches only constants, numerical libraries and functions like itself, the worker
+takes the group's next case. After any other it is replaced by a new fork, which costs a few
+milliseconds, so doubt is always safe. Hidden groups are kept apart whatever is found here.
 """
 
 import dis
@@ -21,15 +22,20 @@ from grader.worker.faults import Code
 _STATELESS_LIBRARIES = {
     *("builtins", "cmath", "collections", "copy", "fractions", "functools", "itertools", "math"),
     *("numpy", "operator", "pandas", "random", "scipy", "sklearn", "statistics", "typing"),
+    *("jax", "numba"),  # In a new fork, they would compile each function again.
 }
+# Names that reach any object, change a library's settings, draw, or write a file.
 _STATEFUL_NAMES = {
-    *("delattr", "eval", "exec", "get_ipython", "globals", "open", "options", "plot", "vars"),
-    *("hist", "save", "savetxt", "savez", "tofile", "to_csv"),
+    *("attrgetter", "delattr", "eval", "exec", "get_ipython", "getattr", "globals", "vars"),
+    *("config", "options", "boxplot", "hist", "plot", "memmap", "open", "tofile"),
 }
+_STATEFUL_PREFIXES = ("__", "set", "register", "dump", "save", "to_", "write")
+_HARMLESS_NAMES = {"set", "setdiff1d", "to_dict", "to_frame", "to_list", "to_numpy"}
 _STORES = {
     dis.opmap[f"{verb}_{what}"] for verb in ("STORE", "DELETE") for what in ("GLOBAL", "ATTR")
 }
-_CONSTANTS = (type(None), bool, int, float, complex, str, bytes, np.number, np.bool_, np.dtype)
+_CONSTANTS = {type(None), bool, int, float, complex, str, bytes}  # A subclass may hold state.
+_CONTAINERS = (list, dict, set, bytearray, np.ndarray)
 _MOST_ITEMS = 200
 
 
@@ -46,32 +52,35 @@ def operands(code: CodeType, opname: str) -> list[Any]:
 
 
 class Reach:
+    """Follows every name in `function`, and in the student's functions that those lead to."""
+
     def __init__(self, function: Any, student: Code) -> None:
         self.stateless = True
         self.names: set[str] = set()
         self.objects: dict[int, Any] = {}
         self._functions: list[FunctionType] = []
+        self._modules: list[ModuleType] = []
         self._mutable: list[Any] = []
         self._student = student
         try:
-            self._visit(function, ())
+            self._visit(function)
+            self._visit_attributes()
         except Exception:  # Too deep, or an object whose attributes raise.
             self.stateless = False
 
-    def _visit(self, value: Any, names: tuple[str, ...]) -> None:
-        if isinstance(value, ModuleType) and self._student.owns(vars(value)):
-            for name in names:
-                if name in vars(value):
-                    self._visit(vars(value)[name], ())
-        if isinstance(value, _CONSTANTS) or id(value) in self.objects:
+    def _visit(self, value: Any) -> None:
+        if _constant(value) or id(value) in self.objects:
             return
         self.objects[id(value)] = value
-        if isinstance(value, FunctionType) and self._student.owns(value.__globals__):
+        if self._is_own_function(value):
             self._visit_function(value)
         elif isinstance(value, ModuleType):
+            self._modules.append(value)
             self.stateless &= self._student.owns(vars(value)) or _stateless(value.__name__)
-        elif isinstance(value, tuple) and len(value) <= _MOST_ITEMS:
+        elif type(value) is tuple and len(value) <= _MOST_ITEMS:
             self._visit_all(value)
+        elif type(value).__module__ == "numba.core.registry":  # What `@njit` makes of a function.
+            self._visit(value.py_func)
         elif not _library_routine(value):
             self.stateless = False
             self._mutable.append(value)
@@ -79,7 +88,29 @@ class Reach:
 
     def _visit_all(self, values: Any) -> None:
         for value in values:
-            self._visit(value, ())
+            self._visit(value)
+
+    def _visit_attributes(self) -> None:
+        """A module can be passed around, so any name that was met may be looked up in any."""
+        known = 0
+        while known < len(self.objects):
+            known = len(self.objects)
+            for module in self._modules:
+                scope = vars(module)
+                own = self._student.owns(scope)
+                for name in self.names & scope.keys():
+                    if own or self._stands_out(scope[name]):
+                        self._visit(scope[name])
+
+    def _stands_out(self, value: Any) -> bool:
+        """Whether a library's attribute is more than a routine: it may have been put there."""
+        if isinstance(value, ModuleType):
+            return _stateless(value.__name__)  # Others are its private imports, named by chance.
+        own_class = type(value).__module__ == "__main__"
+        return own_class or isinstance(value, _CONTAINERS) or self._is_own_function(value)
+
+    def _is_own_function(self, value: Any) -> bool:
+        return isinstance(value, FunctionType) and self._student.owns(value.__globals__)
 
     def _parts(self, value: Any) -> list[Any]:
         """Where a mutable object may hold more of the student's functions."""
@@ -109,7 +140,7 @@ class Reach:
                 loaded = operands(code, "LOAD_GLOBAL") + operands(code, "LOAD_NAME")
                 names = [name for name in names if name in loaded]
             for name in names:
-                self._visit(scope[name], code.co_names)
+                self._visit(scope[name])
         self._visit_all(_held(function))
 
     def fingerprint(self, most: int) -> Any:
@@ -150,16 +181,19 @@ def _stateless(module: str) -> bool:
 
 
 def _stateful(name: str) -> bool:
-    return name in _STATEFUL_NAMES or (name.startswith(("set", "__")) and name != "set")
+    if name in _HARMLESS_NAMES:
+        return False
+    return name in _STATEFUL_NAMES or name.startswith(_STATEFUL_PREFIXES)
+
+
+def _constant(value: Any) -> bool:
+    return type(value) in _CONSTANTS or isinstance(value, np.number | np.bool_ | np.dtype)
 
 
 def _library_routine(value: Any) -> bool:
-    if isinstance(value, np.ufunc):
-        return True
-    owner = getattr(value, "__self__", None)
-    return (
-        callable(value)
-        and (owner is None or isinstance(owner, ModuleType))
-        and _stateless(str(getattr(value, "__module__", "")))
-        and not _stateful(str(getattr(value, "__name__", "__")))
-    )
+    """One that its library holds under its own name, unlike a wrapper around the student's code."""
+    name = str(getattr(value, "__name__", "__"))
+    is_ufunc = isinstance(value, np.ufunc)
+    homes = ["numpy", "scipy.special"] if is_ufunc else [str(getattr(value, "__module__", ""))]
+    held = (getattr(sys.modules.get(home), name, None) for home in homes if _stateless(home))
+    return callable(value) and not _stateful(name) and any(other is value for other in held)

@@ -80,4 +80,15 @@ def _ipython() -> None:
     shell().display_formatter.format([1])
 
 
-_EXERCISES = {"numpy": _numpy, "pandas": _pandas, "matplotlib.pyplot": _pyplot, "IPython": _ipython}
+def _numba() -> None:
+    """Its first compilation loads its own tables, which takes a second."""
+    sys.modules["numba"].njit(lambda values: values.sum())(np.ones(2))
+
+
+_EXERCISES = {
+    "numba": _numba,
+    "numpy": _numpy,
+    "pandas": _pandas,
+    "matplotlib.pyplot": _pyplot,
+    "IPython": _ipython,
+}
