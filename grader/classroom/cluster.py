@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from grader import __version__
 from grader.classroom.job import not_graded, run_job
 from grader.classroom.plan import Done, Order
 from grader.confine import open_runner
 from grader.model import CannotConfine, GraderError, Result, Student
+from grader.model.engine import engine_version
 from grader.model.log import LOGGER
 from grader.program import reading
 from grader.program.records import Files
@@ -41,7 +41,7 @@ def run_on_cluster(
     with client:
         client.forward_logging(LOGGER)
         # A task, not scattered data: the scheduler can make it again if its worker dies.
-        payload = cloudpickle.dumps((__version__, built, classmates, sandbox))
+        payload = cloudpickle.dumps((engine_version(judging=True), built, classmates, sandbox))
         course = client.submit(bytes, payload, key=f"course-{run}")
         running: dict[Any, tuple[Order, str, int]] = {}
         finished = as_completed(loop=client.loop)
@@ -104,8 +104,8 @@ def _job(run: str, course: bytes, job: bytes) -> Any:
     with _lock:
         if run not in _runs:
             version, built, classmates, sandbox = cloudpickle.loads(course)
-            if version != __version__:
-                raise GraderError(f"A worker has Gabarito {__version__}, not {version}.")
+            if version != (here := engine_version(judging=True)):
+                raise GraderError(f"A worker has Gabarito {here}, not {version}.")
             _runs[run] = built, classmates, open_runner(sandbox=sandbox)
     built, classmates, runner = _runs[run]
     order: tuple[Files, Sequence[Student], Result | None] = cloudpickle.loads(job)

@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from grader import intake
 from grader.classroom.job import ids_of
-from grader.classroom.plan import Order, order_for
+from grader.classroom.plan import Order, Planner
+from grader.classroom.staleness import Upgrades, adopt_first_release, expect_regrade, record_build
 from grader.gradebook import Gradebook
 from grader.model import Course, GraderError, Lateness, Student, Suite
 from grader.model.course import PULLED
 from grader.program.records import Intake
+from grader.suite import Build
 
 
 def last_roster(course: Course, id: str, source: Path) -> Path | None:
@@ -27,16 +29,25 @@ def last_roster(course: Course, id: str, source: Path) -> Path | None:
 
 
 def enrol(
-    book: Gradebook, suite: Suite, found: Intake, policy: intake.Policy, lang: str | None
+    book: Gradebook,
+    built: Build,
+    found: Intake,
+    policy: intake.Policy,
+    lang: str | None,
+    *,
+    regrade: bool = False,
 ) -> tuple[list[Order], frozenset[str], list[str]]:
     """Record who is in the class and how late; return what must be run, their ids, and notes."""
-    outline = suite.assignment.outline
+    suite, outline = built.suite, built.suite.assignment.outline
+    adopt_first_release(book, built)
     known, latest = book.students(outline.id), book.latest(outline.id, finished=True)
     people = {key: student for key, (student, _) in known.items()}
     people |= {s.key: s for s in found.students if s.key not in known or (found.rostered and s.ids)}
     classmates = frozenset(ids_of(list(people.values())))
+    planner = Planner(suite, latest, classmates, Upgrades(book, built), regrade)
     orders, kept_times = [], 0
     pending: dict[str, bool] = {}
+    unchanged: set[str] = set()
     entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
     for submission in found.submissions:
         # What an earlier roster said holds when this run has none.
@@ -45,7 +56,7 @@ def enrol(
             for s in submission.students
         ]
         submission = replace(submission, students=tuple(students))
-        if order := order_for(submission, suite, latest, classmates):
+        if order := planner.order_for(submission):
             orders.append(order)
         pending |= {student.key: order is not None for student in students}
         same_files = not order or order.fingerprint
@@ -53,14 +64,22 @@ def enrol(
         # The penalty cannot be worked out again: a source with no times lacks extensions too.
         keep = bool(same_files and then.submitted_at and not submission.submitted_at)
         kept_times += keep
+        unchanged.update(student.key for student in students if same_files)
         entries += [(who, then if keep else policy.lateness(who, submission)) for who in students]
     _require_ids(suite, found.kind, [who for who, _ in entries])
+    regrades = {
+        student.key: (latest[student.key].result, order.why)
+        for order in orders
+        if order.fingerprint
+        for student in order.submission.students
+    }
     with book.together(write=True):
-        cases = {name: key.digest for name, key in suite.keys.items()}
-        book.describe(outline, lang=lang, source_kind=found.kind, digests=cases)
+        notes = record_build(book, built)
+        book.describe(outline, lang=lang, source_kind=found.kind, digests=built.digests)
         book.enrol(outline.id, entries)
         book.set_pending(outline.id, pending)
-    notes = []
+        expect_regrade(book, outline.id, regrades, new_work=pending.keys() - unchanged)
+    notes += planner.upgrades.left_behind(latest, known.keys() - pending.keys())
     if kept_times and policy.rules.due:
         notes.append(f"{kept_times} unchanged submissions keep their recorded times and penalties.")
     return orders, classmates, notes

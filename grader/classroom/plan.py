@@ -1,16 +1,18 @@
 """Decide which submissions need to be run, and why."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 
 from grader.classroom.job import digests, not_graded
+from grader.classroom.staleness import Upgrades
 from grader.gradebook import Stored
-from grader.model import Result, Status, Student, Suite, Transcript, Unreadable
+from grader.model import Result, Status, Suite, Transcript, Unreadable
 from grader.program import reading
 from grader.program.choosing import program_of
 from grader.program.records import Submission
+from grader.suite.task_digests import parts_of
 
 FILES_CHANGED = "the files changed"
 
@@ -21,8 +23,8 @@ class Order:
 
     submission: Submission
     why: str
-    fingerprint: str = ""  # Of the files that `earlier` came from.
-    earlier: Result | None = None
+    fingerprint: str = ""  # Set if these same files were run before.
+    earlier: Result | None = None  # Its tasks stand wherever their digest is still today's.
 
     def earlier_for(self, fingerprint: str) -> Result | None:
         return self.earlier if fingerprint == self.fingerprint else None
@@ -35,55 +37,59 @@ class Done:
     transcript: Transcript = ()
 
 
-def order_for(
-    submission: Submission,
-    suite: Suite,
-    latest: Mapping[str, Stored],
-    classmates: Collection[str],
-) -> Order | None:
-    """None if what the gradebook holds is what a run would give."""
-    stored = [latest.get(student.key) for student in submission.students]
-    first = stored[0]
-    if not first or any(not other or other.result != first.result for other in stored):
-        return Order(submission, "new submission")
-    if first.result.status is Status.ERROR:
-        return Order(submission, "the last run failed")
-    fingerprint = ""
-    try:
-        files = reading.read(submission, suite.assignment.limits)
-        fingerprint = reading.fingerprint(files)
-        if first.result.status is Status.UNREADABLE:
-            program_of(files, suite.assignment.outline)
-            return Order(submission, "it can now be read")
-    except Unreadable as error:
-        same = (fingerprint, not_graded(error, submission.students)) == (
-            first.fingerprint,
-            first.result,
-        )
-        return None if same else Order(submission, FILES_CHANGED)
-    except Exception:
-        return Order(submission, "the files could not be read")
-    if any(other and other.fingerprint != fingerprint for other in stored):
-        return Order(submission, FILES_CHANGED)
-    if installed := [name for name in missing_libraries(first.result) if find_spec(name)]:
-        return Order(submission, f"now installed: {', '.join(installed)}")
-    if changed := _outdated(first.result, suite, submission.students, classmates):
-        return Order(
-            submission,
-            f"changed in the assignment: {', '.join(changed)}",
-            fingerprint,
-            first.result,
-        )
-    return None
+@dataclass(frozen=True)
+class Planner:
+    """Compares submissions with the `latest` results. With `regrade`, it orders every one."""
 
+    suite: Suite
+    latest: Mapping[str, Stored]
+    classmates: Collection[str]
+    upgrades: Upgrades
+    regrade: bool = False
 
-def _outdated(
-    result: Result, suite: Suite, students: Sequence[Student], classmates: Collection[str]
-) -> list[str]:
-    """The tasks that were graded with another key than today's, or not at all."""
-    wanted = digests(suite, students, result.claimed_id, classmates)
-    found = {task.name: task.digest for task in result.tasks}
-    return [name for name, digest in wanted.items() if found.get(name) != digest]
+    def order_for(self, submission: Submission) -> Order | None:
+        """None if what the gradebook holds is what a run would give."""
+        stored = [self.latest.get(student.key) for student in submission.students]
+        first = stored[0]
+        if not first or any(not other or other.result != first.result for other in stored):
+            return Order(submission, "new submission")
+        fingerprint, status = "", first.result.status
+        try:
+            files = reading.read(submission, self.suite.assignment.limits)
+            fingerprint = reading.fingerprint(files)
+            if status is Status.UNREADABLE:
+                program_of(files, self.suite.assignment.outline)
+        except Unreadable as error:
+            result = not_graded(error, submission.students)
+            same = (fingerprint, result) == (first.fingerprint, first.result)
+            return None if same else Order(submission, FILES_CHANGED)
+        except Exception:
+            return Order(submission, "the files could not be read")
+        same = all(other and other.fingerprint == fingerprint for other in stored)
+        if status in (Status.ERROR, Status.UNREADABLE):
+            why = "the last run failed" if status is Status.ERROR else "it can now be read"
+            return Order(submission, why, fingerprint if same else "")
+        if not same:
+            return Order(submission, FILES_CHANGED)
+        return self._again(submission, fingerprint, first.result)
+
+    def _again(self, submission: Submission, fingerprint: str, result: Result) -> Order | None:
+        """The order, if any, for files that were graded before."""
+        wanted = digests(self.suite, submission.students, result.claimed_id, self.classmates)
+        found = {task.name: task.digest for task in result.tasks}
+        edited = [n for n in wanted if parts_of(found.get(n, ""))[0] != parts_of(wanted[n])[0]]
+        installed = [name for name in missing_libraries(result) if find_spec(name)]
+        outdated = any(found.get(name) != digest for name, digest in wanted.items())
+        causes = [
+            edited and f"changed in the assignment: {', '.join(edited)}",
+            self.upgrades.since(result),
+            installed and f"now installed: {', '.join(installed)}",
+        ]
+        if not (outdated or installed or self.regrade):
+            return None
+        why = "; ".join(cause for cause in causes if cause)
+        why = why or ("the class's ids changed" if outdated else "--regrade")
+        return Order(submission, why, fingerprint, None if installed or self.regrade else result)
 
 
 def missing_libraries(result: Result) -> list[str]:

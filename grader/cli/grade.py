@@ -15,6 +15,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--dry-run", action="store_true", help="show whose marks would change; save nothing"
     )
+    parser.add_argument(
+        "--regrade", action="store_true", help="run every submission again, changed or not"
+    )
     parser.add_argument("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")
     add_sandbox(parser)
 
@@ -35,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         from grader.classroom.run import Request, grade_class
         from grader.cli.summary import print_changes, print_summary, progress_bar
 
-        options = ("roster", "lang", "jobs", "cluster", "sandbox", "dry_run")
+        options = ("roster", "lang", "jobs", "cluster", "sandbox", "dry_run", "regrade")
         request = Request(course, args.id, args.source, **{o: getattr(args, o) for o in options})
         with progress_bar() as progress:
             summary = grade_class(request, runner, progress)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
@@ -34,6 +34,9 @@ _UNENROL = "DELETE FROM students WHERE assignment = ? AND key = ?"
 # A pending row is known by these words in place of a fingerprint.
 _PENDING = "not graded yet"
 _STOP_WAITING = "DELETE FROM results WHERE assignment = ? AND key = ? AND fingerprint = ?"
+_LATEST = """FROM results WHERE id IN (
+    SELECT max(id) FROM results WHERE assignment = ? AND fingerprint IS NOT ? GROUP BY key
+)"""
 
 
 class Description(Record, frozen=True, kw_only=True):
@@ -42,7 +45,7 @@ class Description(Record, frozen=True, kw_only=True):
     outline: Outline
     lang: str | None = None
     source_kind: str = "plain"
-    digests: dict[str, str] = {}  # Of each task's cases: a result from others does not count.
+    digests: dict[str, str] = {}  # Of each task's sources: a result from others does not count.
 
 
 class Gradebook:
@@ -163,7 +166,7 @@ class Gradebook:
         self, id: str, key: str, fingerprint: str, result: Result, transcript: Transcript = ()
     ) -> None:
         """Add a result in one transaction. It ends `pending`; earlier results stay."""
-        packed = zlib.compress(msgpack.encode(result), 1)
+        packed = _packed(result)
         with self._transaction(write=True) as sql:
             sql.execute(_STOP_WAITING, (id, key, _PENDING))
             row = (fingerprint, blobs.put_transcript(sql, transcript), packed)
@@ -179,6 +182,13 @@ class Gradebook:
                 (id, key, _json(Student(key=key))),
             )
 
+    def amend(self, id: str, change: Callable[[Result], Result]) -> None:
+        """Rewrite each student's newest finished result in place. Only a migration does so."""
+        with self._transaction(write=True, precious=True) as sql:
+            for row, packed in sql.execute(f"SELECT id, result {_LATEST}", (id, _PENDING)).fetchall():
+                result = change(_stored("", packed, "").result)
+                sql.execute("UPDATE results SET result = ? WHERE id = ?", (_packed(result), row))
+
     def set_pending(self, id: str, pending: Mapping[str, bool]) -> None:
         """Say, by key, whose work waits to be graded: `set_pending("lab", {"ana": True})`.
 
@@ -193,12 +203,7 @@ class Gradebook:
 
     def latest(self, id: str, *, finished: bool = False) -> dict[str, Stored]:
         """Each student's newest result, by key. With `finished`, the one before a `pending`."""
-        query = """
-            SELECT key, fingerprint, result, saved_at FROM results WHERE id IN (
-                SELECT max(id) FROM results
-                WHERE assignment = ? AND fingerprint IS NOT ? GROUP BY key
-            )
-        """
+        query = f"SELECT key, fingerprint, result, saved_at {_LATEST}"
         with self._transaction() as sql:
             rows = sql.execute(query, (id, _PENDING if finished else None))
             return {key: _stored(*row) for key, *row in rows}
@@ -318,6 +323,10 @@ def grade_of(
 
 def _json(value: object) -> str:
     return json.encode(value).decode()
+
+
+def _packed(result: Result) -> bytes:
+    return zlib.compress(msgpack.encode(result), 1)
 
 
 def _stored(fingerprint: str, packed: bytes, saved_at: str) -> Stored:

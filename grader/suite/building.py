@@ -1,13 +1,16 @@
 """Build an assignment, or take it from the cache."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from grader.model import Assignment, Course, Key, Suite
 from grader.session.runner import Runner
-from grader.suite import cache, refusals
+from grader.suite import cache, opened, refusals
 from grader.suite.bench import is_personal, open_bench
 from grader.suite.keys import make_keys, single_group
 from grader.suite.sources import Sources, load_spec, read_sources
+from grader.suite.software import software_for
+from grader.suite.task_digests import data_digest, digest_of, task_digests
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,19 +20,47 @@ class Build:
     suite: Suite
     warnings: tuple[str, ...]
     sources: Sources
+    # Each key's digest is its task's, followed by the software's.
+    digests: dict[str, str]
+    software: dict[str, str]
+    opened: tuple[str, ...]  # The other files that the author's code read.
+
+
+@dataclass(frozen=True)
+class _Made:
+    """What the cache holds."""
+
+    keys: dict[str, Key]
+    warnings: tuple[str, ...]
+    digests: dict[str, str]
+    opened: dict[str, str]
 
 
 def ensure(course: Course, id: str, runner: Runner, *, force: bool = False) -> Build:
     """Raises AssignmentError, naming the file, the task and the cause, if it is unfit to grade."""
     sources = read_sources(course, id)
     assignment = load_spec(course, id, sources.spec)
-    path, stamp = course.results(id) / "build.cache", cache.stamp(sources)
-    made = None if force else cache.load(path, stamp)
-    if made is None:
-        made = _make(sources, assignment, runner)
+    software = software_for(file.text for file in sources.code)
+    path = course.results(id) / "build.cache"
+    stamp = digest_of([replace(sources, data={}), data_digest(sources), software])
+    made: _Made | None = None if force else cache.load(path, stamp)
+    if made is None or made.opened != opened.digests(course.root, made.opened):
+        with opened.watching([sources.spec.name, sources.hidden.name], names := set[str]()):
+            keys, warnings = _make(sources, load_spec(course, id, sources.spec), runner)
+        read = opened.digests(course.root, names)
+        made = _Made(keys, warnings, task_digests(sources, assignment.outline, read), read)
         cache.save(path, stamp, made)
-    keys, warnings = made
-    return Build(Suite(assignment, keys, sources.data, sources.solution.text), warnings, sources)
+    with_software = {name: task + digest_of(software) for name, task in made.digests.items()}
+    keys = {name: replace(key, digest=with_software[name]) for name, key in made.keys.items()}
+    suite = Suite(assignment, keys, sources.data, sources.solution.text)
+    return Build(suite, made.warnings, sources, made.digests, software, tuple(made.opened))
+
+
+def current_digests(course: Course, id: str, other_files: Iterable[str]) -> dict[str, str]:
+    """The `digests` that a build would have now, given an earlier one's `opened`. It is quick."""
+    sources = read_sources(course, id)
+    outline = load_spec(course, id, sources.spec).outline
+    return task_digests(sources, outline, opened.digests(course.root, other_files))
 
 
 def _make(

@@ -21,12 +21,7 @@ def make_keys(bench: Bench) -> dict[str, Key]:
     for task in bench.assignment.tasks:
         with seeded(0):  # A mistake may draw random numbers, and must not shift the next task's.
             keys[task.name] = _key(bench, task, twins)
-    own = {task.name: _digest(bench, task, keys[task.name]) for task in bench.assignment.tasks}
-    needs = bench.assignment.outline.needs
-    return {
-        name: replace(key, digest=digest([own[used] for used in [name, *needs(name)]], own=()))
-        for name, key in keys.items()
-    }
+    return keys
 
 
 def locate(task: Task, group: str, number: int, case: Case) -> str:
@@ -106,18 +101,3 @@ def _practice(bench: Bench, task: Task, group: str, offered: list[Case]) -> tupl
         vital.update(mistake.name for mistake, _ in bench.exposed(task, case, rough))
         offers.append((case, vital, cases.traits(case, want)))
     return tuple(bench.trial(task, case, where) for case in cases.choose(offers))
-
-
-def _digest(bench: Bench, task: Task, key: Key) -> str:
-    sources, assignment, outline = bench.sources, bench.assignment, task.outline
-    parts: list[object] = [grader.__version__, outline.name, outline.kind, outline.points]
-    if not kind_of(task).by_hand:
-        parts += [outline.parameters, list(outline.items), outline.forbid, task.check, key]
-        parts += [assignment.limits, data_digest(sources)]
-    if is_personal(assignment, task):
-        # The key holds one student's values only, so the code that gives the others' counts too.
-        module = syntax.parse(sources.solution)
-        code = module.body if kind_of(task).drawn else syntax.needed(module, task.name)
-        parts += [[ast.dump(statement) for statement in code]]
-        parts += [mistake.function for mistake in bench.mistakes if mistake.task == task.name]
-    return digest(*parts, own=(sources.spec.name, sources.hidden.name))

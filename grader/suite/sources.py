@@ -1,17 +1,15 @@
-"""Read an assignment's files, and keep its secret seed."""
+"""Read an assignment's files."""
 
-import os
-import re
-import secrets
 from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib.util import decode_source
 from pathlib import Path
 
-from grader.model import Assignment, AssignmentError, Course, GraderError, write_whole
+from grader.model import Assignment, AssignmentError, Course, GraderError
 from grader.model.time_limit import TimeLimit
 from grader.spec import spec_file
 from grader.spec.surroundings import inside, seeded
+from grader.suite.seed import read_seed
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,10 @@ class Sources:
     accepted: tuple[File, ...]
     data: dict[str, bytes]
     seed: str
+
+    @property
+    def code(self) -> tuple[File, ...]:
+        return self.spec, self.hidden, self.solution, *self.accepted
 
 
 def load_assignment(course: Course, id: str) -> Assignment:
@@ -61,7 +63,7 @@ def read_sources(course: Course, id: str) -> Sources:
         hidden=_read(course, hidden) if hidden.exists() else File(_name(course, hidden), ""),
         accepted=tuple(_read(course, path) for path in _files(secret / "accepted", "*.py")),
         data=_read_data(course.public(id) / "data"),
-        seed=_seed(course, secret / "seed.txt"),
+        seed=read_seed(course, id),
     )
 
 
@@ -107,25 +109,3 @@ def _read_data(folder: Path) -> dict[str, bytes]:
     return {
         path.relative_to(folder).as_posix(): path.read_bytes() for path in _files(folder, "**/*")
     }
-
-
-def _seed(course: Course, path: Path) -> str:
-    if not path.exists():
-        token = secrets.token_hex(16)
-        draft = path.with_name(f".seed-{token[:8]}")
-        try:
-            write_whole(draft, token + "\n")
-            os.link(draft, path)  # Unlike a rename, this never replaces another run's seed.
-        except OSError:
-            if not path.exists():  # A file system without links.
-                draft.rename(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    # Only visible ASCII counts, so an editor's BOM, line ends or UTF-16 change nothing.
-    seed = re.sub(rb"[^!-~]", b"", path.read_bytes()).decode()
-    if not seed:
-        raise AssignmentError(
-            f"{_name(course, path)} is empty. Restore it to keep the graded cases, "
-            "or delete it to draw new ones."
-        )
-    return seed

@@ -1,0 +1,33 @@
+"""Digests of Gabarito's own code, since two installs may share a version number."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import grader
+
+# These only show, send or check results. Any other part, a new one too, may change a verdict.
+_NOT_JUDGING = frozenset(
+    {"audit", "cli", "explain", "gradebook", "handout", "i18n", "importers", "lms", "locale"}
+    | {"pages", "pytest_plugin", "review", "selfcheck", "templates"}
+)
+
+
+def engine_version(*, judging: bool = False) -> str:
+    """The version and a digest of the code, such as "0.2.0+1a2b3c4d5e6f".
+
+    With `judging`, only code that can change a verdict counts.
+    """
+    parts = [digest for name, digest in _parts() if not (judging and name in _NOT_JUDGING)]
+    return f"{grader.__version__}+{hashlib.sha256(b''.join(parts)).hexdigest()[:12]}"
+
+
+@cache
+def _parts() -> list[tuple[str, bytes]]:
+    """For each module, the part of the package that it is in, and its digest."""
+    package = Path(grader.__file__).parent
+    modules = sorted((path.relative_to(package).parts, path) for path in package.rglob("*.py"))
+    return [
+        (parts[0], hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest())
+        for parts, path in modules
+    ]
