@@ -5,6 +5,7 @@ from pathlib import Path
 
 from grader import intake
 from grader.classroom.publish import publish, suspect_zeros
+from grader.classroom.staleness import require_current
 from grader.gradebook import Gradebook
 from grader.lms import named
 from grader.lms.base import Lms
@@ -31,6 +32,7 @@ def export(
     folder = course.results(id) / lms.name
     with Gradebook(course.gradebook) as book:
         described = book.description(id)
+        require_current(course, id, book)
         path = path or book.recall(id, "roster") and Path(book.recall(id, "roster"))
         if not path:
             raise GraderError(f"Give {lms.roster_title} with --roster.")

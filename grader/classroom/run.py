@@ -17,6 +17,7 @@ from grader.classroom.lanes import cores, run_in_lanes
 from grader.classroom.notes import gone_back, on_libraries
 from grader.classroom.plan import Done, Order
 from grader.classroom.publish import publish, remove_pages, suspect_zeros
+from grader.classroom.staleness import regrade_notes
 from grader.gradebook import Gradebook, Stored, grade_of
 from grader.model import Course, Grade, Limits, Outline, Status
 from grader.pages.feedback import Pages
@@ -38,6 +39,7 @@ class Request:
     cluster: str | None = None
     sandbox: bool = True
     dry_run: bool = False
+    regrade: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,12 @@ def grade_class(
         before = book.grades(id) if known and request.dry_run else []
         lang = request.lang or intake.read_settings(course).lang
         lang = lang or (book.description(id).lang if known else None)
-        built = ensure(course, id, runner)
-        suite, outline = built.suite, built.suite.assignment.outline
+        built = ensure(course, id, runner, force=request.regrade)
+        outline = built.suite.assignment.outline
         pages = Pages.of(course, outline, lang)
-        heirs = intake.heirs((who for who, _ in book.students(id).values()), found)
-        book.rekey(id, heirs)
-        orders, classmates, notes = enrol(book, suite, found, policy, lang)
+        new_owners = intake.new_owners((who for who, _ in book.students(id).values()), found)
+        book.rekey(id, new_owners)
+        orders, classmates, notes = enrol(book, built, found, policy, lang, regrade=request.regrade)
         notes = [*built.warnings, *found.notes, *notes]
         if request.roster:
             for name in ("roster", "graded-with"):  # An export may replace the first.
@@ -82,7 +84,7 @@ def grade_class(
         elif roster:
             notes.append(f"The roster was {roster} again. New hand-in times need a new one.")
         if not request.dry_run:
-            remove_pages(course, id, heirs)
+            remove_pages(course, id, new_owners)
         if not request.cluster:
             runner.warm(_sample(orders, limits))
         if orders and not request.dry_run:
@@ -98,7 +100,8 @@ def grade_class(
             failed |= done.result.status is Status.ERROR
             progress(count, len(orders))
         notes += gone_back(book, id, orders)
-        notes += on_libraries(book.latest(id))
+        latest = book.latest(id)
+        notes += regrade_notes(book, id, latest) + on_libraries(latest)
         if failed:
             notes.append(f"The tracebacks of this run's errors are in {course.log}.")
         if request.dry_run:

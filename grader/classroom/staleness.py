@@ -56,7 +56,9 @@ def adopt_first_release(book: Gradebook, built: Build) -> None:
 
     with book.together(write=True):
         book.amend(id, adopted)
-        book.describe(old.outline, lang=old.lang, source_kind=old.source_kind, digests=built.digests)
+        book.describe(
+            old.outline, lang=old.lang, source_kind=old.source_kind, digests=built.digests
+        )
         book.remember(id, _SOFTWARE.format(software), _FIRST_RELEASE)
         record_build(book, built)
 
@@ -89,12 +91,14 @@ class Upgrades:
                 keys[change].append(key)
         return [
             f"Graded before the software changed ({change}), and not in this source: "
-            f"{listed(found)}. Their grades stand. Grade their files again to bring them up to date."
+            f"{listed(found)}. Their grades stand. Grade their files again to update them."
             for change, found in keys.items()
         ]
 
 
-def expect_regrade(book: Gradebook, id: str, regrades: Mapping[str, tuple[Result, str]], new_work: Collection[str]) -> None:
+def expect_regrade(
+    book: Gradebook, id: str, regrades: Mapping[str, tuple[Result, str]], new_work: Collection[str]
+) -> None:
     """Keep each student's points and why they are run again. A stopped run loses neither."""
     expected = {key: (_points(result), why) for key, (result, why) in regrades.items()}
     expected |= book.recall(id, _REGRADING) or {}

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from grader.classroom.publish import publish, suspect_zeros
+from grader.classroom.staleness import require_current
 from grader.explain.templating import plain
 from grader.gradebook import Gradebook
 from grader.lms import every, named
@@ -82,6 +83,7 @@ def push(
         _connected(url or book.recall(id, _URL)) as (lms, remote),
     ):
         described = book.description(id)
+        require_current(course, id, book)
         pages = Pages.of(course, described.outline, described.lang)
         language = pages.language
         grades = publish(course, id, book, pages=pages)

@@ -185,7 +185,9 @@ class Gradebook:
     def amend(self, id: str, change: Callable[[Result], Result]) -> None:
         """Rewrite each student's newest finished result in place. Only a migration does so."""
         with self._transaction(write=True, precious=True) as sql:
-            for row, packed in sql.execute(f"SELECT id, result {_LATEST}", (id, _PENDING)).fetchall():
+            for row, packed in sql.execute(
+                f"SELECT id, result {_LATEST}", (id, _PENDING)
+            ).fetchall():
                 result = change(_stored("", packed, "").result)
                 sql.execute("UPDATE results SET result = ? WHERE id = ?", (_packed(result), row))
 

@@ -22,4 +22,3 @@ __all__ = [
     "read_table",
     "submission_at",
 ]
-heirs = new_owners

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from grader import __version__
 from grader.explain.bounds import clip, printable
 from grader.explain.summary import first_to_fix, remarks, standing, standings
 from grader.explain.templating import blaming, builtin_templates, environment, plain
@@ -31,6 +30,7 @@ from grader.model import (
     page_name,
     write_whole,
 )
+from grader.model.engine import engine_version
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -160,7 +160,7 @@ class Pages:
             for path in sorted(folder.rglob("*"))
             if path.is_file() and path.suffix != ".pyc"
         ]
-        shared = (__version__, self.language.locale, self.language.catalogues, files)
+        shared = (engine_version(), self.language.locale, self.language.catalogues, files)
         return hashlib.sha256(msgspec.msgpack.encode(shared) + _canonical(self.outline)).digest()
 
     def _stamp(self, grade: Grade) -> bytes:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from grader.model import Excerpt, Limits, Note, Place, Program, Transcript
 from grader.session.base import Relay, Session
 from grader.session.box import OpenBox
+from grader.session.disk import require_room
 from grader.session.toplevel import SLACK, SPOILS, TopLevel
 from grader.session.watch import Stopped
 from grader.values import wire
@@ -155,8 +156,8 @@ class RemoteSession(Session):
     def _reply(self, request: Packet, cpu: float, relay: Relay | None) -> Reply:
         event = self._exchange(request, cpu, relay)
         reply = event if isinstance(event, Reply) else Reply("crashed")
-        if reply.fault:
-            self._top.check_disk(reply.fault)
+        raised = reply.fault.exception if reply.fault else ""
+        require_room(self.limits, suspect=reply.kind == "crashed" or raised == "OSError")
         if reply.kind == "crashed" or (reply.fault and reply.fault.limit in SPOILS):
             self._retire()
         if self._block and self._block.holds_state and not self._top.live:

@@ -4,7 +4,6 @@ The worker is a fork of the latest parked copy before that moment. Where there i
 new one, which runs from the top.
 """
 
-import shutil
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 from grader.model import Limits, Note, Program, RunnerError
 from grader.session import wording
 from grader.session.box import OpenBox
+from grader.session.disk import require_room
 from grader.session.libraries import libraries_in
 from grader.session.parked import Copies
 from grader.session.recording import Failure, Recording
@@ -137,12 +137,6 @@ class TopLevel:
             watch.connection.close()
             watch.box.stop()
 
-    def check_disk(self, fault: Fault) -> None:
-        """Raises RunnerError if the fault is this machine's, and not the student's."""
-        full = fault.exception == "OSError" and "No space" in fault.text
-        if full and self.watch and shutil.disk_usage(self.watch.box.folder).free < SLACK:
-            raise RunnerError("The disk that holds temporary files is full.")
-
     def _reach(self, goal: Moment, *, again: bool = False) -> None:
         """Run until a worker gets to `goal`, skipping each statement that ended one."""
         limit = self._limits.submission_cpu
@@ -225,7 +219,7 @@ class TopLevel:
                     recording.size += 16 * len(event.binds) + len(event.spot.code) // 8
                     watch.begin(self._allowance(event))
                 case Fault() if step:
-                    self.check_disk(event)
+                    require_room(limits, suspect=event.exception == "OSError")
                     if event.limit in SPOILS:
                         raise Stopped(event.limit)
                     message = wording.failure(event, limits, limits.statement_cpu)
@@ -238,6 +232,7 @@ class TopLevel:
                     recording.outputs[event.cell] = event
                     recording.size += sum(len(o.text) + len(o.image) + 16 for o in event.outputs)
                 case protocol.Paused():
+                    require_room(limits)
                     watch.begin(limits.statement_cpu)
                     return event
                 case _:
@@ -246,6 +241,7 @@ class TopLevel:
 
     def _blame(self, stop: Stopped, forked: bool, goal: Moment) -> None:
         """Note which statement ended the worker, so that the next can skip it."""
+        require_room(self._limits, suspect=not stop.limit)
         if step := self._step:
             if stop.limit or step.key in self._crashed:
                 message = wording.limit_hit(stop.limit, self._limits, self._allowance(step))

@@ -8,8 +8,8 @@ from grader.session.runner import Runner
 from grader.suite import cache, opened, refusals
 from grader.suite.bench import is_personal, open_bench
 from grader.suite.keys import make_keys, single_group
-from grader.suite.sources import Sources, load_spec, read_sources
 from grader.suite.software import software_for
+from grader.suite.sources import Sources, load_spec, read_sources
 from grader.suite.task_digests import data_digest, digest_of, task_digests
 
 

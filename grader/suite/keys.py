@@ -1,17 +1,12 @@
 """Make each task's answer key."""
 
-import ast
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 
-import grader
 from grader.kinds import kind_of
 from grader.model import AssignmentError, Case, Generator, Group, Key, Task, Trial
 from grader.spec.surroundings import seeded
-from grader.suite import cases, syntax
-from grader.suite.bench import Bench, is_personal, load_hidden
-from grader.suite.cache import data_digest
-from grader.suite.digest import digest
+from grader.suite import cases
+from grader.suite.bench import Bench, load_hidden
 
 
 def make_keys(bench: Bench) -> dict[str, Key]:

@@ -88,6 +88,6 @@ def _for_author(frame: FrameType | None, authors_files: Collection[str]) -> bool
 def _not_the_authors() -> tuple[str, ...]:
     """Libraries count by their versions, and the system's own files change all the time."""
     libraries = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
-    folders = (*libraries, Path(__file__).parents[1], "/proc", "/sys", "/etc", "/usr/share")
+    folders = (*libraries, str(Path(__file__).parents[1]), "/proc", "/sys", "/etc", "/usr/share")
     scratch = os.path.join(os.path.realpath(tempfile.gettempdir()), "gabarito-build-")  # Of data/.
     return (scratch, *(os.path.join(folder, "") for folder in folders))

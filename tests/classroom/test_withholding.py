@@ -1,12 +1,11 @@
 """Work that was not graded, or is not this assignment's, never leaves as a 0."""
 
+import exporting
 import pytest
 from lab import hand_in, make_lab, module
 
 from grader.classroom.run import Request, grade_class
 from grader.gradebook import Gradebook, Judgement, basis_of
-from grader.lms.matching import Account, Person, match
-from grader.model import Status
 
 NAMES = ("ana", "bia", "caio")
 
@@ -31,12 +30,8 @@ def grade(course, runner, stop_after=None):
     return None
 
 
-def exported(course, zero=(Status.MISSING,)):
-    people = [Person(id=name, keys=(name,), ids=(name,)) for name in (*NAMES, "davi")]
-    with Gradebook(course.gradebook) as book:
-        grades = book.grades("lab")
-    pairs = match(grades, people, Account(), lms="canvas", source_kind="plain", where="", zero=zero)
-    return {person.id: grade.total or 0 for person, grade in pairs}
+def exported(course, **options):
+    return exporting.exported(course, (*NAMES, "davi"), **options)
 
 
 def statuses(course):
@@ -63,7 +58,7 @@ def override(course, key, points):
 def test_work_that_a_stopped_run_did_not_reach_is_pending(course, runner):
     grade(course, runner, stop_after=1)
     assert statuses(course) == ["graded", "pending", "pending", "missing"]
-    assert exported(course, zero=list(Status)) == {"ana": 8, "davi": 0}
+    assert exported(course, zero=("missing", "unreadable")) == {"ana": 8, "davi": 0}
     assert grade(course, runner).ran == 2
     assert exported(course) == {"ana": 8, "bia": 8, "caio": 8, "davi": 0}
 

@@ -33,7 +33,7 @@ def before(tmp_path_factory, runner):
     [
         ('"""Ridge"""', '"""Another title"""\n\n# Every line moves down.', ""),
         ("Return the weights.", "Find w.", ""),
-        ("half = 1 / 2", "half = 0.5", ""),
+        ("half = 1 / 2", "half = (1/2)  # As before.", ""),
         ("half = 1 / 2", "half = 0.25", "half"),
         ("points=2", "points=4", "fitted"),
         ("lam=0.25", "lam=0.75", "fitted"),

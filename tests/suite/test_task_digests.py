@@ -40,7 +40,11 @@ def digests(**additions):
         ("solution", "%precision {}", "fg"),
         ("hidden", "@hidden('g')\ndef cases(rng): yield case(x={})", "g"),
         ("hidden", "@hidden('g')\ndef cases(rng): 'Of size {}.'", "g"),
-        ("hidden", "@scenario('f')\ndef s(student): student.g\n@hidden('g', {})\ndef c(r): 0", "fg"),
+        (
+            "hidden",
+            "@scenario('f')\ndef s(student): student.g\n@hidden('g', {})\ndef c(r): 0",
+            "fg",
+        ),
         ("hidden", "@hidden(NAME)\ndef cases(rng): yield case(x={})", "fg"),
         ("spec", "@task(examples=[case(x=np.random.rand({}))])\ndef f(x): 'F.'", "fg"),
         ("spec", "SETUP = 'import numpy as np{}'", "fg"),
@@ -54,4 +58,5 @@ def test_an_edit_counts_for_each_task_that_it_may_reach(file, code, changed):
 
 def test_the_recipe_is_the_same_on_every_python():
     """Gradebooks hold these digests: a new recipe needs a migration."""
-    assert digests(hidden="class A: k = f'{1!r:>{2}}', lambda *, z=0.1: b'é'".replace("b'é'", "'é'")) == {}
+    found = digests(hidden="class A: k = f'{1!r:>{2}}', lambda *, z=0.1: 'é'")
+    assert found["f"] == "f22c5bf37a129835a00e69d0c0a13625"
