@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from grader.values.printer import listed
 from grader.values.walk import entries, is_series, length
 
 CheckFor = Callable[[Any], Check]  # From a position or a key.
+_PARTS_MARKED = 10  # After the first wrong one. A page shows no more.
 
 
 def keyed(want: Any) -> dict[Any, Any]:
@@ -70,8 +72,9 @@ def compare_parts(
     def judge(key: Any, part: Any) -> Comparison:
         return check_for(key).compare(part, Expected(wanted[key], noises.get(key)), arguments)
 
-    found = together((key, judge(key, parts[key])) for key in wanted)
-    if not found.passed and not isinstance(expected.value, dict) and len(wanted) > 1:
+    by_position = not isinstance(expected.value, dict)
+    found = together(((key, judge(key, parts[key])) for key in wanted), by_position=by_position)
+    if not found.passed and by_position and len(wanted) > 1:
         backwards = zip(wanted, reversed(parts.values()), strict=True)
         if all(judge(key, part).passed for key, part in backwards):
             if len(wanted) > 2:
@@ -81,18 +84,28 @@ def compare_parts(
     return found
 
 
-def together(comparisons: Iterable[tuple[Any, Comparison]]) -> Comparison:
-    """The first part to fail, named by its key; or else a pass, with every part's notes."""
+def together(
+    comparisons: Iterable[tuple[Any, Comparison]], *, by_position: bool = False
+) -> Comparison:
+    """What the first part to fail says, with the marks of each; or a pass, with all their notes.
+
+    Args:
+        comparisons: Each with its part's key, or with None if there is only one part.
+        by_position: The keys are places in a sequence, not labels.
+    """
     notes, margins = [], []
-    for key, found in comparisons:
+    remaining = iter(comparisons)
+    for key, found in remaining:
         if not found.passed:
-            text, wrong = found.message, found.wrong
             if key is not None:
-                text = text and structs.replace(text, about=f"[{listed([key])}]{text.about}")
-                wrong = None if wrong is None else {key: wrong}
+                name = listed([key if by_position else str(key)])
+                text = found.message
+                text = text and structs.replace(text, about=f"[{name}]{text.about}")
+                parts = [(key, found), *islice(remaining, _PARTS_MARKED)]
+                marks = {at: part.wrong for at, part in parts if part.wrong is not None}
+                found = replace(found, message=text, wrong=marks or None)
             # A blank is a whole task not yet tried, and this one has been.
-            verdict = Verdict.TYPE if found.verdict is Verdict.BLANK else found.verdict
-            return replace(found, verdict=verdict, message=text, wrong=wrong)
+            return replace(found, verdict=Verdict.TYPE) if found.verdict is Verdict.BLANK else found
         notes += [note for note in found.notes if note not in notes]
         margins += [] if found.margin is None else [found.margin]
     return Comparison(Verdict.PASSED, notes=tuple(notes), margin=max(margins, default=None))

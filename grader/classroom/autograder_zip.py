@@ -7,6 +7,7 @@ from importlib import metadata
 from msgspec import Struct, json
 
 from grader import intake
+from grader.classroom.language import handout_language
 from grader.explain import environment
 from grader.handout.archive import zipped
 from grader.handout.wheel import engine_wheel
@@ -41,7 +42,7 @@ def export_autograder(
     sources, assignment = built.sources, built.suite.assignment
     outline, limits, id = assignment.outline, assignment.limits, assignment.outline.id
     notices.notes += built.warnings
-    lang = lang or intake.read_settings(course).lang
+    lang = lang or intake.read_settings(course).lang or handout_language(course, id)
     language = Pages.of(course, outline, lang).language
     memory = host.memory - _OURS if limits.memory == Limits().memory else limits.memory
     needed = limits.submission_cpu * limits.wall_factor + _OVERHEAD

@@ -8,6 +8,7 @@ from dataclasses import replace as replace_field
 from msgspec.structs import replace
 
 from grader.grading import grade_session
+from grader.kinds import kind_of
 from grader.model import (
     AssignmentError,
     CannotConfine,
@@ -20,8 +21,10 @@ from grader.model import (
     Status,
     Student,
     Suite,
+    TaskResult,
     Transcript,
     Unreadable,
+    Verdict,
     msg,
 )
 from grader.model.log import log_failure
@@ -107,10 +110,14 @@ def _grade(
             )
         result = grade_session(suite, session, program, runner=runner, earlier=earlier)
         transcript = session.transcript()
-    return _with_wrong_id(result, claimed, own[0]) if wrong_id else result, transcript
+    if wrong_id:
+        result = _with_wrong_id(result, suite, claimed, own[0], put_right=claimed not in classmates)
+    return result, transcript
 
 
-def _with_wrong_id(result: Result, claimed: str, own: str) -> Result:
+def _with_wrong_id(
+    result: Result, suite: Suite, claimed: str, own: str, *, put_right: bool
+) -> Result:
     message = msg(
         "`STUDENT_ID` is “{claimed}”, which is not your id. "
         "Your answers were compared with those for {own}.",
@@ -121,5 +128,16 @@ def _with_wrong_id(result: Result, claimed: str, own: str) -> Result:
         replace(task, flags=tuple({*task.flags, Flag.WRONG_ID})) if task.variant else task
         for task in result.tasks
     )
-    notes = (Note(message=message), *result.notes)
-    return replace(result, tasks=tasks, notes=notes, claimed_id=claimed)
+    note = Note(message=message)
+    if not put_right:  # It ran on a classmate's data, which is why its values are not right.
+        personal = {task.name for task in suite.assignment.tasks if kind_of(task).personal}
+        tasks = tuple(
+            replace(task, cause=note) if task.name in personal and _wrong_value(task) else task
+            for task in tasks
+        )
+    return replace(result, tasks=tasks, notes=(note, *result.notes), claimed_id=claimed)
+
+
+def _wrong_value(task: TaskResult) -> bool:
+    otherwise = (Verdict.PASSED, Verdict.BLANK, Verdict.MISSING, Verdict.NOTHING, Verdict.TYPE)
+    return task.cause is None and task.verdict not in otherwise

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.explain.bounds import clip, printable
+from grader.model import Message, msg
 from grader.values.printer import Printer, Style
 from grader.values.walk import is_table
 
@@ -41,7 +42,7 @@ class Heat:
 
 @dataclass(frozen=True)
 class Pair:
-    label: str = ""  # Which part of a tuple or dict.
+    label: Message | None = None  # Which part of a tuple or dict.
     expected: Panel | None = None
     got: Panel | None = None
     heat: Heat | None = None
@@ -55,10 +56,12 @@ def side_by_side(expected: Any, got: Any, wrong: Any = None) -> list[Pair]:
     """One pair, or one for each part of a tuple or dict of arrays."""
     keys = _parts(expected, got)
     if keys is None:
-        return [_pair("", expected, got, wrong)]
+        return [_pair(None, expected, got, wrong)]
     masks = wrong if isinstance(wrong, dict) else {}
     return [
-        _pair(f"[{key!r}]", expected[key], got if got is ABSENT else got[key], masks.get(key))
+        _pair(
+            _label(expected, key), expected[key], got if got is ABSENT else got[key], masks.get(key)
+        )
         for key in keys
     ]
 
@@ -66,6 +69,12 @@ def side_by_side(expected: Any, got: Any, wrong: Any = None) -> list[Pair]:
 def describe(value: Any) -> str:
     """A short text for any value."""
     return printable(clip(Printer(Style.BRIEF).show(value), 400))
+
+
+def _label(whole: Any, key: Any) -> Message:
+    if isinstance(whole, dict):
+        return msg("entry `{name}`", name=key)
+    return msg("part {number}", number=key + 1)
 
 
 def _parts(expected: Any, other: Any) -> list[Any] | None:
@@ -79,7 +88,7 @@ def _parts(expected: Any, other: Any) -> list[Any] | None:
     return list(range(len(expected))) if same and arrays else None
 
 
-def _pair(label: str, expected: Any, got: Any, wrong: Any) -> Pair:
+def _pair(label: Message | None, expected: Any, got: Any, wrong: Any) -> Pair:
     got = _in_order_of(expected, got)
     want, have = as_array(expected), as_array(got)
     mask, faint, digits = None, None, 6

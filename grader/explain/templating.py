@@ -53,8 +53,8 @@ def environment(templates: Path | None, language: Language, *, typeset: bool = T
             html = sentence_with_gaps(language.template(message.text)).format_map(_values(message))
         else:
             html = sentence(clip(language.text(message.text), 4 * LONGEST_VALUE))
-        if message.about:
-            return sentence_with_gaps("`{}`: {}").format(clip(message.about, LONGEST_VALUE), html)
+        for place in reversed(message.places()):
+            html = say(place) + ": " + html
         return html
 
     @jinja2.pass_eval_context

@@ -74,9 +74,8 @@ def _place_lines(place: Place, language: Language) -> list[str]:
 
 
 def _pair_lines(pair: Pair, heading: Message, language: Language) -> list[str]:
-    expected, got = (
-        f"{language(title)} {pair.label}".strip() for title in (heading, msg("Your answer"))
-    )
+    label = f" ({plain(pair.label, language)})" if pair.label else ""
+    expected, got = (language(title) + label for title in (heading, msg("Your answer")))
     if heat := pair.heat:
         count = msg("Wrong entries: {wrong} of {size}.", wrong=heat.wrong, size=heat.size)
         return [language(count), indent(_table([("", expected, got), *heat.worst]), "    ")]

@@ -1,5 +1,7 @@
 """Grade the tasks that take no input: variables, questions, plots and written answers."""
 
+import re
+
 from grader.grading import notes
 from grader.grading.behaviour import fingerprint
 from grader.grading.trials import Attempt, ask, small
@@ -20,6 +22,8 @@ from grader.model import (
 from grader.session.base import Session
 
 _MOST_NAMED = 8
+
+_DRAWS = re.compile(r"\b(plt|pylab|sns|fig\w*|ax\w*)\b[.\[]|\.(plot|scatter|hist|barh?)\b")
 
 
 def grade_written(task: Task, key: Key, answer: WrittenAnswer | None) -> TaskResult:
@@ -60,6 +64,10 @@ def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskR
         comparison = task.check.form(outcome.value)
     verdict, hint, failed = comparison.verdict, key.hints.get(mistake, ""), not comparison.passed
     remarks = notes.on_definition(session, task, verdict) if kind.named else []
+    cause = session.cause(task.name) if failed else None
+    if kind.drawn and failed and (broken := _failed_drawing(session)):
+        # Where some plot was drawn, the line may be another plot's, so it is only pointed out.
+        cause, remarks = (broken, []) if verdict is Verdict.BLANK else (None, [broken])
     return TaskResult(
         name=task.name,
         digest=key.digest,
@@ -78,7 +86,7 @@ def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskR
             )
             for group in key.groups
         ),
-        cause=session.cause(task.name) if failed else None,
+        cause=cause,
         notes=(*remarks, *(Note(message=note) for note in comparison.notes)),
         code=session.excerpt(task.name),
         answer=Shown(
@@ -92,3 +100,9 @@ def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskR
         else "",
         variant=variant,
     )
+
+
+def _failed_drawing(session: Session) -> Note | None:
+    """The last failure on a line that draws. A plot has no name by which to trace its cause."""
+    failures = reversed(session.failures)
+    return next((note for note in failures if note.place and _DRAWS.search(note.place.code)), None)

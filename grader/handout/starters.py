@@ -12,7 +12,8 @@ from grader.explain.templating import blaming
 from grader.handout.examples import example
 from grader.handout.students_half import IN_A_NOTEBOOK
 from grader.i18n import Language
-from grader.model import Kind, Suite, Task, msg
+from grader.kinds import kind_of
+from grader.model import Suite, Task, msg
 from grader.program import written
 from grader.selfcheck import handout as unpacked
 
@@ -61,7 +62,7 @@ class Starters:
             cells.append(new_code_cell(self._assignment.setup))
         for number, task in enumerate(self._assignment.tasks, 1):
             text = f"## {self._heading(number, task)}\n\n{self._statement(task)}"
-            if task.outline.kind is Kind.WRITTEN:
+            if kind_of(task).by_hand:
                 cells += map(new_markdown_cell, written.question_cells(task.name, text))
             else:
                 cells += [prose(text), new_code_cell(self._code(task))]
@@ -79,7 +80,7 @@ class Starters:
         parts = [_comment(f"{title.lstrip('# ')}\n{intro}"), self._assignment.setup]
         for number, task in enumerate(self._assignment.tasks, 1):
             text = _comment(f"{self._heading(number, task)}\n\n{self._statement(task)}")
-            is_written = task.outline.kind is Kind.WRITTEN
+            is_written = kind_of(task).by_hand
             code = written.module_stub(task.name) if is_written else self._code(task)
             parts.append(f"{text}\n\n{code}")
         return "\n\n\n".join(filter(None, [*parts, _SCRIPT_CHECK])) + "\n"
@@ -90,8 +91,10 @@ class Starters:
         return f"{number}. `{task.name}` ({self._language(worth)})"
 
     def _statement(self, task: Task) -> str:
+        instruction = kind_of(task).instruction(task)
         return self.render(
             "task.md",
+            instruction=self._language(instruction) if instruction else "",
             task=task.outline,
             options=", ".join(f"`{_quoted(key)}`" for key in task.outline.items),
             examples=[example(task.name, trial) for trial in self._suite.keys[task.name].examples],

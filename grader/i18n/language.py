@@ -79,7 +79,8 @@ class Language:
         return text
 
     def __call__(self, message: Message) -> str:
-        return message.fill((self.template if message.values else self.text)(message.text))
+        places = "".join(f"{self(place)}: " for place in message.places())
+        return places + message.fill((self.template if message.values else self.text)(message.text))
 
     def number(self, value: float) -> str:
         """Points: at most two decimals, with the language's decimal mark."""

@@ -75,7 +75,20 @@ class TrueFalseBlock(Kind):
         )
 
     def instruction(self, task: Task) -> Message:
-        return msg("Replace each `None` with `True` or `False`.")
+        assert isinstance(task.check, TrueFalse)
+        if not task.check.by_item:
+            return msg(
+                "Replace each `None` with `True` or `False`. The block is all or nothing: "
+                "one wrong or blank item loses its points."
+            )
+        if task.check.blank_penalty:
+            return msg(
+                "Replace each `None` with `True` or `False`. Each item earns its share of the "
+                "points, and a blank one takes points off."
+            )
+        return msg(
+            "Replace each `None` with `True` or `False`. Each item earns its share of the points."
+        )
 
     def guesses(self, task: TaskOutline) -> Iterator[tuple[str, Any]]:
         if len(task.items) > 2:  # Two claims may well both be true.
@@ -134,7 +147,8 @@ class TrueFalse:
         if len(blank) == len(self.keys):
             return UNANSWERED
         text = msg("These items are blank: {items}.", items=", ".join(blank))
-        return Comparison(Verdict.BLANK, text) if blank else PASSED
+        # Not BLANK, which is a whole task not yet tried.
+        return Comparison(Verdict.TYPE, text) if blank else PASSED
 
     def _key(self, want: Any) -> dict[str, Any]:
         answers = self._read(want)

@@ -1,6 +1,10 @@
 """Text for people, kept untranslated until it is shown, and the errors that carry it."""
 
+import re
+
 from msgspec import Struct
+
+_SUBSCRIPT = re.compile(r"\[(?:(\d{1,9})|(.+?))\](?=\[|$)")
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -11,12 +15,21 @@ class Message(Struct, frozen=True, omit_defaults=True):
     about: str = ""  # The part of an answer that it speaks of, as code: `[1]`, `['mean']`.
 
     def __str__(self) -> str:
-        return self.fill(self.text)
+        return "".join(f"{place}: " for place in self.places()) + self.fill(self.text)
 
     def fill(self, template: str) -> str:
         """Put the values into `template`: this message's text, or a translation of it."""
-        text = template.format_map(self.values) if self.values else template
-        return f"`{self.about}`: {text}" if self.about else text
+        return template.format_map(self.values) if self.values else template
+
+    def places(self) -> list["Message"]:
+        """`about` in words, the outermost part first. Each goes before the text, with a colon."""
+        steps = _SUBSCRIPT.findall(self.about) or [("", self.about)] * bool(self.about)
+        return [
+            msg("In part {number}", number=int(position) + 1)
+            if position
+            else msg("In `{name}`", name=key.strip("'\""))
+            for position, key in steps
+        ]
 
 
 def msg(text: str, /, **values: object) -> Message:

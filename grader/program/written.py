@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from grader.kinds import kind_of
 from grader.model import Cell, Outline, WrittenAnswer
+from grader.program.scratch import is_scratch
 
 LONGEST = 64 << 10  # Characters kept of one answer.
 _BLANK = "..."
@@ -57,6 +58,8 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, WrittenAnswer]
         if not assigned and not lines:  # Take what follows a heading that names the task.
             asked = set(task.statement.splitlines()) - {""}
             lines = [line for line in reader.headed.get(task.name, []) if line.text not in asked]
+        if _only_scratch(lines, cells):
+            lines = []
         places = [*map(_tidy, [*assigned, _joined(lines)])]
         if not (text := "\n\n".join(dict.fromkeys(filter(None, places)))):
             lines = reader.strayed.get(task.name, [])
@@ -72,6 +75,12 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, WrittenAnswer]
 class _Line(NamedTuple):
     text: str
     cell: int  # From 1.
+
+
+def _only_scratch(lines: list[_Line], cells: Sequence[Cell]) -> bool:
+    """Beside words, code is part of an answer. Alone, it is somebody trying things out."""
+    used = (cells[number - 1] for number in {line.cell for line in lines if _tidy(line.text)})
+    return len(cells) > 1 and all(cell.kind == "code" and is_scratch(cell.source) for cell in used)
 
 
 def _joined(lines: list[_Line]) -> str:

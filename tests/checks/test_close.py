@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from grader.checks import calibrate, close
-from grader.model import AssignmentError, Verdict
+from grader.model import AssignmentError, Expected, Verdict
 from grader.values.wire import Foreign
 
 V = np.array([1.2345678, -2.7182818, 3.1415927])
@@ -113,7 +113,7 @@ def test_an_axis_of_length_one_passes_with_a_note_unless_strict(got, want):
         (1.37, 0.518, "wrong", "not the right"),
         (V[::-1], V, "reordered", "order"),
         ((2.5, 1.5), (1.5, 2.5), "swapped", "swapped"),
-        ((M, -V), (M, V), "sign", "`[1]`"),
+        ((M, -V), (M, V), "sign", "In part 2: "),
         (M, (M, V, V), "shape", "length 2"),
         (V.round(2), V, "rounded", "2 decimal"),
         (V.astype(int), V, "truncated", "integers"),
@@ -202,3 +202,15 @@ def test_a_factor_of_nearly_one_is_lost_precision():
 def test_rounding_is_named_before_the_author_explains():
     check = close(explain=lambda got: "It is not a solution.")
     assert "rounded to 4 decimal places" in str(judge(V.round(4), V, check).message)
+
+
+@pytest.mark.parametrize("want", [(1.5, 2.5), (np.array([1.5, 2.0]), np.array([2.5, 4.0]))])
+def test_every_wrong_part_is_marked(want):
+    found = close().compare((want[0] + 0.3, want[1] - 0.7), Expected(want), {})
+    assert str(found.message).startswith("In part 1: ")
+    assert [bool(np.all(found.wrong[part])) for part in (0, 1)] == [True, True]
+
+
+@pytest.mark.parametrize(("key", "said"), [("weight", "In `weight`: "), (0, "In `0`: ")])
+def test_a_labelled_part_is_named_by_its_label(key, said):
+    assert str(close().compare({key: 2.0}, Expected({key: 1.5}), {}).message).startswith(said)

@@ -87,7 +87,7 @@ def test_an_equivalent_answer_passes(check, got, want):
         (any_order(), [1, 2, 2], [1, 1, 2], "any order"),
         (any_order(), [1, 2], [1, 1, 2], "length"),
         (any_order(), ROWS.assign(x=[2.5, 1.5, 0.5]), ROWS, "any order"),
-        (each(close(), up_to_sign()), (-V, B), (V, B), "`[0]`"),
+        (each(close(), up_to_sign()), (-V, B), (V, B), "In part 1: "),
     ],
 )
 def test_an_answer_that_is_not_equivalent_is_told_why(check, got, want, words):

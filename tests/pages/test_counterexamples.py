@@ -118,7 +118,8 @@ def test_the_part_that_is_wrong_is_named_and_marked():
     marks = {1: np.array([False, True])}
     message = Message("Off.", about="[1]")
     case = shown(expected=want, got=(want[0], [1, 5]), wrong=marks, message=message)
-    assert "[1]: Off." in Read(render(graded(outcome(examples=(case,))))).text
+    page = Read(render(graded(outcome(examples=(case,))))).text
+    assert "In part 2: Off." in page and "Your answer (part 2)" in page and "[1]" not in page
     assert [pair.marked for pair in side_by_side(want, (want[0], [1, 5]), marks)] == [False, True]
     table = pd.DataFrame(np.eye(2))
     (pair,) = side_by_side(table, table + 1, marks)

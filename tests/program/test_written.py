@@ -141,3 +141,14 @@ def test_another_picture_or_document_makes_another_answer(tmp_path, name):
         return handed_in(folder, {"hw.ipynb": notebook, name: content}).written["why"].attached
 
     assert attached(b"first") == attached(b"first") != attached(b"second")
+
+
+@pytest.mark.parametrize("code", ["np.linalg.cond(X)", "%time w = fit(X)  # Try", "X.shape"])
+def test_scratch_code_alone_is_no_answer(code):
+    assert answers(WHY, WHY_BOX, Cell("code", code)) == {}
+    assert code in answers(WHY, f"{WHY_BOX} See below.", Cell("code", code))["why"]
+
+
+@pytest.mark.parametrize("code", ["No", "It is not unique.", 'print("the rank is only four")'])
+def test_words_in_a_code_cell_are_an_answer(code):
+    assert answers(WHY, WHY_BOX, Cell("code", code)) == {"why": code}
