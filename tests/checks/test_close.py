@@ -128,7 +128,7 @@ def test_an_axis_of_length_one_passes_with_a_note_unless_strict(got, want):
         (TABLE.T, TABLE, "transposed", "transposed"),
         (TABLE.rename(columns={"n": "count"}), TABLE, "labels", "'count'"),
         (TABLE.reset_index(drop=True), TABLE, "labels", "rows"),
-        (TABLE.set_axis(["c", "b", "a"]), TABLE, "reordered", "['mean']"),
+        (TABLE.set_axis(["c", "b", "a"]), TABLE, "reordered", "In `mean`: "),
         (TABLE.head(2), TABLE, "shape", "2 rows"),
         (TABLE.to_numpy(), TABLE, "type", "DataFrame"),
         (DAYS + 1, DAYS, "wrong", "not the right"),

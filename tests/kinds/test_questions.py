@@ -35,7 +35,7 @@ def test_a_block_is_read_however_it_is_typed(got):
         ("VFFF", "wrong", 0.75),
         ([True, False, None, ...], "type", 0.25),
         ([True, True, None, True], "wrong", 0.375),
-        ({"a": True, "b": False, "c": False}, "blank", 0.625),
+        ({"a": True, "b": False, "c": False}, "type", 0.625),
         ([True, False, False, "talvez"], "type", 0.75),
         ({**KEY.value, "A": False}, "type", 0.75),
         (dict.fromkeys(KEYS), "blank", 0),
