@@ -5,7 +5,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -19,6 +19,13 @@ PATIENCE = 60.0  # Seconds to wait for another writer.
 
 # Blobs are nearly all of the file, so each is checked against its digest when it is read.
 _CHECKED_ON_OPENING = ("assignments", "students", "results", "steps", "store")
+# How a write-ahead log fails where processes cannot share a file's memory: NFS, WSL's /mnt/c.
+_NO_SHARED_MEMORY = (
+    sqlite3.SQLITE_IOERR_SHMOPEN,
+    sqlite3.SQLITE_IOERR_SHMMAP,
+    sqlite3.SQLITE_IOERR_SHMLOCK,
+    sqlite3.SQLITE_PROTOCOL,
+)
 _START_AFRESH = "It was left as it is. Restore a copy, move it away, or choose another --out."
 
 
@@ -33,17 +40,28 @@ class Database:
         self.path = path
         self._turn = threading.RLock()
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._explained():
-            self._sql = sqlite3.connect(
-                path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
-            )
-            try:
-                self._prepare()
-                if upgrade and self._pragma("user_version") != VERSION:
-                    self._upgrade()
-            except BaseException:
-                self.close()
+        try:
+            with self._explained():
+                self._open(upgrade, log=True)
+        except GraderError as error:
+            if getattr(error.__cause__, "sqlite_errorcode", 0) not in _NO_SHARED_MEMORY:
                 raise
+            with self._explained():
+                self._leave_log()
+                self._open(upgrade, log=False)
+
+    def _open(self, upgrade: bool, *, log: bool) -> None:
+        """With `log`, a new file gets a write-ahead log. An old one keeps the journal it has."""
+        self._sql = sqlite3.connect(
+            self.path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+        )
+        try:
+            self._prepare(log)
+            if upgrade and self._pragma("user_version") != VERSION:
+                self._upgrade()
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         with self._turn:
@@ -72,13 +90,14 @@ class Database:
                 self._sql.rollback()
                 raise
 
-    def _prepare(self) -> None:
+    def _prepare(self, log: bool) -> None:
         with self.transaction():
             empty = self._is_empty()
             if not empty:
                 self._recognise()
-        self._use_log()
         if empty:
+            if log:
+                self._use_log()
             with self.transaction(write=True) as sql:
                 if self._is_empty():  # Another run may have come first.
                     schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
@@ -128,6 +147,14 @@ class Database:
                     raise
                 time.sleep(0.01)
 
+    def _leave_log(self) -> None:
+        """Switch to the plain journal, which is slower but needs no shared memory."""
+        with closing(sqlite3.connect(self.path, timeout=PATIENCE)) as self._sql:
+            self._pragma("locking_mode = EXCLUSIVE")  # So the log can be read without it, too.
+            if not self._is_empty():
+                self._recognise()
+            self._pragma("journal_mode = DELETE")
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -147,9 +174,12 @@ def _explain(error: Exception) -> str:
     match _code(error):
         case sqlite3.SQLITE_FULL:
             return f"cannot grow: the disk is full. Free some space. {again}"
-        case sqlite3.SQLITE_IOERR:
-            return f"cannot be used ({error}). See whether the disk or your quota is full. {again}"
-        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED | sqlite3.SQLITE_PROTOCOL:
+        case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_PROTOCOL:
+            return (
+                f"cannot be used ({error}). See whether the disk or your quota is full. If it is "
+                f"on a network drive, or on /mnt/c in WSL, choose an --out on a local disk. {again}"
+            )
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             return f"is locked by another program. Close that program. {again}"
         case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
             return f"cannot be written ({error}). Check it and its folder, or choose another --out."
