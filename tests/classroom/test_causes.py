@@ -14,7 +14,7 @@ def pages(tmp_path_factory):
     root = tmp_path_factory.mktemp("causes")
     course = means_course(root)
     (root / "class").mkdir()
-    for key, typed, plot in ("101", "101", "plt.plot(hieghts)"), ("102", "101", PLOT):
+    for key, typed, plot in ("101", "101", "plt.plot(hieghts)"), ("103", "101", PLOT):
         code = SOLUTION.replace('STUDENT_ID = ""', f'STUDENT_ID = "{typed}"').replace(PLOT, plot)
         (root / "class" / f"{key}.py").write_text(code)
     for command in ("build", "means", "--lang", "pt-BR"), ("grade", "means", "class"):
@@ -34,5 +34,5 @@ def test_a_plots_line_that_raised_is_its_cause(pages):
 
 @pytest.mark.parametrize("task", ["tallest", "picture"])
 def test_a_classmates_id_is_the_cause_of_each_personal_task(pages, task):
-    assert "STUDENT_ID" in section(pages["102"], task)
-    assert "STUDENT_ID" not in section(pages["102"], "mean")
+    assert "STUDENT_ID" in section(pages["103"], task)
+    assert "STUDENT_ID" not in section(pages["103"], "mean")
