@@ -1,10 +1,14 @@
 import shutil
 
 import pytest
-from support import REPOSITORY
+from support import COLLECTED, REPOSITORY
 
 from grader.confine import open_runner
 from grader.model import Course
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    parent.config.stash.setdefault(COLLECTED, set()).add(module_path)
 
 
 @pytest.fixture(scope="session")

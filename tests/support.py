@@ -6,9 +6,12 @@ import sys
 import textwrap
 from pathlib import Path
 
+import pytest
+
 from grader.model import Course
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+COLLECTED = pytest.StashKey[set]()  # The test files that pytest has taken up.
 
 
 def run_grader(*args, cwd=None, **options):

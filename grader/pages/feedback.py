@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -52,9 +52,6 @@ class Pages:
     def of(cls, course: Course, outline: Outline, lang: str | None) -> Pages:
         folders = course.root, course.public(outline.id), course.secret(outline.id)
         return cls(outline, Language.load(lang, *folders), course.templates)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Pages, (self.outline, self.language, self.templates)
 
     def warm(self) -> None:
         """Import, compile and typeset now what all pages share; a broken template shows here."""

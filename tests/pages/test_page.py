@@ -1,4 +1,3 @@
-import pickle
 import re
 
 import msgspec
@@ -164,7 +163,7 @@ def test_a_page_is_fresh_until_something_on_it_would_change(tmp_path):
     assert not pages.fresh(folder, grade)
     pages.write(folder, grade, ())
     stored = msgspec.json.decode(msgspec.json.encode(grade), type=Grade)
-    assert pickle.loads(pickle.dumps(pages)).fresh(folder, stored)
+    assert Pages(outline(), Language(), templates).fresh(folder, stored)
 
     assert not pages.fresh(folder, graded(outcome()))
     reworded = outline(msgspec.structs.replace(PROJECT, statement="New."))

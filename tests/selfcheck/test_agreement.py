@@ -37,8 +37,6 @@ def test_there_are_samples():
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_the_examples_get_the_same_verdicts(path, shipped, runner):
     id = path.parent.name
-    if id == "housing" and not any(shipped.public(id).glob("data/*.csv")):
-        pytest.skip("the housing data has not been fetched")
     suite, public = both_suites(shipped, id, runner)
     [submission] = intake.find(path, suite.assignment.limits).submissions
     files = reading.read(submission, suite.assignment.limits)
