@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench wine
 
 demo: $(READY)
 	$(BIN)/grader grade projections samples/projections
@@ -20,6 +20,11 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The main commands on Windows's Python. It needs wine, binutils and micromamba.
+wine: $(READY)
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/pytest tests/wine/commands.py
 
 # The peers get an environment of their own, so that neither side's libraries slow the other.
 bench: $(READY) .venv/peers/.ready

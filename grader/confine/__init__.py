@@ -16,7 +16,6 @@ def open_runner(
     secrets: Iterable[Path] = (),
     spawn: bool = False,
     own_code: bool = False,
-    landlock_optional: bool = True,
 ) -> Runner:
     """Start warming a runner in the background.
 
