@@ -23,9 +23,9 @@ class Channel:
         self._owner = os.getpid()
         self._offered: list[int] = []
 
-    def descriptors(self) -> set[int]:
-        """Those that are the channel's own."""
-        return {self._connection.fileno(), *self._offered}
+    def fileno(self) -> int:
+        """The connection's descriptor, which never changes."""
+        return self._connection.fileno()
 
     def send(self, event: Event) -> None:
         """Tell the judge something. A process that the student forked ends here instead."""

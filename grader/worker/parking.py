@@ -5,6 +5,7 @@ own anew. The judge checks that from outside: see `session.parked`.
 """
 
 import _signal
+import gc
 import os
 import random
 import select
@@ -57,7 +58,6 @@ def park(channel: Channel, folder: str, *, detached: bool) -> None:
     copy is not the caller's child, so that the statements still to run cannot wait for it.
     """
     try:
-        files, directory = _open_files(channel.descriptors()), os.getcwd()
         chance = random.getstate()  # Python seeds it anew in each fork.
         copy = None if _needs_threads() else os.fork()
     except OSError:
@@ -70,11 +70,21 @@ def park(channel: Channel, folder: str, *, detached: bool) -> None:
         return
     if detached and os.fork():
         os._exit(0)
+    _stay_parked(channel, folder)  # If this raises, the copy ends, and the judge does without.
+    random.setstate(chance)
+
+
+def _stay_parked(channel: Channel, folder: str) -> None:
+    """Returns only in a live worker, which finds all as it was."""
     from grader.worker import shims
 
+    collecting = gc.isenabled()
+    gc.disable()  # It could close a file's number while that is another's.
     # No handler of the student's may run here. `signal`'s own wrapper takes 0.2 ms.
     mask = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
     channel.take_offer()
+    # Listed only now: some libraries close their files in a fork, as matplotlib does its fonts.
+    files, directory = _open_files(channel.fileno()), os.getcwd()
     for file in files:
         for number in file.numbers:
             os.close(number)
@@ -84,7 +94,8 @@ def park(channel: Channel, folder: str, *, detached: bool) -> None:
     for file in files:
         file.reopen(folder)
     os.chdir(directory)  # The judge may have made the folder anew.
-    random.setstate(chance)
+    if collecting:
+        gc.enable()
     _signal.pthread_sigmask(_signal.SIG_SETMASK, mask)
 
 
@@ -109,7 +120,7 @@ def _needs_threads() -> bool:
     return max(running, threading.active_count()) > 1 + idle
 
 
-def _open_files(ours: set[int]) -> list[_OpenFile]:
+def _open_files(ours: int) -> list[_OpenFile]:
     """All but `ours`. Raises OSError for what cannot be opened again, such as a pipe."""
     assert sys.platform == "linux"
     import fcntl
@@ -119,7 +130,7 @@ def _open_files(ours: set[int]) -> list[_OpenFile]:
         probe.register(number, 0)
     closed = {number for number, state in probe.poll(0) if state & select.POLLNVAL}
     files: dict[tuple[int, ...], _OpenFile] = {}
-    for number in sorted(set(_DESCRIPTORS) - closed - ours):
+    for number in sorted(set(_DESCRIPTORS) - closed - {ours}):
         found = os.fstat(number)
         flags, offset = fcntl.fcntl(number, fcntl.F_GETFL), os.lseek(number, 0, os.SEEK_CUR)
         path, content = os.readlink(f"/proc/self/fd/{number}"), None

@@ -146,6 +146,19 @@ def test_a_progress_bar_does_not_stop_forking(runner):
     assert forks(runner, top_level, "sum(tqdm(range(3)))") == ([3] * 3, True)
 
 
+@pytest.mark.parametrize(
+    "top_level",
+    [
+        "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()",
+        "import pandas as pd\nfrom IPython.display import display\ndisplay(pd.Series([1]))",
+        "import numpy as np\nnp.savez('a', x=[1])\narchive = np.load('a.npz')",
+        "from sklearn.linear_model import Ridge\nRidge().fit([[1], [2]], [1, 2])",
+    ],
+)
+def test_the_usual_libraries_do_not_stop_forking(runner, top_level):
+    assert forks(runner, top_level, "1") == ([1] * 3, True)
+
+
 def test_a_file_left_open_goes_on_from_where_it_was(runner):
     top_level = "open('a', 'w').write('123')\nfile = open('a', 'rb', 0)\nfile.read(1)"
     assert forks(runner, top_level, "file.read()") == ([b"23"] * 3, True)
