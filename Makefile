@@ -12,7 +12,7 @@ demo: $(READY)
 	@echo "  $(CURDIR)/results/projections/report.html"
 	@echo "  $(CURDIR)/results/pseudoinverse/report.html"
 
-test: $(READY)
+test: $(READY) $(if $(shell command -v npm),.venv/pyodide/.ready)
 	$(BIN)/pytest -n auto --dist loadfile
 
 lint: $(READY)
@@ -33,6 +33,15 @@ bench: $(READY) .venv/peers/.ready
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+# Python in WebAssembly, and JupyterLite's kernel for it. Without npm, their test is skipped.
+.venv/pyodide/.ready: $(READY)
+	rm -rf .venv/pyodide
+	npm install --silent --prefix .venv/pyodide pyodide@314.0.8
+	$(BIN)/python -m pip install --quiet --no-deps --no-compile --target .venv/pyodide/libraries \
+		--only-binary :all: --platform pyemscripten_2026_0_wasm32 --python-version 3.14 \
+		numpy==2.6.0 msgspec==0.23.0 jupyterlite-pyodide-kernel==0.9.0
 	touch $@
 
 .venv/peers/.ready: constraints.txt

@@ -44,7 +44,7 @@ _NOT = (
 # What `check()` imports, where JupyterLite must be told of it.
 IN_A_NOTEBOOK = ("cloudpickle", "jinja2", "msgspec", "numpy")
 # IPython is not here: it brings 50 MB, and whoever runs a notebook has it.
-DISTRIBUTIONS = (*IN_A_NOTEBOOK, "charset-normalizer", "platformdirs", "psutil", "pytest")
+DISTRIBUTIONS = (*IN_A_NOTEBOOK, "psutil", "pytest")
 
 
 def is_students(path: str) -> bool:

@@ -1,14 +1,15 @@
 """Run a student's file from a clean start, as grading will, on the public examples."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from msgspec import structs
 
 from grader import grading
-from grader.model import Note, Program, Result, msg
+from grader.model import Note, Program, Result, Unreadable, msg
 from grader.program.choosing import program_at, program_of
 from grader.program.records import File, Files
 from grader.selfcheck.checkup import Checkup, SavedFile
@@ -18,10 +19,24 @@ from grader.session.runner import Runner
 SUFFIXES = (".ipynb", ".py")
 
 
+@contextmanager
+def _only_utf8() -> Iterator[None]:
+    """Grading reads other encodings too, with a library that a student's install leaves out."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name != "charset_normalizer":
+            raise
+        message = msg("A file of yours is not saved as UTF-8. Save it so, and check again.")
+        raise Unreadable(message) from None
+
+
+@_only_utf8()
 def read(handout: Handout, path: Path) -> Program:
     return program_at(path, handout.outline, handout.suite.assignment.limits)
 
 
+@_only_utf8()
 def worked_in(handout: Handout) -> Path:
     """The file that would be graded if the whole folder were handed in."""
     paths = [path for path in handout.root.iterdir() if path.suffix.lower() in SUFFIXES]

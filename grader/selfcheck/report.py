@@ -27,6 +27,7 @@ _SIGNS = {
     State.FORM: ("[..]", "36"),
     State.UNCHECKED: ("[..]", "36"),
 }
+_MINUTES_IN_A_DAY = 24 * 60
 _last_template: list[tuple[Language, Template]] = []
 
 
@@ -103,12 +104,18 @@ def _template(language: Language) -> Template:
 
 
 def _source(saved: SavedFile) -> Message:
-    """With its age too, since a server's clock may be in another time zone."""
+    """A recent file is given its age too, since a server's clock may be in another time zone."""
+    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(saved.saved_at))
+    minutes = max(0, int(time.time() - saved.saved_at) // 60)
+    if minutes >= _MINUTES_IN_A_DAY:
+        return msg(
+            "Checked from a clean start: `{file}`, as saved on {time}.", file=saved.name, time=when
+        )
     return msg(
         "Checked from a clean start: `{file}`, as saved {minutes} min ago ({time}).",
         file=saved.name,
-        minutes=max(0, int(time.time() - saved.saved_at) // 60),
-        time=time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(saved.saved_at)),
+        minutes=minutes,
+        time=when,
     )
 
 

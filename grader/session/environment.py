@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Libraries look for some of these and fail if they exist but cannot be read.
 _SYSTEM = """
@@ -44,7 +42,8 @@ main()
 
 def font_cache() -> str:
     """Matplotlib's list of fonts takes seconds to make, so it is kept between runs."""
-    return os.path.join(platformdirs.user_cache_dir("gabarito"), "matplotlib")
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(os.path.join("~", ".cache"))
+    return os.path.join(caches, "gabarito", "matplotlib")
 
 
 def library_folders() -> list[str]:
