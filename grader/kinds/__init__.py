@@ -2,6 +2,7 @@
 
 from grader.kinds.base import Declaration, Kind
 from grader.kinds.choice import CHOICE
+from grader.kinds.class_ import CLASS
 from grader.kinds.function import FUNCTION
 from grader.kinds.plot import PLOT
 from grader.kinds.true_false import TRUE_FALSE
@@ -11,7 +12,8 @@ from grader.model import GraderError, Task, TaskOutline
 
 __all__ = ["Declaration", "Kind", "kind_of"]
 
-_KINDS = {kind.name: kind for kind in (FUNCTION, VARIABLE, TRUE_FALSE, CHOICE, PLOT, WRITTEN)}
+_ALL = (FUNCTION, CLASS, VARIABLE, TRUE_FALSE, CHOICE, PLOT, WRITTEN)
+_KINDS = {kind.name: kind for kind in _ALL}
 
 
 def kind_of(task: Task | TaskOutline) -> Kind:

@@ -35,6 +35,7 @@ class Site:
 
     name: str
     value: Any  # What the name is bound to: the stub, or the declaration itself.
+    source: str
     tree: ast.Module
     setup: str
 
@@ -56,6 +57,8 @@ class Kind(ABC):
     name: str  # Stored in gradebooks and seen by templates, so it never changes.
     by_hand = False  # A person marks it.
     takes_input = False  # It is code that is tried on inputs, so a case may be shown in full.
+    has_cases = False  # It may have `@hidden` groups and `examples`.
+    has_scenarios = False  # It may have `@scenario`s.
     named = True  # The answer is found under the task's name.
     drawn = False  # The answer is found among the figures.
     personal = False  # Where students have data of their own, so are their answers.

@@ -11,20 +11,25 @@ from grader.kinds.base import Declaration, Definition, Kind, Site
 from grader.kinds.settings import accepts, checked_by, prose
 from grader.model import AssignmentError, Case, Task, TaskOutline
 from grader.values import wire
+from grader.values.types.parcels import opened, pickles_in
 
 if TYPE_CHECKING:
     from grader.session.base import Outcome, Relay, Session
 
 _NO_LIMIT = 1 << 62  # The author's own data.
-_ENCODED: weakref.WeakKeyDictionary[Case, bytes] = weakref.WeakKeyDictionary()
+_ENCODED: weakref.WeakKeyDictionary[Case, tuple[bytes, dict[str, bytes]]] = (
+    weakref.WeakKeyDictionary()
+)
 
 
 class Function(Kind):
     name = "function"
     takes_input = True
+    has_cases = True
+    has_scenarios = True
 
     def define(self, declared: Declaration, site: Site) -> Definition:
-        starter, parameters = stubs.starter(site.value, site.tree, site.setup)
+        starter, parameters = stubs.function_starter(site)
         statement = prose(site.value.__doc__, "the statement (the stub's docstring)")
         return Definition(statement, starter, checked_by(declared.check, parameters), parameters)
 
@@ -32,9 +37,10 @@ class Function(Kind):
         self, session: Session, task: Task, case: Case, cpu: float, relay: Relay | None
     ) -> Outcome:
         if case not in _ENCODED:  # A whole class is sent the same bytes.
-            _ENCODED[case] = wire.encode(list(case.arguments.values()), _NO_LIMIT)
-        forbid = task.outline.forbid
-        return session.call(task.name, _ENCODED[case], cpu=cpu, forbid=forbid, relay=relay)
+            values = list(case.arguments.values())
+            _ENCODED[case] = wire.encode(values, _NO_LIMIT), pickles_in(values)
+        (arguments, _), forbid = _ENCODED[case], task.outline.forbid
+        return session.call(task.name, arguments, cpu=cpu, forbid=forbid, relay=relay)
 
     def validate_mistake(self, task: TaskOutline, mistake: Callable[..., Any]) -> None:
         if not accepts(mistake, len(task.parameters)):
@@ -44,7 +50,8 @@ class Function(Kind):
     def mistake_inputs(
         self, mistake: Callable[..., Any], case: Case, variable: Callable[[str], Any]
     ) -> list[Any]:
-        return list(wire.decode(wire.encode(list(case.arguments.values()))))  # Copies.
+        values = list(case.arguments.values())
+        return list(opened(wire.as_sent(values), pickles_in(values)))
 
     def guesses(self, task: TaskOutline) -> Iterator[tuple[str, Any]]:
         usual: tuple[Any, ...] = (None, 0, 1, True, False, [])

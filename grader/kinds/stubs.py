@@ -4,46 +4,72 @@ import ast
 import builtins
 import copy
 import re
-from types import FunctionType
+import textwrap
 from typing import Any
 
+from grader.kinds.base import Site
 from grader.model import AssignmentError
 
 _EMPTY_BODY = re.compile(r"pass|\.\.\.|raise NotImplementedError.*")
 
 
-def starter(stub: FunctionType, tree: ast.Module, setup: str) -> tuple[str, tuple[str, ...]]:
-    """The stub with no decorator and `...` for a body, and the names of its parameters."""
-    node = _definition(stub, tree)
+def function_starter(site: Site) -> tuple[str, tuple[str, ...]]:
+    """The stub with no decorator or docstring, and the names of its positional parameters."""
+    stub, node = site.value, _definition(site)
+    assert isinstance(node, ast.FunctionDef)
     signature = copy.deepcopy(node.args)
-    if signature.vararg or signature.kwarg or signature.kwonlyargs:
-        raise AssignmentError(
-            "arguments are passed by position, so a stub takes no `*` or `**` parameters."
-        )
-    body = node.body[ast.get_docstring(node) is not None :]
-    if not all(_EMPTY_BODY.fullmatch(ast.unparse(statement)) for statement in body):
-        raise AssignmentError(
-            "a stub holds only its docstring, since the spec is public. Move the code to"
-            " solution.py."
-        )
-    known = {*re.findall(r"\w+", setup), *dir(builtins)}
+    known = {*re.findall(r"\w+", site.setup), *dir(builtins)}
     parameters = [*signature.posonlyargs, *signature.args]
-    for parameter in parameters:
+    for parameter in (*parameters, *signature.kwonlyargs):
         parameter.annotation = _annotation(parameter.annotation, known)
     signature.defaults = [_literal(default) for default in stub.__defaults__ or ()]
+    by_name = stub.__kwdefaults__ or {}
+    signature.kw_defaults = [
+        _literal(by_name[name.arg]) if name.arg in by_name else None
+        for name in signature.kwonlyargs
+    ]
     returns = _annotation(node.returns, known)
     arrow = f" -> {ast.unparse(returns)}" if returns else ""
-    code = f"def {node.name}({ast.unparse(signature)}){arrow}:\n    ..."
-    return code, tuple(parameter.arg for parameter in parameters)
+    header = f"def {node.name}({ast.unparse(signature)}){arrow}:"
+    empty = all(_EMPTY_BODY.fullmatch(ast.unparse(statement)) for statement in node.body[1:])
+    body = "    ..." if empty else _below_docstring(node, site.source)
+    return f"{header}\n{body}", tuple(parameter.arg for parameter in parameters)
 
 
-def _definition(stub: FunctionType, tree: ast.Module) -> ast.FunctionDef:
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef):
-            first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
-            if (node.name, first) == (stub.__name__, stub.__code__.co_firstlineno):
-                return node
-    raise AssignmentError("`@task` belongs on a plain `def` at the top level of the spec.")
+def class_starter(site: Site) -> str:
+    """The class as it is written, less `@task` and the docstring."""
+    node = _definition(site)
+    assert isinstance(node, ast.ClassDef)
+    decorators = [f"@{ast.unparse(d)}" for d in node.decorator_list if not _is_task(d)]
+    bases = ", ".join(map(ast.unparse, [*node.bases, *node.keywords]))
+    header = f"class {node.name}({bases}):" if bases else f"class {node.name}:"
+    body = _below_docstring(node, site.source) if node.body[1:] else "    ..."
+    return "\n".join([*decorators, header, body])
+
+
+def _is_task(decorator: ast.expr) -> bool:
+    return isinstance(decorator, ast.Call) and any(k.arg == "points" for k in decorator.keywords)
+
+
+def _below_docstring(node: ast.FunctionDef | ast.ClassDef, source: str) -> str:
+    """The code that students are given, with its comments, also those that close it."""
+    if node.body[1].lineno == node.body[0].end_lineno:  # After a semicolon.
+        return textwrap.indent("\n".join(map(ast.unparse, node.body[1:])), "    ")
+    lines = source.split("\n")
+    end = node.end_lineno or node.lineno
+    while end < len(lines) and re.match(r"\s+#", lines[end]):
+        end += 1
+    return "\n".join(lines[node.body[0].end_lineno : end]).strip("\n")
+
+
+def _definition(site: Site) -> ast.FunctionDef | ast.ClassDef:
+    for node in site.tree.body:
+        defines = isinstance(node, ast.FunctionDef | ast.ClassDef) and node.decorator_list
+        if defines and getattr(node, "name", "") == site.value.__name__:
+            return node  # type: ignore[return-value]
+    raise AssignmentError(
+        "`@task` belongs on a plain `def` or `class` at the top level of the spec."
+    )
 
 
 def _annotation(node: ast.expr | None, known: set[str]) -> ast.expr | None:

@@ -20,6 +20,7 @@ def variable(*, points: float, statement: str, check: CheckLike = None) -> Decla
 
 class Variable(Kind):
     name = "variable"
+    has_scenarios = True
     personal = True
 
     def define(self, declared: Declaration, site: Site) -> Definition:

@@ -1,7 +1,7 @@
 """An assignment as its author wrote it, and the suite that a build makes of it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -74,9 +74,31 @@ class Outline(Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, eq=False)
+class Script:
+    """A function marked `@scenario`, with all that one run of it needs."""
+
+    name: str
+    function: bytes  # Its pickle.
+    file: str
+    source: str  # Of that file.
+    literals: frozenset[str]  # Its string constants, which hold nothing of any run.
+    public: bool
+    seed: int = 0  # Of its `rng`.
+    plain: frozenset[str] = frozenset()  # The steps at which the reference gave nothing but data.
+    mistake: bytes = b""  # The pickle of a `@mistake`, to put in the answer's place first.
+
+
+@dataclass(frozen=True, eq=False)
 class Case:
+    """One question for a submission: a call's arguments, a scenario, or (empty) a value."""
+
     label: str
     arguments: dict[str, Any]  # In the stub's order once loaded.
+    script: Script | None = None
+
+    def with_script(self, **changes: Any) -> "Case":
+        assert self.script
+        return replace(self, script=replace(self.script, **changes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +127,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Generator:
-    """A function marked `@hidden`."""
+    """One hidden group: a function marked `@hidden`, or what yields a `@scenario` as a case."""
 
     task: str
     name: str
@@ -154,6 +176,7 @@ class Key:
     examples: tuple[Trial, ...] = ()
     groups: tuple[Group, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)  # By the mistake's name.
+    by_scenarios: bool = False  # Scenarios grade it, so its value is never compared as a whole.
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,6 +61,9 @@ class Shown(Record, frozen=True, kw_only=True):
     wrong: bytes = b""  # See `Comparison.wrong`.
     place: Place | None = None  # Where it raised.
     output: str = ""  # What it printed.
+    # A scenario has steps in place of arguments: as code that runs, or else in brief.
+    code: str = ""
+    sketch: str = ""
 
 
 class GroupResult(Record, frozen=True, kw_only=True):

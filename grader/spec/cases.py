@@ -1,12 +1,16 @@
 """Validate a case against its task's stub."""
 
 import ast
+import pickle
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from grader.model import AssignmentError, Case, Task
 from grader.values import wire
-from grader.values.walk import foreign_in
+from grader.values.packing import packed
+from grader.values.types.parcels import Parcel, pickles_in
+from grader.values.walk import mapped
 
 _NO_LIMIT = 1 << 31  # The assignment's own limit applies when the case is sent.
 
@@ -15,6 +19,8 @@ def ordered(task: Task, case: object) -> Case:
     """The case as a runner will see it: a copy, with its arguments in the stub's order."""
     if not isinstance(case, Case):
         raise AssignmentError(f"expected a `case(...)`, but found a {type(case).__name__}.")
+    if case.script:
+        return case
     if not isinstance(case.label, str):
         raise AssignmentError("a case's label must be text. Give arguments by name: `case(X=...)`.")
     which = f"the case {case.label!r}" if case.label else "a case"
@@ -39,13 +45,13 @@ def _defaults(starter: str) -> int:
 
 def _sent(value: Any, name: str, which: str) -> Any:
     try:
-        copy = wire.decode(wire.encode(value, _NO_LIMIT), _NO_LIMIT)
-    except wire.WireError as error:
+        value = packed(value)
+        pickles = pickles_in(value)
+        copy = wire.as_sent(value, _NO_LIMIT)
+    except (wire.WireError, TypeError, pickle.PicklingError) as error:
         raise AssignmentError(f"`{name}` in {which} cannot be sent: {error}.") from None
-    if foreign := foreign_in(copy):
-        raise AssignmentError(
-            f"`{name}` in {which} holds a {foreign.type_name}, and cases carry only data: numbers,"
-            " text, containers, arrays, Series and DataFrames. To give students a function,"
-            " define it in SETUP and pass its parameters in the case."
-        )
-    return copy
+
+    def filled(leaf: Any) -> Any:
+        return replace(leaf, pickled=pickles[leaf.code]) if isinstance(leaf, Parcel) else leaf
+
+    return mapped(filled, copy) if pickles else copy

@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from grader.kinds import Declaration
+from grader.kinds.class_ import CLASS
 from grader.kinds.function import FUNCTION
 from grader.kinds.settings import CheckLike
 from grader.model import AssignmentError, Case
@@ -20,27 +21,36 @@ class HiddenMark:
 
 
 @dataclass(frozen=True, eq=False)
+class ScenarioMark:
+    task: Any
+    weight: Any
+
+
+@dataclass(frozen=True, eq=False)
 class MistakeMark:
     task: Any
     hint: Any
 
 
-Mark = Declaration | HiddenMark | MistakeMark
+Mark = Declaration | HiddenMark | ScenarioMark | MistakeMark
+_MARKS = "_gabarito_marks"
 
 
 def marks_of(value: object) -> tuple[Mark, ...]:
     if isinstance(value, Declaration):
         return (value,)
-    return tuple(getattr(value, "__dict__", {}).get("_gabarito_marks", ()))
+    return tuple(getattr(value, "__dict__", {}).get(_MARKS, ()))
 
 
 def _marking(mark: Mark) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
-        if not isinstance(function, FunctionType):
-            raise AssignmentError(f"only a `def` can be marked, not a {type(function).__name__}.")
-        function.__dict__["_gabarito_marks"] = (mark, *marks_of(function))
+        if not isinstance(function, FunctionType | type):
+            raise AssignmentError(
+                f"only a `def` or a `class` can be marked, not a {type(function).__name__}."
+            )
+        setattr(function, _MARKS, (mark, *marks_of(function)))
         # One made inside a helper may never be bound to a name, so tell the file being loaded.
-        getattr(function.__globals__, "decorated", []).append(function)
+        getattr(getattr(function, "__globals__", None), "decorated", []).append(function)
         return function
 
     return decorate
@@ -69,7 +79,9 @@ def task(
     forbid: Iterable[Any] = (),
     uses: Iterable[Any] = (),
 ) -> Callable[[Function], Function]:
-    """Mark a stub as a function to write. Its docstring is the statement.
+    """Mark a stub as a function or a class to write.
+
+    Its docstring is the statement. Any code in it is given to the students.
 
     Args:
         points: What the task is worth.
@@ -85,7 +97,12 @@ def task(
     """
     if stub is not None:
         raise AssignmentError("write `@task(points=...)`, with every setting named.")
-    return _marking(Declaration(FUNCTION, points, None, check, examples, forbid, uses))
+
+    def decorate(marked: Function) -> Function:
+        kind = CLASS if isinstance(marked, type) else FUNCTION
+        return _marking(Declaration(kind, points, None, check, examples, forbid, uses))(marked)
+
+    return decorate
 
 
 def hidden(task: str, weight: float = 1) -> Callable[[Function], Function]:
@@ -102,6 +119,26 @@ def hidden(task: str, weight: float = 1) -> Callable[[Function], Function]:
             yield case(x=rng.normal(size=50))
     """
     return _marking(HiddenMark(_name(task, "hidden"), weight))
+
+
+def scenario(task: str, weight: float = 1) -> Callable[[Function], Function]:
+    """Mark `test(student, rng)` as one group, all or nothing. In `spec.py` it is a public example.
+
+    It is ordinary test code, in which `student.NAME` is anything that the submission defines.
+
+    Args:
+        task: The name of the function, class or variable that it tests.
+        weight: The group's share of the task's points, beside the other groups' weights.
+
+    Example:
+        @scenario("Ridge")
+        def fitting(student, rng):
+            "This docstring describes the group to students."
+            model = student.Ridge(lam=0.5)
+            model.fit(rng.normal(size=(9, 2)), rng.normal(size=9))
+            observe("predictions", model.predict(np.eye(2)))
+    """
+    return _marking(ScenarioMark(_name(task, "scenario"), weight))
 
 
 def mistake(task: str, hint: str | None = None) -> Callable[[Function], Function]:

@@ -13,9 +13,10 @@ from typing import Any
 from grader.kinds import Declaration
 from grader.model import AssignmentError, GraderError
 from grader.spec.marks import Mark, marks_of
+from grader.values.packing import AUTHORS_MODULE, remember_source
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Marked:
     name: str
     line: int
@@ -25,6 +26,8 @@ class Marked:
 
 @dataclass(frozen=True)
 class Source:
+    filename: str
+    text: str
     tree: ast.Module
     names: dict[str, Any]
     marked: list[Marked]  # In the order written.
@@ -39,18 +42,19 @@ class _Namespace(dict[str, Any]):
         self.decorated: list[Any] = []
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if isinstance(value, Declaration) or inspect.isfunction(value):
+        if marks_of(value) if isinstance(value, Declaration | type) else inspect.isfunction(value):
             self.bindings.setdefault(id(value), (name, sys._getframe(1).f_lineno, value))
         super().__setitem__(name, value)
 
 
 def run(source: str, filename: str) -> Source:
-    # No such module can be imported, so cloudpickle carries the author's functions by value.
-    names = _Namespace(__name__="<assignment>", __file__=filename)
+    names = _Namespace(__name__=AUTHORS_MODULE, __file__=filename)
+    source = source.removeprefix("\ufeff")
+    remember_source(filename, source)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*invalid escape sequence")  # LaTeX, harmlessly.
-            tree = ast.parse(source.removeprefix("\ufeff"), filename)
+            tree = ast.parse(source, filename)
             code = compile(tree, filename, "exec", dont_inherit=True, optimize=0)
         exec(code, names)
     except (Exception, SystemExit) as error:
@@ -63,7 +67,7 @@ def run(source: str, filename: str) -> Source:
         for name, line, value in names.bindings.values()
         for mark in marks_of(value)
     ]
-    return Source(tree, names, marked)
+    return Source(filename, source, tree, names, marked)
 
 
 def _failure(error: BaseException, filename: str) -> str:

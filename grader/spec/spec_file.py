@@ -20,7 +20,10 @@ from grader.model import (
     TaskOutline,
 )
 from grader.spec.cases import ordered
-from grader.spec.source import Marked, blaming, run
+from grader.spec.hidden_file import description, named_task
+from grader.spec.marks import ScenarioMark
+from grader.spec.scripts import scenario_case
+from grader.spec.source import Marked, Source, blaming, run
 
 _CSV_COLUMNS = ("student", "name", "status", "total", "max")
 
@@ -34,9 +37,13 @@ def load_spec(id: str, source: str, filename: str) -> Assignment:
         if not spec.marked:
             raise AssignmentError("there is no task. Mark a stub with `@task(points=...)`.")
     tasks: dict[str, Task] = {}
-    for marked in spec.marked:
+    scenarios = [marked for marked in spec.marked if isinstance(marked.mark, ScenarioMark)]
+    for marked in (marked for marked in spec.marked if marked not in scenarios):
         with blaming(f"{filename}, line {marked.line}, task `{marked.name}`"):
-            tasks[marked.name] = _task(marked, tasks, spec.tree, setup)
+            tasks[marked.name] = _task(marked, tasks, spec, setup)
+    for marked in scenarios:
+        with blaming(f"{filename}, line {marked.line}, scenario `{marked.name}`"):
+            _add_example(marked, tasks, spec)
     title, _, intro = heading.partition("\n")
     outlines = tuple(task.outline for task in tasks.values())
     return Assignment(
@@ -75,7 +82,7 @@ def _settings(names: Mapping[str, Any]) -> tuple[str, Limits]:
     return inspect.cleandoc("\n" + setup.strip("\n")).strip(), limits
 
 
-def _task(marked: Marked, earlier: Mapping[str, Task], tree: ast.Module, setup: str) -> Task:
+def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str) -> Task:
     name, mark = marked.name, marked.mark
     if not isinstance(mark, Declaration):
         raise AssignmentError("`@hidden` and `@mistake` are secret. Move this to hidden.py.")
@@ -85,7 +92,7 @@ def _task(marked: Marked, earlier: Mapping[str, Task], tree: ast.Module, setup: 
         raise AssignmentError("grades.csv has a column of its own by this name. Rename the task.")
     if name == "check":
         raise AssignmentError("`from grader import check` would replace it. Rename the task.")
-    defined = mark.kind.define(mark, Site(name, marked.value, tree, setup))
+    defined = mark.kind.define(mark, Site(name, marked.value, spec.text, spec.tree, setup))
     outline = TaskOutline(
         name=name,
         kind=Kind(mark.kind.name),
@@ -98,6 +105,14 @@ def _task(marked: Marked, earlier: Mapping[str, Task], tree: ast.Module, setup: 
     )
     task = Task(outline, defined.starter, defined.check)
     return replace(task, examples=tuple(ordered(task, case) for case in _several(mark.examples)))
+
+
+def _add_example(marked: Marked, tasks: dict[str, Task], spec: Source) -> None:
+    assert isinstance(marked.mark, ScenarioMark)
+    outline = named_task((task.outline for task in tasks.values()), marked.mark.task)
+    case = replace(scenario_case(marked, outline, spec, public=True), label=description(marked))
+    task = tasks[outline.name]
+    tasks[outline.name] = replace(task, examples=(*task.examples, case))
 
 
 def _several(value: Any) -> list[Any]:
@@ -120,6 +135,6 @@ def _forbidden(entry: Any) -> str:
 
 def _used(entry: Any, earlier: Mapping[str, Task]) -> str:
     name = str(getattr(entry, "__name__", entry))
-    if name not in earlier or not kind_of(earlier[name]).takes_input:
+    if name not in earlier or not kind_of(earlier[name]).has_cases:
         raise AssignmentError(f"`uses` names `{name}`, which is not an earlier function task.")
     return name

@@ -103,8 +103,6 @@ def stub(settings="points=1", signature="f(x)", body='"""Do it."""'):
         (stub("pionts=1"), "pionts"),
         (stub(body="..."), "statement"),
         (stub(body='"""$\\frac12$"""'), "raw string"),
-        (stub(body='"""Do it."""; return x'), "the spec is public"),
-        (stub(signature="f(*xs)"), "by position"),
         (stub(signature="f(x=np.eye(2))"), "plain literal"),
         (stub(signature="total(x)"), "grades.csv"),
         (stub() + stub(), "line 6, task `f`: an earlier task has this name"),
@@ -186,3 +184,10 @@ def test_a_broken_hidden_file_gets_one_message_that_names_the_culprit(assignment
     with pytest.raises(AssignmentError) as raised:
         load_hidden(assignment, IMPORTS + source, "hidden.py")
     assert str(raised.value).startswith("hidden.py, line ") and words in str(raised.value)
+
+
+def test_a_stub_may_hold_given_code_and_take_any_parameters():
+    source = IMPORTS + stub(signature="f(x, *more, tol=2 * 3)", body='"""Do it."""; return x')
+    [task] = load_spec("demo", source, "spec.py").tasks
+    assert task.starter == "def f(x, *more, tol=6):\n    return x"
+    assert task.outline.parameters == ("x",)

@@ -1,0 +1,56 @@
+"""Turn a function marked `@scenario` into a case that can be stored and played."""
+
+import ast
+import pickle
+import re
+
+from grader.kinds import kind_of
+from grader.kinds.settings import accepts
+from grader.model import AssignmentError, Case, Script, TaskOutline
+from grader.spec.source import Marked, Source
+
+_TESTS = re.compile(r"observe|assert.*|raises|warns|fail")
+
+
+def scenario_case(marked: Marked, task: TaskOutline, source: Source, *, public: bool) -> Case:
+    """The case for seed 0."""
+    import cloudpickle
+
+    if not kind_of(task).has_scenarios:
+        raise AssignmentError(f"a {task.kind} task cannot have a `@scenario`.")
+    if isinstance(marked.value, type) or not accepts(marked.value, 2):
+        raise AssignmentError(f"a scenario takes two arguments: `def {marked.name}(student, rng)`.")
+    nodes = _reached(marked.value.__name__, source.tree)
+    if not any(map(_can_fail, nodes)):
+        raise AssignmentError("it tests nothing. Use `observe(...)`, `assert` or `pytest.raises`.")
+    try:
+        function = cloudpickle.dumps(marked.value)
+    except (TypeError, pickle.PicklingError) as error:
+        raise AssignmentError(f"it uses a global that cannot be copied: {error}.") from None
+    texts = (node.value for node in nodes if isinstance(node, ast.Constant))
+    literals = frozenset(text for text in texts if isinstance(text, str))
+    script = Script(marked.name, function, source.filename, source.text, literals, public)
+    return Case("", {}, script)
+
+
+def _reached(name: str, tree: ast.Module) -> list[ast.AST]:
+    """The code of the function, and of the file's other functions that it names."""
+    defined: dict[str, list[ast.AST]] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            defined.setdefault(node.name, []).append(node)
+    nodes: list[ast.AST] = []
+    names = [name]
+    for name in names:
+        for definition in defined.pop(name, ()):
+            inner = list(ast.walk(definition))
+            nodes += inner
+            names += (node.id for node in inner if isinstance(node, ast.Name))
+    return nodes
+
+
+def _can_fail(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return bool(_TESTS.fullmatch(name))
+    return isinstance(node, ast.Assert | ast.Raise)
