@@ -113,7 +113,7 @@ def stub(settings="points=1", signature="f(x)", body='"""Do it."""'):
         (stub("points=1, check=close(explain=lambda got, A: 1)"), "asks for `A`"),
         (stub("points=1, examples=[case('c', y=1)]"), "the case 'c' gives `y`"),
         (stub("points=1, examples=[case()]"), "lacks `x`"),
-        (stub("points=1, examples=[case(x=[np.sin])]"), "define it in SETUP"),
+        (stub("points=1, examples=[case(x=(k for k in [1]))]"), "cannot be sent"),
         (stub("points=1, examples=[{'x': 1}]"), "expected a `case(...)`"),
         ("q = choice(points=1, statement='s', options=['x', 'y'])", "a dict by letter"),
         ("q = choice(points=1, statement='s', options={'a': 'x', 'A': 'y'})", "must differ"),
