@@ -42,7 +42,7 @@ def audit(built: Build, runner: Runner, *, seeds: int = SEEDS) -> Audit:
             return [*drawn[task.name], *probes.invented(bench, task, suite.keys[task.name])]
 
         for task in tasks:
-            shortcuts.try_mistakes(bench, task, suite.keys[task.name], all_probes, found)
+            shortcuts.try_mistakes(bench, task, suite.keys[task.name], found)
         MutantRun(built, runner, limits, all_probes, found).run()
     if any(is_personal(assignment, task) for task in tasks):
         _try_students(built, methods, runner, found)

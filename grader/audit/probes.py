@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader import checks
 from grader.audit.findings import Audit, Finding
 from grader.audit.perturb import perturbed
 from grader.grading import judge
 from grader.model import AssignmentError, Case, Key, Task, Trial
 from grader.suite import cases
-from grader.suite.bench import Bench, jittered
+from grader.suite.bench import Bench
 from grader.suite.keys import locate
-from grader.suite.methods import Running
+from grader.suite.methods import ROUNDED, Running
 from grader.values import walk
+from grader.worker.protocol import Variation
 
 PERTURBED_PER_GROUP = 4
+HELD_OUT = [Variation(rounding=len(ROUNDED) + 1)]
 # An error of this many tolerances is no matter of round-off.
 CLEAR = 1e3
 
@@ -53,7 +54,7 @@ def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
                     if (identity := cases.identity([case])) not in seen:
                         seen.add(identity)
                         where = f"{locate(task, group.name, number, case)}, on another seed"
-                        trial = bench.measure(task, case, where, jittered(case, checks.JITTERS))
+                        trial = bench.measure(task, case, where)
                         hold_out(bench, task, trial, where, audit)
                         found.append(
                             Probe(trial, f"case {number} of {group.name}, on another seed")
@@ -64,23 +65,17 @@ def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
 
 
 def hold_out(bench: Bench, task: Task, trial: Trial, where: str, audit: Audit) -> None:
-    """Judge each right method on a rounding of the inputs that its tolerance has not seen.
-
-    Its plain answer went into the tolerance, so judging that would prove nothing.
-    """
-    for moved in jittered(trial.case, 1, stream="held out"):
-        for method in right_methods(bench, task):
-            outcome = method.ask(task, moved)
-            if method.fault(task, outcome):
-                continue
-            comparison = judge(task, trial, outcome.value)
+    """Judge each right method on a rounding of its steps that the tolerance has not seen."""
+    for method in right_methods(bench, task):
+        for answer in method.answers(task, trial.case, HELD_OUT):
+            comparison = judge(task, trial, answer)
             # A jump means that the rounding changed a rank or a branch, which no student's can.
             if comparison.margin is None or comparison.margin > CLEAR:
                 continue
             audit.tasks[task.name].saw_right(comparison.margin)
             if not comparison.passed:
                 raise AssignmentError(
-                    f"{method.method.file}: {where}: a right method fails when its inputs are "
+                    f"{method.method.file}: {where}: a right method fails when its steps are "
                     f"rounded another way ({comparison.margin:.2g} times the tolerance). "
                     "Make the case better conditioned."
                 )
@@ -103,13 +98,10 @@ def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
 def _settled(bench: Bench, task: Task, case: Case) -> Trial | None:
     try:
         outcome = bench.reference.answer(task, case, "")
-        trial = Trial(case, bench.rough(task, case, outcome.value), outcome.cpu)
-        asked = [(method, case) for method in right_methods(bench, task)]
-        asked += [(bench.reference, moved) for moved in jittered(case, 2, stream="settled")]
-        agree = not checks.uninformative(trial.expected) and all(
-            judge(task, trial, method.answer(task, inputs, "").value).passed
-            for method, inputs in asked
-        )
+        trial = Trial(case, bench.calibrated(task, case, outcome.value), outcome.cpu)
+        answers = [method.answer(task, case, "").value for method in right_methods(bench, task)]
+        answers += bench.reference.answers(task, case, ROUNDED[:2])  # These may show a flip.
+        agree = not trial.expected.doubt and all(judge(task, trial, got).passed for got in answers)
     except AssignmentError:  # A method or the author's check refuses it: not in the domain.
         return None
     return trial if agree else None

@@ -1,10 +1,9 @@
 """Wrong answers that need no runner: constants, memorised examples and declared mistakes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from grader.audit.findings import Audit, Finding
-from grader.audit.probes import Probe
 from grader.grading import judge
 from grader.kinds import kind_of
 from grader.model import Key, Task, Trial
@@ -52,26 +51,17 @@ def try_memorised(task: Task, key: Key, audit: Audit) -> None:
     audit.notes += [f"task {task.name}: hard-coding the examples passes group {g}." for g in passed]
 
 
-def try_mistakes(
-    bench: Bench, task: Task, key: Key, probes: Callable[[Task], Sequence[Probe]], audit: Audit
-) -> None:
+def try_mistakes(bench: Bench, task: Task, key: Key, audit: Audit) -> None:
+    """Note by how much each declared mistake fails. The build has seen to it that it does."""
     for mistake in (mistake for mistake in bench.mistakes if mistake.task == task.name):
-
-        def margins(trials: Sequence[Trial], mistake: Any = mistake) -> Iterator[float | None]:
-            for trial in trials:
-                answer = bench.mistaken(mistake, task, trial.case)
-                if isinstance(answer, BaseException):
-                    yield None
-                elif not (comparison := judge(task, trial, answer)).passed:
-                    yield comparison.margin
-
-        if failures := list(margins(graded(key))):
-            audit.tasks[task.name].caught(worst(failures))
-            continue
-        shown = next((probe.where for probe in probes(task) if list(margins([probe.trial]))), None)
-        advice = f"It fails {shown}: add such a case." if shown else "Add a case that it fails."
-        text = f"the mistake {mistake.name} earns full marks. {advice}"
-        audit.holes.append(Finding(task.name, text))
+        margins: list[float | None] = []
+        for trial in graded(key):
+            answer = bench.mistaken(mistake, task, trial.case)
+            if isinstance(answer, BaseException):
+                margins.append(None)
+            elif not (comparison := judge(task, trial, answer)).passed:
+                margins.append(comparison.margin)
+        audit.tasks[task.name].caught(worst(margins or [None]))
 
 
 def worst(margins: Sequence[float | None]) -> float | None:

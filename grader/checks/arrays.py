@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from grader.checks.diagnosis import diagnose, transposed
-from grader.checks.noise import spread
+from grader.checks.noise import Samples
+from grader.checks.tolerance import unmeasured
 from grader.model import AssignmentError, Comparison, Message, Verdict, msg
 from grader.values.base import Arguments, Array
 from grader.values.mismatch import wrong_type
 from grader.values.walk import inexact, largest, numbers
-
-RTOL = 1e-6
-SAFETY = 10  # How many times the measured noise an answer may be off by.
 
 EXTRA_AXIS = msg(
     "The values were accepted, but the answer has an extra axis of length 1. `.ravel()` gives a"
@@ -39,15 +37,17 @@ class Tolerance:
     def explicit(self) -> bool:
         return self.rtol is not None or self.atol is not None
 
-    def allowed(self, want: Array, noise: float) -> Any:
+    def allowed(self, want: Array, noise: Array | None) -> Any:
+        """What each entry of `want` may be off by. `noise` is its measured tolerance, if any."""
         sizes = np.abs(inexact(want))
         if self.atol is not None:
             return (self.rtol or 0) * sizes + self.atol
         if self.rtol is not None:
             # No relative tolerance can be met where the true value is zero.
-            return np.where(sizes <= noise, SAFETY * noise, 0) + self.rtol * sizes
+            zeros = np.where(sizes == 0, unmeasured(want), 0) if noise is None else noise
+            return zeros * (want.dtype.kind in "fc") + self.rtol * sizes
         if want.dtype.kind in "fc":
-            return RTOL * sizes + SAFETY * noise
+            return unmeasured(want) if noise is None else noise
         # Whole numbers reached through floats carry round-off, but never a visible fraction.
         return min(1e-9 * max(largest(want), 1), 1e-3)
 
@@ -102,17 +102,19 @@ def wrong_shape(got: Any, shape: tuple[int, ...], want: tuple[int, ...]) -> Comp
     return Comparison(Verdict.SHAPE, text)
 
 
-def noise_of(want: Array, others: list[Any], arguments: Arguments) -> float:
-    if want.dtype.kind not in "fc":
-        return 0.0
+def noise_of(want: Array, others: list[Any], tolerance: Tolerance) -> Samples | None:
+    """None where there is nothing to measure: in whole numbers, or with an author's `atol`."""
+    if want.dtype.kind not in "fc" or tolerance.atol is not None:
+        return None
     fits = (fitted(other, want) for other in others)
-    return spread(want, [fit[0] for fit in fits if isinstance(fit, tuple)], arguments)
+    runs = [inexact(fit[0]) for fit in fits if isinstance(fit, tuple)]
+    return Samples(inexact(want), runs, zeros_only=tolerance.explicit)
 
 
 def compare_arrays(
     got: Any,
     want: Array,
-    noise: float | None,
+    noise: Array | None,
     arguments: Arguments,
     tolerance: Tolerance,
     strict: bool = False,
@@ -123,8 +125,6 @@ def compare_arrays(
     array, notes = fit
     if want.size and (mismatch := _truth_mismatch(array, want)):
         return mismatch
-    if noise is None:
-        noise = noise_of(want, [], arguments)
     if array.dtype.kind in "iub" and want.dtype.kind in "iub" and not tolerance.explicit:
         allowed: Any = 0.0
         margins = np.where(array == want, 0, math.inf)  # As floats, large neighbours are equal.

@@ -39,6 +39,17 @@ def needs(check: object) -> set[str]:
     return set()
 
 
+def is_explicit(check: object) -> bool:
+    """Whether the author gave `check`, or any part of it, a tolerance of their own."""
+    if isinstance(check, dict):
+        return any(map(is_explicit, check.values()))
+    if not is_dataclass(check):
+        return False
+    settings = {field.name: getattr(check, field.name) for field in fields(check)}
+    given = (settings.get(name) for name in ("rtol", "atol", "tolerance"))
+    return any(isinstance(value, int | float) for value in given) or is_explicit(settings)
+
+
 def resembles(check: Check, got: Any, mistake: Expected, arguments: Arguments) -> bool:
     """Whether `got` is a known mistake's answer.
 

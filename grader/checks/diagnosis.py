@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.noise import EPS, condition
+from grader.checks.tolerance import EPS
 from grader.model import Comparison, Message, Verdict, msg
 from grader.values.base import Arguments, Array
 from grader.values.mismatch import not_finite
-from grader.values.walk import inexact, largest
+from grader.values.walk import inexact, largest, numbers
 
 Finding = tuple[Verdict, Message]
 
@@ -142,7 +142,7 @@ def _wrong_function(got: Array, want: Array, allowed: Any) -> Iterator[Finding]:
 def _imprecise(got: Array, want: Array, allowed: Any, arguments: Arguments) -> Iterator[Finding]:
     errors = np.abs(got - want)
     error = errors.max() / largest(want)
-    if error < 0.5 and error < 100 * EPS * condition(arguments) ** 2:
+    if error < 0.5 and error < 100 * EPS * _condition(arguments) ** 2:
         text = msg(
             "The answer is near, but round-off took too many digits. The input is ill-conditioned,"
             " and forming a product such as `A.T @ A` squares its condition number."
@@ -152,6 +152,21 @@ def _imprecise(got: Array, want: Array, allowed: Any, arguments: Arguments) -> I
     kept = (errors <= 1e-2 * np.abs(want) + 100 * allowed) | (np.abs(want) <= allowed)
     if error < _NEARLY and kept.all():
         yield Verdict.IMPRECISE, INACCURATE
+
+
+def _condition(arguments: Arguments) -> float:
+    """The worst condition number among the matrices given, units and null directions aside."""
+    worst = 1.0
+    for value in arguments.values():
+        matrix = numbers(value) if isinstance(value, np.ndarray | list) else None
+        if matrix is None or matrix.ndim != 2 or not 1 < min(matrix.shape) <= 500:
+            continue
+        tall = inexact(matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T)
+        sizes = np.abs(tall).max(axis=0)
+        if np.isfinite(sizes).all() and sizes.any():
+            values = np.linalg.svd(tall / np.where(sizes, sizes, 1), compute_uv=False)
+            worst = max(worst, float(values[0] / values[values > 1e-12 * values[0]][-1]))
+    return worst
 
 
 def _count(wrong: Array) -> Finding:

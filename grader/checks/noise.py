@@ -1,159 +1,188 @@
-"""Measure how far round-off moves a right answer, by jittering the inputs."""
+"""Measure the tolerance of a whole answer, from runs whose steps were rounded at random."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from grader.checks import tolerance
+from grader.checks.tolerance import RTOL, SAFETY, Data
 from grader.model import Check, Expected
 from grader.values.base import Arguments, Array
-from grader.values.walk import (
-    inexact,
-    is_inexact,
-    largest,
-    leaves,
-    mapped,
-    numbers,
-)
+from grader.values.walk import is_inexact, largest, leaves, mapped
 
-JITTERS = 4
-EPS = float(np.finfo(float).eps)
-# An answer that moves by this share of its size has changed branch (a rank, a sign, a tie).
-FLIP = 1e-2
-# The most relative noise granted without having been measured.
-_MOST_SLACK = 1e-7
+RUNS = 6  # See `tolerance.SAFETY`.
+COARSE_RUNS = 2  # One may happen to move little.
+# Most answers are so steady that the first runs tell all. One alone may happen not to move.
+_FIRST_RUNS = 2
+# An accepted solution's own error is seen directly, so fewer of its runs will do.
+_ACCEPTED_RUNS = 3
 
 
-class Doubtful(float):
-    """The noise of an answer that round-off all but decides."""
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """What `Check.noise` gives for one array: the answer, and the runs lined up with it.
+
+    `calibrate` puts the array's tolerance in its place.
+    """
+
+    want: Array
+    runs: Sequence[Array]
+    zeros_only: bool = False  # The author gave `rtol`, which settles every other entry.
+    is_share: bool = False  # `want` is 1, and each run is 1 plus a share, such as an angle.
+
+    @classmethod
+    def of_shares(cls, shares: Iterable[float]) -> "Samples":
+        """For a check that tells by one number, from 0 to about 1, how far each run is off."""
+        return cls(np.ones(()), [np.asarray(1 + share) for share in shares], is_share=True)
 
 
 def calibrate(
     check: Check,
     want: Any,
-    arguments: Arguments,
+    data: Any = (),
     *,
-    same: Sequence[Any] = (),
-    jittered: Sequence[Any] = (),
+    rounded: Iterable[Any] = (),
+    coarse: Iterable[Any] = (),
+    accepted: Iterable[tuple[Any, Iterable[Any]]] = (),
 ) -> Expected:
-    """`same` are other methods' answers to these inputs; `jittered`, anyone's to jittered ones."""
+    """The answer `want`, with the tolerance that `check` will allow each of its entries.
+
+    `data` holds the numbers that it was computed from, or is a function that returns them.
+    `rounded` and `coarse` yield the same method's answers with its steps rounded at random, by
+    the usual errors and by `COARSE` times those. `accepted` pairs other methods' answers with
+    their rounded ones. Each is read only as far as is needed.
+
+        calibrate(close(), 0.3, {"x": 0.1}, rounded=[0.3 + 1e-16, 0.3 - 1e-16])
+    """
+    given, doubts = Data(data), [0.0]
     with np.errstate(all="ignore"):
-        return Expected(want, check.noise(want, [*same, *jittered], arguments))
+        own = _Measured(check, want, given, rounded)
+        others = [own.beside(answer, runs) for answer, runs in accepted]
+        coarse_runs = own.lined_up(islice(coarse, COARSE_RUNS)) if own.is_unsteady() else {}
+
+        def settle(path: Path, samples: Samples) -> Array:
+            array, spread, data = samples.want, own.spreads[path], own.data_for(samples)
+            cancelled = (
+                path in coarse_runs
+                and not samples.is_share
+                and tolerance.has_cancelled(array, spread, coarse_runs[path].runs, data)
+            )
+            found = tolerance.allowance(array, spread, data, cancelled)
+            allowed = found.allowed if samples.runs else tolerance.unmeasured(array)
+            # Another method's round-off counts too, but chaos in it would excuse any error.
+            most = tolerance.DOUBTFUL * (data.ceiling if cancelled else largest(data.scales(array)))
+            for wider in (SAFETY * spreads[path] for spreads in others if path in spreads):
+                allowed = np.maximum(allowed, np.minimum(wider, most))
+            if samples.zeros_only:
+                return np.where(found.zeros, allowed, 0)
+            doubts.append(found.doubt)
+            return np.asarray(allowed)
+
+        noise = _replaced(own.tree, settle)
+    return Expected(want, noise, max(doubts))
 
 
-def uninformative(expected: Expected) -> bool:
-    return any(isinstance(noise, Doubtful) for noise in leaves(expected.noise))
+def carried(check: Check, expected: Expected, want: Any) -> Expected | None:
+    """The tolerance of `expected` scaled to `want`, the same answer on other data.
 
-
-def jitter(arguments: Arguments, rng: np.random.Generator) -> dict[str, Any] | None:
-    """The arguments with every float moved by about one rounding error; None if there is none."""
-    if not any(is_inexact(leaf) for leaf in leaves(dict(arguments))):
+    None if `want` needs runs of its own: round-off mattered in `expected`, or an entry of `want`
+    is so much smaller than it was that it may have cancelled.
+    """
+    tree = check.noise(want, [], {})
+    before, after = dict(_samples(check.noise(expected.value, [], {}))), dict(_samples(tree))
+    if before.keys() != after.keys():
         return None
-    salt = rng.integers(1 << 63, size=2, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
-    return dict(mapped(lambda leaf: _jittered(leaf, salt), arguments))
+    scaled = {}
+    for path, samples in after.items():
+        old, new, allowed = np.abs(before[path].want), np.abs(samples.want), expected.noise
+        for key in path:
+            allowed = allowed[key]
+        if old.shape != new.shape or not (largest(old) and largest(new)):
+            return None
+        growth, extra = largest(new) / largest(old), allowed - RTOL * old
+        usual = (extra >= 0) & (extra <= 2 * RTOL * largest(old))
+        if not (usual & (new >= tolerance.DOUBTFUL * old) & (new >= old * growth / 1e3)).all():
+            return None
+        scaled[path] = np.asarray(RTOL * new + extra * growth)
+    return Expected(want, _replaced(tree, lambda path, _: scaled[path]))
 
 
-def _jittered(leaf: Any, salt: Array) -> Any:
-    if not is_inexact(leaf):
-        return leaf
-    moved = _moved(np.asarray(leaf), salt)
-    return moved if isinstance(leaf, np.ndarray) else moved.item()
+Path = tuple[Any, ...]  # The keys that lead to one array inside an answer.
 
 
-def _moved(array: Array, salt: Array) -> Array:
-    """Move each entry by a step that depends on its mantissa alone.
+class _Measured:
+    """One method's rounded runs, and the spread of each array in its answer."""
 
-    Equal entries stay equal, and so do negatives and doubles: zeros, ties, symmetry and copied
-    columns all survive.
+    def __init__(self, check: Check, want: Any, data: Data, rounded: Iterable[Any]) -> None:
+        self._check, self._want, self._data = check, want, data
+        self.tree = check.noise(want, [], {})
+        self.samples = dict(_samples(self.tree))
+        if self.samples:
+            rounded = iter(rounded)
+            self._read(runs := list(islice(rounded, _FIRST_RUNS)))
+            if not all(map(self._is_settled, self.samples.values())):
+                self._read([*runs, *islice(rounded, RUNS - _FIRST_RUNS)])
+        self.spreads = {
+            path: tolerance.spread_of(samples.want, samples.runs, self.data_for(samples))
+            for path, samples in self.samples.items()
+        }
+
+    def _read(self, runs: list[Any]) -> None:
+        self.tree = self._check.noise(self._want, runs, {})
+        self.samples = dict(_samples(self.tree))
+
+    def _is_settled(self, samples: Samples) -> bool:
+        enough = len(samples.runs) == _FIRST_RUNS
+        return enough and tolerance.is_settled(samples.want, samples.runs, self.data_for(samples))
+
+    def data_for(self, samples: Samples) -> Data:
+        return Data() if samples.is_share else self._data
+
+    def is_unsteady(self) -> bool:
+        return any(
+            tolerance.is_unsteady(samples.want, self.spreads[path], self.data_for(samples))
+            for path, samples in self.samples.items()
+        )
+
+    def lined_up(self, answers: Iterable[Any]) -> dict[Path, Samples]:
+        return dict(_samples(self._check.noise(self._want, list(answers), {})))
+
+    def beside(self, answer: Any, rounded: Iterable[Any]) -> dict[Path, Array]:
+        """Another method's spreads, around its own answer: its error must not excuse itself."""
+        centres = self.lined_up([answer])
+        runs = self.lined_up(islice(rounded, _ACCEPTED_RUNS)) if centres else {}
+        return {
+            path: tolerance.spread_of(centre.runs[0], runs[path].runs, self.data_for(centre))
+            for path, centre in centres.items()
+            if centre.runs
+        }
+
+
+def _samples(tree: Any, path: Path = ()) -> Iterator[tuple[Path, Samples]]:
+    if isinstance(tree, Samples):
+        yield path, tree
+    elif isinstance(tree, dict):
+        for key, part in tree.items():
+            yield from _samples(part, (*path, key))
+
+
+def _replaced(tree: Any, change: Callable[[Path, Samples], Any], path: Path = ()) -> Any:
+    if isinstance(tree, dict):
+        return {key: _replaced(part, change, (*path, key)) for key, part in tree.items()}
+    return change(path, tree) if isinstance(tree, Samples) else tree
+
+
+def jitter(arguments: Arguments, seed: int) -> dict[str, Any] | None:
+    """`arguments` with every float off by a rounding error; None if they hold no float.
+
+    This tries the round-off of code whose steps cannot be rounded: a student's, or a mistake.
     """
-    moved = array.copy()
-    if array.dtype.kind == "c":
-        moved.real, moved.imag = _moved(array.real, salt), _moved(array.imag, salt)
-        return moved
-    with np.errstate(all="ignore"):
-        bits = np.frexp(np.abs(array.astype(float).ravel()))[0].view(np.uint64) ^ salt[0]
-        for factor in salt:
-            bits = (bits ^ (bits >> np.uint64(32))) * factor
-        steps = np.array([-1, -0.5, 0.5, 1])[bits >> np.uint64(62)].reshape(array.shape)
-        stepped = (array * (1 + 2 * steps * float(np.finfo(array.dtype).eps))).astype(array.dtype)
-    np.copyto(moved, stepped, where=np.isfinite(stepped))
-    return moved
+    from grader.worker.rounding.errors import Errors
 
-
-def condition(arguments: Arguments) -> float:
-    """The worst condition number among the matrices given, units and null directions aside."""
-    worst = 1.0
-    for value in arguments.values():
-        matrix = numbers(value) if isinstance(value, np.ndarray | list) else None
-        if matrix is None or matrix.ndim != 2 or not 1 < min(matrix.shape) <= 500:
-            continue
-        tall = inexact(matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T)
-        sizes = np.abs(tall).max(axis=0)
-        if np.isfinite(sizes).all() and sizes.any():
-            values = np.linalg.svd(tall / np.where(sizes, sizes, 1), compute_uv=False)
-            worst = max(worst, float(values[0] / values[values > 1e-12 * values[0]][-1]))
-    return worst
-
-
-def _slack(amplification: float, entries: int) -> float:
-    """The relative noise of a sound method that nobody measured.
-
-    Textbook methods square the condition number, and the more entries an answer has, the surer
-    it is that one is near zero, where a relative tolerance is no help.
-    """
-    squared = 10 * EPS * min(amplification, 1e8) ** 2
-    return min(max(squared, 1e-13 * min(entries + 10, 1e4)), _MOST_SLACK)
-
-
-def spread(want: Array, others: Sequence[Array], arguments: Arguments) -> float:
-    """The noise of one array of floats, given right answers of the same shape."""
-    size, finite = largest(want), np.isfinite(want)
-    exact = inexact(want)[finite]
-    moves = [float(np.abs(other[finite] - exact).max(initial=0)) for other in others]
-    given = [array for leaf in leaves(dict(arguments)) if (array := numbers(leaf)) is not None]
-    conditioning = condition(arguments)
-    slack = _slack(conditioning, want.size)
-    if (noise := _noise_of_zero(size, moves, given, slack)) is not None:
-        return noise
-    near = [move for move in moves if move <= FLIP * size]
-    measured = max(near, default=0)
-    least = size * max(_slack(measured / size / EPS, want.size), slack, np.finfo(want.dtype).eps)
-    # What is left of an input after cancellation, as a residual is, keeps that input's round-off.
-    for whole in (largest(array) for array in given if array.shape == want.shape):
-        if EPS * whole / 10 <= measured <= 1000 * EPS * whole:
-            least = max(least, slack * min(whole, 100 * size))
-    doubtful = measured > FLIP * size / 10 or 2 * len(near) < len(moves)
-    # With no inputs, nothing tells a zero's round-off from a tiny true value: the author must.
-    doubtful |= not arguments and not moves and size < 1e-10
-    return (Doubtful if doubtful else float)(max(measured, least))
-
-
-def _noise_of_zero(
-    size: float, moves: list[float], given: list[Array], slack: float
-) -> float | None:
-    """The noise of an answer that is zero but for round-off, or None for any other answer.
-
-    Such an answer has no scale of its own, so it borrows one from the inputs.
-    """
-    scales = sorted(filter(None, map(largest, given))) or [1.0]
-    round_off = 10 * slack * math.prod(max(scale, 1) for scale in scales[-2:])
-    # A jump of many orders of magnitude is a change of rank, not round-off.
-    small = [move for move in moves if 0 < move <= min(round_off, 1e6 * size or math.inf)]
-    whole = any(array.ndim for array in given) and not any(map(is_inexact, given))
-    # Digits that mostly survive jitter are real ones, however small the answer is.
-    kept = sum(0 < move <= FLIP * size for move in moves)
-    unsteady = max(small, default=0) > FLIP * size and 2 * kept <= len(moves)
-    if size > round_off or not (
-        size == 0 or unsteady or (whole and size < min(1e-14 * scales[-1], 1e-11))
-    ):
+    if not any(map(is_inexact, leaves(dict(arguments)))):
         return None
-    if not small:
-        # The answer may have no units, and then tiny inputs do not make its round-off tiny.
-        return max(slack * scales[-1], min(1e-14, 1e-4 * scales[-1]))
-    # The steadiest method's round-off tells how large the terms were that cancelled.
-    terms = max(size, min(small)) / EPS
-    terms = max((scale for scale in scales if terms / 1e4 < scale < 100 * terms), default=terms)
-    terms = min(terms, max(scales[-1], 1))
-    measured = max([*small, *(move for move in moves if move <= FLIP * terms / 10)])
-    return max(measured, slack * terms)
+    errors = Errors(seed)
+    return dict(mapped(lambda leaf: errors.given(leaf) if is_inexact(leaf) else leaf, arguments))

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.noise import Samples
 from grader.model import AssignmentError, Comparison, Expected, Message, Verdict, msg
 from grader.values.base import Arguments, Array
 from grader.values.mismatch import PASSED
 
 _NO_PLOT = Comparison(Verdict.BLANK, msg("No plot was drawn."))
+_UNSEEN = 1e-4  # Of an axis's range: a tenth of a pixel, in a figure 1,000 pixels wide.
 _FAR = 1 << 30  # In grid cells; two coordinates then fit in one integer.
 
 
@@ -21,10 +23,10 @@ def same_points(
     scales: bool = False,
     lines: bool = False,
     figure: int | None = None,
-    tolerance: float = 1e-4,
+    tolerance: float | None = None,
 ) -> "SamePoints":
     """Some axes show the reference's points, to within `tolerance` of their range."""
-    if not (isinstance(tolerance, float) and 1e-8 <= tolerance < 1):
+    if tolerance is not None and not (isinstance(tolerance, float) and 1e-8 <= tolerance < 1):
         raise AssignmentError("`tolerance` is a share of the range, from 1e-8 to below 1.")
     if not isinstance(figure, int | None):
         raise AssignmentError("`figure` is the number of one of the reference's figures, from 0.")
@@ -77,37 +79,56 @@ class SamePoints:
     scales: bool
     lines: bool  # The reference's bare lines count even beside markers.
     figure: int | None  # Which of the reference's figures; None for all.
-    tolerance: float
+    tolerance: float | None  # None: it is measured.
 
     def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
         wanted, drawn = self._wanted(expected.value), _read(got)
         if not drawn:
             return _NO_PLOT
+        tolerance = self.tolerance or max(_UNSEEN, float(expected.noise or 0))
         with np.errstate(all="ignore"):
             for want in wanted:
-                if not (found := self._find(want, drawn)).passed:
+                if not (found := self._find(want, drawn, tolerance)).passed:
                     return found
         return PASSED
 
-    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> None:
-        self._wanted(want)
+    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> Samples | None:
+        wanted = self._wanted(want)
+        if self.tolerance is not None:
+            return None
+        shares = (self._moved(wanted, _read(self._chosen(other))) for other in others)
+        return Samples.of_shares(share for share in shares if share is not None)
+
+    def _moved(self, wanted: list[_Axes], again: list[_Axes]) -> float | None:
+        """How far any point moved in another run, as a share of its axis's range."""
+        before, after = ([self._counted(axes) for axes in run] for run in (wanted, again))
+        if list(map(len, before)) != list(map(len, after)):
+            return None
+        grids = (_Grid(axes, 0.5) for axes in wanted)  # One cell is the whole range.
+        moves = zip(grids, before, after, strict=True)
+        return float(max(np.abs(g.place(new) - g.place(old)).max() for g, old, new in moves))
+
+    def _counted(self, axes: _Axes) -> Array:
+        everything = self.lines or not axes.marked.any()
+        return axes.points if everything else axes.points[axes.marked]
+
+    def _chosen(self, figures: Any) -> Any:
+        one = self.figure is not None and isinstance(figures, list)
+        return figures[self.figure :][:1] if one else figures
 
     def form(self, got: Any) -> Comparison:
         verdicts = [self._dressed(axes, None) for axes in _read(got)] or [_NO_PLOT]
         return next((found for found in verdicts if found.passed), verdicts[-1])
 
     def _wanted(self, figures: Any) -> list[_Axes]:
-        if self.figure is not None and isinstance(figures, list):
-            figures = figures[self.figure :][:1]
-        if not (wanted := _read(figures)):
+        if not (wanted := _read(self._chosen(figures))):
             which = "" if self.figure is None else f" in figure {self.figure}, counting from 0"
             raise AssignmentError(f"the reference draws no points, lines or bars{which}.")
         return wanted
 
-    def _find(self, want: _Axes, drawn: list[_Axes]) -> Comparison:
-        grid = _Grid(want, self.tolerance)
-        everything = self.lines or not want.marked.any()
-        right = grid.place(want.points if everything else want.points[want.marked])
+    def _find(self, want: _Axes, drawn: list[_Axes], tolerance: float) -> Comparison:
+        grid = _Grid(want, tolerance)
+        right = grid.place(self._counted(want))
         results = []
         for axes in reversed(drawn):
             shown, extra = _overlap(grid.place(axes.points), axes, right)

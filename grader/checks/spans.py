@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.arrays import MISSING_AXIS, RTOL, SAFETY, Tolerance
+from grader.checks.arrays import MISSING_AXIS, Tolerance
 from grader.checks.diagnosis import INACCURATE
 from grader.checks.functions import Function, explained
-from grader.checks.noise import EPS, FLIP, Doubtful
+from grader.checks.noise import Samples
+from grader.checks.tolerance import EPS, RTOL
 from grader.model import AssignmentError, Comparison, Expected, Message, Verdict, msg
 from grader.values.base import Arguments, Array
 from grader.values.mismatch import PASSED, not_finite, well_formed, wrong_type
@@ -38,7 +39,7 @@ class SameSpan:
             return wrong_type(got, want)
         if not np.isfinite(array).all():
             return not_finite()
-        allowed = RTOL + SAFETY * (expected.noise or 0) if self.atol is None else self.atol
+        allowed = float(expected.noise or RTOL) if self.atol is None else self.atol
         with np.errstate(all="ignore"):
             found = self._judge(_columns(array), want, allowed)
             if found.passed and array.ndim < np.ndim(expected.value) and array.size:
@@ -52,7 +53,7 @@ class SameSpan:
                 return Comparison(Verdict.TRANSPOSED, text)
         return explained(found, self.explain, got, expected.value, arguments)
 
-    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> float:
+    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> Samples | None:
         basis, _ = _basis(_reference(want))
         angles = []
         for array in map(numbers, others):
@@ -60,8 +61,7 @@ class SameSpan:
                 other = _basis(_columns(array))[0] if np.isfinite(array).all() else None
                 if other is not None and other.shape == basis.shape:
                     angles.append(_outside(other, basis))
-        noise = max((angle for angle in angles if angle <= FLIP), default=0.0)
-        return Doubtful(noise) if noise > FLIP / 10 else noise
+        return Samples.of_shares(angles) if self.atol is None else None
 
     def form(self, got: Any) -> Comparison:
         return well_formed(got)

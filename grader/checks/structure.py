@@ -50,8 +50,7 @@ class Close:
             readings = [reading[0] for reading in aligned if isinstance(reading, list)]
             return self.noise(tuple(tables.columns(want)), readings, arguments)
         if (array := _numeric(want)) is not None:
-            # An author's `atol` leaves nothing to measure, and so nothing to doubt.
-            return noise_of(array, others, arguments) if self.tolerance.atol is None else 0.0
+            return noise_of(array, others, self.tolerance)
         if _has_parts(want) and not _texts(want):
             return noise_of_parts(want, others, arguments, self._for_part)
         return None

@@ -183,7 +183,7 @@ class FunctionRun:
             return True
         if made.comparison.verdict is not Verdict.WRONG or not is_telling(outcome.value):
             return False
-        arguments = jitter(trial.case.arguments, np.random.default_rng(0))
+        arguments = jitter(trial.case.arguments, seed=1)
         if arguments is None:
             return False
         with self._session.apart():

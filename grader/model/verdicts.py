@@ -41,10 +41,11 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Expected:
-    """The reference's answer to one case, and how far round-off moves it (see `Check.noise`)."""
+    """The reference's answer to one case, and how far from it another may be (see `calibrate`)."""
 
     value: Any
-    noise: Any = None
+    noise: Any = None  # Each entry's tolerance, in a dict for each container.
+    doubt: float = 0  # If round-off decides the answer: by what share of its size it moves.
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Check(Protocol):
         """Judge `got`. Raises AssignmentError only when the author's own code is at fault."""
 
     def noise(self, want: Any, others: list[Any], arguments: Mapping[str, Any]) -> Any:
-        """Measure the spread of `others`, right answers to the same or jittered inputs."""
+        """Line `others` up with `want`: `Samples` for each array of floats, in nested dicts."""
 
     def form(self, got: Any) -> Comparison:
         """Judge what can be judged with no expected value, for a student's self-check."""

@@ -16,7 +16,17 @@ from grader.session.toplevel import SLACK, SPOILS, TopLevel
 from grader.session.watch import Stopped
 from grader.values import wire
 from grader.worker import protocol
-from grader.worker.protocol import END, Call, Describe, Description, Fault, Packet, Read, Reply
+from grader.worker.protocol import (
+    END,
+    Call,
+    Describe,
+    Description,
+    Fault,
+    Packet,
+    Read,
+    Reply,
+    Variation,
+)
 
 _GRACE = 0.5  # Seconds. The worker's own timer should ring first, since it knows the line.
 
@@ -41,11 +51,12 @@ class RemoteSession(Session):
         data: Mapping[str, bytes],
         limits: Limits,
         student_id: str | None,
+        variation: Variation,
     ) -> None:
         super().__init__(limits)
-        self._top = TopLevel(open_box, program, data, limits, student_id)
+        self._top = TopLevel(open_box, program, data, limits, student_id, variation)
         self._start_twin = functools.partial(
-            RemoteSession, open_box, program, data, limits, student_id
+            RemoteSession, open_box, program, data, limits, student_id, variation
         )
         self._twin: RemoteSession | None = None
         self._block: _Block | None = None
@@ -57,7 +68,7 @@ class RemoteSession(Session):
         except BaseException:
             self.close()
             raise
-        self.claimed_id = self._top.claimed_id
+        self.claimed_id, self.slowest = self._top.claimed_id, self._top.slowest
         self.failures = [failure.note for failure in self._recording.in_order()]
         self.notices = self._recording.notices
 

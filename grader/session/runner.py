@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from grader.model import Limits, Program
 from grader.session.box import Box
+from grader.worker.protocol import Variation
 
 if TYPE_CHECKING:
     from grader.session.remote import RemoteSession
@@ -21,11 +22,14 @@ class Runner(ABC):
         limits: Limits | None = None,
         *,
         student_id: str | None = None,
+        variation: Variation | None = None,
     ) -> RemoteSession:
         """Run the program's top level, and keep it ready to answer."""
         from grader.session.remote import RemoteSession
 
-        return RemoteSession(self.box, program, data or {}, limits or Limits(), student_id)
+        return RemoteSession(
+            self.box, program, data or {}, limits or Limits(), student_id, variation or Variation()
+        )
 
     @abstractmethod
     def warm(self, sources: Iterable[str]) -> None:

@@ -19,6 +19,7 @@ from grader.session import environment
 from grader.session.box import Box, lay_out
 from grader.session.libraries import libraries_in
 from grader.session.runner import Runner
+from grader.worker.protocol import Variation
 
 if TYPE_CHECKING:
     from grader.session.remote import RemoteSession
@@ -119,9 +120,10 @@ class SpawnRunner(Runner):
         limits: Limits | None = None,
         *,
         student_id: str | None = None,
+        variation: Variation | None = None,
     ) -> "RemoteSession":
         program = _for_windows(program) if _ON_WINDOWS else program
-        return super().start(program, data, limits, student_id=student_id)
+        return super().start(program, data, limits, student_id=student_id, variation=variation)
 
     def warm(self, sources: Iterable[str]) -> None:
         # IPython is often named in code that never runs, and is imported when it is needed.

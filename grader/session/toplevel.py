@@ -42,11 +42,13 @@ class TopLevel:
         data: Mapping[str, bytes],
         limits: Limits,
         student_id: str | None,
+        variation: protocol.Variation,
     ) -> None:
         self.watch: Watch | None = None
         self.live: Moment | None = None  # Where the live worker is paused.
         self.exhausted = False  # The submission has used up its time.
         self.claimed_id = ""
+        self.slowest = 0.0  # Seconds of CPU of the slowest statement, in the worker's own word.
         self._open_box, self._program, self._limits = open_box, program, limits
         self._files = {**data, **{n: c for n, c in program.files.items() if n not in data}}
         # The files that it starts with are not charged as scratch.
@@ -62,6 +64,7 @@ class TopLevel:
             self._box_limits.scratch,
             limits.cell_output,
             limits.value,
+            variation,
         )
         self._places = {self.after(cell) for cell in program.places}
         self._copies: Copies | None = None
@@ -200,6 +203,7 @@ class TopLevel:
             self.live = paused.moment
             if self.live == END:
                 self.claimed_id = self.claimed_id or paused.claimed
+                self.slowest = paused.slowest
             elif self.live in self._places:
                 self.park()
             elif Moment(0) < self.live < goal and self.park():

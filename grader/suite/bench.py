@@ -1,6 +1,6 @@
 """Measure one case: the right answer, how far round-off moves it, and each mistake's answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader import checks, spec
-from grader.checks.values import has_nan
+from grader.checks.noise import RUNS
 from grader.grading.trials import check_for
 from grader.kinds import kind_of
 from grader.model import (
@@ -24,17 +24,21 @@ from grader.model import (
 from grader.model.time_limit import TimeLimit
 from grader.session.runner import Runner
 from grader.spec.surroundings import seeded, workplace
-from grader.suite import values
-from grader.suite.methods import Method, Running, start
+from grader.suite import syntax
+from grader.suite.freedom import check_allowing
+from grader.suite.methods import COARSELY_ROUNDED, RESEEDED, ROUNDED, Method, Running, start
 from grader.suite.sources import Sources
+from grader.values import wire
+from grader.values.digest import hashed
+from grader.values.walk import has_nan
 
-# Jitters laid on one another before a disagreement is called real: about eight rounding errors.
-DOUBT = 64
-# With no input to jitter, a difference this far below the answer's size can only be round-off.
-ROUND_OFF = 1e-11
+NOT_REPEATABLE = (
+    "the reference is not repeatable: a second run gave another answer. If it draws random "
+    "numbers, give it a fixed seed, or the seed as an argument."
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bench:
     sources: Sources
     assignment: Assignment
@@ -43,9 +47,9 @@ class Bench:
     generators: list[Generator]
     mistakes: list[Mistake]
 
-    def trial(self, task: Task, case: Case, where: str) -> Trial:
-        jitters = jittered(case, checks.JITTERS)
-        trial = self.measure(task, case, where, jitters)
+    def trial(self, task: Task, case: Case, where: str, like: Expected | None = None) -> Trial:
+        """All that judges one case. `like` is the same answer on other data, if it was measured."""
+        trial = self.measure(task, case, where, like)
         mistakes, raises = {}, {}
         for mistake, answer in self.exposed(task, case, trial.expected):
             if isinstance(answer, np.linalg.LinAlgError):
@@ -53,71 +57,69 @@ class Bench:
             # An unfinished mistake returns None, as does every student who forgets `return`.
             if answer is None or isinstance(answer, BaseException):
                 continue
-            others = [self.mistaken(mistake, task, moved) for moved in jitters]
-            spread = [other for other in others if not isinstance(other, BaseException)]
+            moved = (self.mistaken(mistake, task, other) for other in jittered(case))
+            rounded = (other for other in moved if not isinstance(other, BaseException))
             # A wrong answer may be of a kind that the check cannot even measure.
             with suppress(AssignmentError):
-                mistakes[mistake.name] = _calibrate(task, case, answer, spread)
+                mistakes[mistake.name] = checks.calibrate(
+                    check_for(task, case), answer, case.arguments, rounded=rounded
+                )
         return replace(trial, mistakes=mistakes, raises=raises)
 
-    def measure(self, task: Task, case: Case, where: str, jitters: Sequence[Case]) -> Trial:
-        """The right answer and its noise, without the mistakes."""
-        outcome = self.reference.answer(task, case, where)
-        want = outcome.value
-        spread = _answers(self.reference, task, jitters)
-        alone = _calibrate(task, case, want, spread)
-        own = check_for(task, case).compare(want, alone, case.arguments)
-        if not own.passed:
+    def measure(self, task: Task, case: Case, where: str, like: Expected | None = None) -> Trial:
+        """The right answer and its tolerance. Refuses a case on which right methods disagree."""
+        outcome, check = self.reference.answer(task, case, where), check_for(task, case)
+        others = [
+            (method, method.answer(task, case, where).value)
+            for method in self.accepted
+            if task.name in method.method.tasks
+        ]
+        expected = (like and checks.carried(check, like, outcome.value)) or self.calibrated(
+            # A student's own values are measured with the reference alone, so the build's are too.
+            task,
+            case,
+            outcome.value,
+            [] if is_personal(self.assignment, task) else others,
+        )
+        at = f"{self.reference.method.file}: {where}"
+        if not (own := check.compare(outcome.value, expected, case.arguments)).passed:
             raise AssignmentError(
-                f"{self.reference.method.file}: {where}: the reference fails the task's own check: "
-                f"{own.message or own.verdict}"
+                f"{at}: the reference fails the task's own check: {own.message or own.verdict}"
             )
-        same, disputed = [], []
-        for other in self.accepted:
-            if task.name in other.method.tasks:
-                same.append(got := other.answer(task, case, where).value)
-                spread += _answers(other, task, jitters)
-                if not check_for(task, case).compare(got, alone, case.arguments).passed:
-                    disputed.append((other, got))
-        expected = alone
-        # A student's own values are measured with the reference alone, so the build's are too.
-        if same and not is_personal(self.assignment, task):
-            expected = checks.calibrate(
-                check_for(task, case), want, case.arguments, same=same, jittered=spread
+        if expected.doubt:
+            repeats = hashed(self.reference.ask(task, case, RESEEDED).value) == hashed(
+                outcome.value
             )
-        for other, got in disputed:
-            if not (
-                self.is_round_off(task, case, want, other, got)
-                and check_for(task, case).compare(got, expected, case.arguments).passed
-            ):
-                comparison = check_for(task, case).compare(got, alone, case.arguments)
+            cause = _ungradable(expected.doubt) if repeats else NOT_REPEATABLE
+            raise AssignmentError(f"{at}: {cause}")
+        for method, answer in others:
+            if not (found := check.compare(answer, expected, case.arguments)).passed:
+                allowing = check_allowing(answer, outcome.value)
                 raise AssignmentError(
-                    f"{other.method.file}: {where}: it disagrees with the reference by more than "
-                    f"round-off explains: {comparison.message or comparison.verdict}\n"
+                    f"{method.method.file}: {where}: it disagrees with the reference by more than "
+                    f"round-off explains: {found.message or found.verdict}\n"
                     "Correct one of the two. If both are right, give the task a check that allows "
-                    "it, such as close(atol=...)."
+                    f"it, such as {allowing or 'close(atol=...)'}."
                 )
         return Trial(case, expected, outcome.cpu)
 
-    def rough(self, task: Task, case: Case, want: Any) -> Expected:
-        """A cheap measure, from the reference and one jitter."""
-        return _calibrate(task, case, want, _answers(self.reference, task, jittered(case, 1)))
+    def calibrated(
+        self, task: Task, case: Case, want: Any, others: list[tuple[Running, Any]] | None = None
+    ) -> Expected:
+        """`want` with its tolerance, from the reference's round-off and that of the `others`."""
+        return checks.calibrate(
+            check_for(task, case),
+            want,
+            case.arguments or (lambda: self._data_behind(task)),
+            rounded=self.reference.answers(task, case, ROUNDED),
+            coarse=self.reference.answers(task, case, COARSELY_ROUNDED),
+            accepted=[(got, method.answers(task, case, ROUNDED)) for method, got in others or ()],
+        )
 
-    def is_round_off(self, task: Task, case: Case, want: Any, other: Running, got: Any) -> bool:
-        """Whether either method's own round-off explains the difference between their answers.
-
-        Each method's noise is measured around its own answer. Measured around the reference's,
-        a wrong solution's error would count as noise and excuse itself.
-        """
-        shaken = jittered(case, DOUBT, compound=True)[3::4]
-        if not shaken:
-            return values.distance(got, want) < ROUND_OFF
-        for method, centre, rival in ((self.reference, want, got), (other, got, want)):
-            around = _calibrate(task, case, centre, _answers(method, task, shaken))
-            chaotic = method is other and checks.uninformative(around)
-            if not chaotic and check_for(task, case).compare(rival, around, case.arguments).passed:
-                return True
-        return False
+    def _data_behind(self, task: Task) -> list[Any]:
+        """The reference's variables that an answer with no arguments was computed from."""
+        names = syntax.behind(syntax.parse(self.sources.solution), task.name)
+        return [self.reference.session.read(name).value for name in sorted(names)]
 
     def exposed(self, task: Task, case: Case, expected: Expected) -> list[tuple[Mistake, Any]]:
         """The mistakes that fail this case, with their answers."""
@@ -140,7 +142,7 @@ class Bench:
         with TimeLimit(culprit, file, self.assignment.limits.call_cpu):
             try:
                 inputs = kind_of(task).mistake_inputs(mistake.function, case, self.variable)
-                answer = values.as_sent(mistake.function(*inputs))
+                answer = wire.decode(wire.encode(mistake.function(*inputs)))
             except (Exception, SystemExit) as error:
                 return error
         return FloatingPointError("it returns NaN") if has_nan(answer) else answer
@@ -174,7 +176,7 @@ def open_bench(
 
 def load_hidden(sources: Sources, assignment: Assignment) -> tuple[list[Generator], list[Mistake]]:
     file = sources.hidden
-    with seeded(values.hashed(sources.seed)), TimeLimit(file.name, file.name):
+    with seeded(hashed(sources.seed)), TimeLimit(file.name, file.name):
         return spec.load_hidden(assignment, file.text, file.name)
 
 
@@ -182,23 +184,19 @@ def is_personal(assignment: Assignment, task: Task) -> bool:
     return assignment.personal and kind_of(task).personal
 
 
-def jittered(case: Case, count: int, *, compound: bool = False, stream: str = "") -> list[Case]:
-    """Copies of a case's inputs, off by a rounding error. They depend on the case alone."""
-    rng = np.random.default_rng(values.hashed(case.arguments, compound, stream))
-    copies: list[Case] = []
-    while len(copies) < count:
-        copy = checks.jitter((copies[-1] if compound and copies else case).arguments, rng)
-        if copy is None:
-            break
-        copies.append(replace(case, arguments=copy))
-    return copies
+def jittered(case: Case) -> Iterator[Case]:
+    """Copies of a case whose inputs are off by a rounding error; none if they hold no float."""
+    for seed in range(1, RUNS + 1):
+        if arguments := checks.jitter(case.arguments, seed):
+            yield replace(case, arguments=arguments)
 
 
-def _answers(method: Running, task: Task, inputs: Sequence[Case]) -> list[Any]:
-    """Jitter may take an input out of the method's domain: such a copy tells nothing."""
-    outcomes = (method.ask(task, case) for case in inputs)
-    return [outcome.value for outcome in outcomes if method.fault(task, outcome) is None]
-
-
-def _calibrate(task: Task, case: Case, want: Any, spread: list[Any]) -> Expected:
-    return checks.calibrate(check_for(task, case), want, case.arguments, same=[], jittered=spread)
+def _ungradable(doubt: float) -> str:
+    moves = f"by {doubt:.2g} times its size" if doubt < np.inf else "away from zero"
+    return (
+        f"right methods would disagree here: round-off alone moves the answer {moves}. The problem "
+        "is ill-conditioned (a fit of high degree, a tiny step), or its answer is not unique (a "
+        "repeated eigenvalue, a tie), or the reference's method is unstable.\n"
+        "Use another case, or check a property of the answer with check=your_function, or give an "
+        "explicit tolerance: close(rtol=...) or close(atol=...), or same_points(tolerance=...)."
+    )

@@ -1,9 +1,9 @@
 """Build an assignment, or take it from the cache."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from grader.model import Assignment, Course, Key, Suite
+from grader.model import Assignment, Course, Key, Limits, Suite
 from grader.session.runner import Runner
 from grader.suite import cache, opened, refusals
 from grader.suite.bench import is_personal, open_bench
@@ -30,7 +30,8 @@ class Build:
 class _Made:
     """What the cache holds."""
 
-    keys: dict[str, Key]
+    keys: Mapping[str, Key]
+    limits: Limits
     warnings: tuple[str, ...]
     digests: dict[str, str]
     opened: dict[str, str]
@@ -46,12 +47,19 @@ def ensure(course: Course, id: str, runner: Runner, *, force: bool = False) -> B
     made: _Made | None = None if force else cache.load(path, stamp)
     if made is None or made.opened != opened.digests(course.root, made.opened):
         with opened.watching([sources.spec.name, sources.hidden.name], names := set[str]()):
-            keys, warnings = _make(sources, load_spec(course, id, sources.spec), runner)
+            suite, warnings = _make(sources, load_spec(course, id, sources.spec), runner)
         read = opened.digests(course.root, names)
-        made = _Made(keys, warnings, task_digests(sources, assignment.outline, read), read)
+        made = _Made(
+            suite.keys,
+            suite.assignment.limits,
+            warnings,
+            task_digests(sources, assignment.outline, read),
+            read,
+        )
         cache.save(path, stamp, made)
     with_software = {name: task + digest_of(software) for name, task in made.digests.items()}
     keys = {name: replace(key, digest=with_software[name]) for name, key in made.keys.items()}
+    assignment = replace(assignment, limits=made.limits)
     suite = Suite(assignment, keys, sources.data, sources.solution.text)
     return Build(suite, made.warnings, sources, made.digests, software, tuple(made.opened))
 
@@ -65,17 +73,19 @@ def current_digests(course: Course, id: str, other_files: Iterable[str]) -> dict
 
 def _make(
     sources: Sources, assignment: Assignment, runner: Runner
-) -> tuple[dict[str, Key], tuple[str, ...]]:
+) -> tuple[Suite, tuple[str, ...]]:
     refusals.require_same_names(sources, assignment)
     with open_bench(sources, assignment, runner) as bench:
         keys = make_keys(bench)
+        assignment = replace(assignment, limits=bench.reference.limits_for_students())
         suite = Suite(assignment, keys, sources.data, sources.solution.text)
         refusals.require_answers(sources.solution.name, suite)
         refusals.require_repeatable(bench, suite, runner)
-        warnings = refusals.warnings(bench, suite)
+        warnings = refusals.require_no_freedom(bench, suite) + refusals.warnings(bench, suite)
+        refusals.require_mistakes_caught(bench, suite)
     refusals.require_full_marks(sources.solution.name, suite, runner)
     refusals.require_blank_zero(sources.spec.name, suite, runner)
-    return keys, tuple(warnings)
+    return suite, tuple(warnings)
 
 
 def personalise(built: Build, student_id: str, runner: Runner) -> Suite:
@@ -85,8 +95,9 @@ def personalise(built: Build, student_id: str, runner: Runner) -> Suite:
     if not tasks:
         return suite
     with open_bench(built.sources, suite.assignment, runner, student_id) as bench:
-        own = {
-            task.name: replace(suite.keys[task.name], groups=(single_group(bench, task),))
-            for task in tasks
-        }
+        own = {}
+        for task in tasks:
+            key = suite.keys[task.name]
+            group = single_group(bench, task, like=key.groups[0].trials[0].expected)
+            own[task.name] = replace(key, groups=(group,))
     return replace(suite, keys={**suite.keys, **own})

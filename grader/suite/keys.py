@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 
 from grader.kinds import kind_of
-from grader.model import AssignmentError, Case, Generator, Group, Key, Task, Trial
+from grader.model import AssignmentError, Case, Expected, Generator, Group, Key, Task, Trial
 from grader.spec.surroundings import seeded
 from grader.suite import cases
 from grader.suite.bench import Bench, load_hidden
@@ -34,9 +34,9 @@ def located(task: Task, key: Key) -> Iterator[tuple[str, Trial]]:
             yield locate(task, group, number, trial.case), trial
 
 
-def single_group(bench: Bench, task: Task) -> Group:
+def single_group(bench: Bench, task: Task, like: Expected | None = None) -> Group:
     """The one group of a variable, a question or a plot."""
-    trial = bench.trial(task, Case("", {}), f"task {task.name}")
+    trial = bench.trial(task, Case("", {}), f"task {task.name}", like)
     return Group("answer", "", task.outline.points, (trial,))
 
 
@@ -91,7 +91,7 @@ def _practice(bench: Bench, task: Task, group: str, offered: list[Case]) -> tupl
     offers = []
     for case in offered:
         want = bench.reference.answer(task, case, where).value
-        rough = bench.rough(task, case, want)
+        rough = Expected(want)
         vital: set[Hashable] = {("answer", cases.outcome(want))}
         vital.update(mistake.name for mistake, _ in bench.exposed(task, case, rough))
         offers.append((case, vital, cases.traits(case, want)))

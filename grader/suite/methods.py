@@ -1,11 +1,16 @@
 """The reference and the accepted solutions, each running in a session of its own."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from msgspec.structs import replace
 
+from grader.checks.noise import COARSE_RUNS, RUNS
+from grader.checks.tolerance import COARSE
 from grader.grading.trials import ask
 from grader.kinds import kind_of
 from grader.model import (
@@ -18,11 +23,17 @@ from grader.model import (
     Task,
     Verdict,
 )
-from grader.session.base import Outcome, Session
+from grader.session.base import Outcome
+from grader.session.remote import RemoteSession
 from grader.session.runner import Runner
 from grader.suite import syntax
 from grader.suite.sources import File, Sources
 from grader.values.walk import foreign_in, has_nan
+from grader.worker.protocol import Variation
+
+RESEEDED = Variation(seed=1)
+ROUNDED = [Variation(rounding=run) for run in range(1, RUNS + 1)]
+COARSELY_ROUNDED = [Variation(rounding=run, scale=COARSE) for run in range(1, COARSE_RUNS + 1)]
 
 
 @dataclass(frozen=True)
@@ -69,11 +80,27 @@ def automatic(assignment: Assignment) -> frozenset[str]:
 @dataclass(frozen=True)
 class Running:
     method: Method
-    session: Session
+    session: RemoteSession
     limits: Limits
+    varied: Callable[
+        [Variation], RemoteSession
+    ]  # The same method run another way, started on first use.
 
-    def ask(self, task: Task, case: Case) -> Outcome:
-        return ask(self.session, task, case, max(self.limits.call_cpu, self.limits.statement_cpu))
+    def ask(self, task: Task, case: Case, variation: Variation | None = None) -> Outcome:
+        session = self.varied(variation) if variation else self.session
+        return ask(session, task, case, max(self.limits.call_cpu, self.limits.statement_cpu))
+
+    def answers(self, task: Task, case: Case, variations: list[Variation]) -> Iterator[Any]:
+        """The answer under each variation, asked only when it is read.
+
+        Rounding may take a step out of its domain, or trip an `assert`. Such a run tells nothing.
+        """
+        for variation in variations:
+            outcome = self.ask(task, case, variation)
+            if outcome.verdict is Verdict.LIMIT:  # The others would take as long.
+                return
+            if self.fault(task, outcome) is None:
+                yield outcome.value
 
     def answer(self, task: Task, case: Case, where: str) -> Outcome:
         """Ask, and refuse anything but a value that can be compared."""
@@ -98,6 +125,17 @@ class Running:
             case _:
                 return f"{outcome.message or outcome.verdict}{at}"
 
+    def limits_for_students(self) -> Limits:
+        """The declared limits, raised where this method's own top level is slow."""
+        limits = self.limits
+        needed = limits.reference_factor * self.session.slowest
+        if needed <= limits.statement_cpu:
+            return limits
+        # A time differs from build to build, and a power of two seldom does.
+        statement = 2.0 ** math.ceil(math.log2(needed))
+        submission = limits.submission_cpu + statement - limits.statement_cpu
+        return replace(limits, statement_cpu=statement, submission_cpu=submission)
+
     def refuse_failures(self, data: Mapping[str, bytes], id: str) -> None:
         failure = next(iter(self.session.failures), None)
         if failure is None:
@@ -120,9 +158,25 @@ def start(
     runner: Runner,
     student_id: str | None = None,
 ) -> Iterator[Running]:
-    # A method answers each case many times over, so one submission's budget would not do.
-    limits = replace(assignment.limits, submission_cpu=100 * assignment.limits.submission_cpu)
-    with runner.start(method.program, data, limits, student_id=student_id) as session:
-        running = Running(method, session, limits)
+    """Run `method`, and refuse it if its top level fails. Its sessions end with the block."""
+    declared = assignment.limits
+    limits = replace(
+        declared,
+        # Students' statements are limited by the reference's, which may take a whole budget.
+        statement_cpu=max(declared.statement_cpu, declared.submission_cpu),
+        # A method answers each case many times over, so one submission's budget would not do.
+        submission_cpu=100 * declared.submission_cpu,
+    )
+    with ExitStack() as stack:
+
+        @cache
+        def varied(variation: Variation) -> RemoteSession:
+            return stack.enter_context(
+                runner.start(
+                    method.program, data, limits, student_id=student_id, variation=variation
+                )
+            )
+
+        running = Running(method, varied(Variation()), declared, varied)
         running.refuse_failures(data, assignment.outline.id)
         yield running

@@ -1,7 +1,7 @@
 """The checks that an assignment must pass before anyone is graded with it."""
 
 import ast
-from dataclasses import replace
+import re
 from pkgutil import resolve_name
 
 from grader import checks
@@ -10,10 +10,13 @@ from grader.kinds import kind_of
 from grader.model import (
     Assignment,
     AssignmentError,
+    Expected,
+    Mistake,
     Program,
     Result,
     Status,
     Suite,
+    Task,
     TaskResult,
     Trial,
     Verdict,
@@ -21,17 +24,18 @@ from grader.model import (
 from grader.session.runner import Runner
 from grader.spec.surroundings import describe
 from grader.suite import syntax
-from grader.suite.bench import Bench
+from grader.suite.bench import NOT_REPEATABLE, Bench
+from grader.suite.freedom import check_allowing
 from grader.suite.keys import located
-from grader.suite.methods import Method, automatic, start
+from grader.suite.methods import RESEEDED, automatic, start
 from grader.suite.sources import Sources
 from grader.values.digest import hashed
+from grader.worker.protocol import Variation
+from grader.worker.rounding.choices import ROUTINES
 
-# A runner seeds the global generators before each call, which would hide that an answer is random.
-_IMPORT, _RESEED = ast.parse(
-    "import random as gabarito_random, numpy as gabarito_numpy\n"
-    "gabarito_random.seed(1), gabarito_numpy.random.seed(1)"
-).body
+# Two runs of one method differ by under a thousand rounding errors, and use less than this share
+# of a tolerance that is 1e8 times their spread.
+_SAME_ANSWER, _SAME_MARGIN = checks.close(rtol=1e-12), 1e-7
 
 
 def require_same_names(sources: Sources, assignment: Assignment) -> None:
@@ -67,39 +71,100 @@ def require_answers(file: str, suite: Suite) -> None:
 
 def require_repeatable(bench: Bench, suite: Suite, runner: Runner) -> None:
     """Run the reference anew, with other random numbers."""
-    assignment, method = suite.assignment, _reseeded(bench.reference.method, suite.assignment)
-    with start(method, assignment, suite.data, runner) as again:
-        moved = [
-            (task, where, trial, answer)
-            for task in assignment.tasks
-            for where, trial in located(task, suite.keys[task.name])
-            for answer in [again.ask(task, trial.case).value]
-            if hashed(answer) != hashed(trial.expected.value)
-        ]
+    assignment, method = suite.assignment, bench.reference.method
+    moved = [
+        (task, where, trial, answer)
+        for task in assignment.tasks
+        for where, trial in located(task, suite.keys[task.name])
+        for answer in [bench.reference.ask(task, trial.case, RESEEDED).value]
+        if hashed(answer) != hashed(trial.expected.value)
+    ]
     if not moved:
         return
     # A random start is fine if the answer does not depend on it. A clock or a fresh seed is not.
     with start(method, assignment, suite.data, runner) as third:
         for task, where, trial, answer in moved:
-            steady = hashed(third.ask(task, trial.case).value) == hashed(answer)
+            steady = hashed(third.ask(task, trial.case, RESEEDED).value) == hashed(answer)
             if not steady or not judge(task, trial, answer).passed:
-                raise AssignmentError(
-                    f"{method.file}: {where}: the reference is not repeatable: a second run gave "
-                    "another answer. If it draws random numbers, give it a fixed seed, "
-                    "or the seed as an argument."
+                raise AssignmentError(f"{method.file}: {where}: {NOT_REPEATABLE}")
+
+
+def require_no_freedom(bench: Bench, suite: Suite) -> list[str]:
+    """Run the reference with the other sign or order, wherever a library is free to choose.
+
+    An explicit tolerance says that this very choice is wanted. Returns a warning for each such.
+    """
+    reference, found = bench.reference, []
+    if ROUTINES.isdisjoint(re.findall(r"\w+", reference.method.source)):
+        return []
+    for task in suite.assignment.tasks:
+        for where, trial in located(task, suite.keys[task.name]):
+            answers = reference.answers(task, trial.case, [Variation(other_choices=True)])
+            for answer in (other for other in answers if not judge(task, trial, other).passed):
+                allowing = check_allowing(answer, trial.expected.value)
+                text = (
+                    f"{where}: the answer depends on a sign or an order that a library is free to "
+                    "choose, as for eigenvectors, singular vectors and roots, so other right "
+                    "methods would fail. "
+                    + (f"Use check={allowing}, or fix" if allowing else "Fix")
+                    + " the choice in the statement and in the reference, or check a property."
                 )
+                if not checks.is_explicit(task.check):
+                    raise AssignmentError(f"{reference.method.file}: {text}")
+                found.append(text)
+    return found[:1]
 
 
-def _reseeded(method: Method, assignment: Assignment) -> Method:
-    module = ast.parse(method.source)
-    future = sum(getattr(node, "module", "") == "__future__" for node in module.body)
-    at = future and future + (ast.get_docstring(module) is not None)
-    module.body[at:at] = [_IMPORT, _RESEED]
-    functions = {task.name for task in assignment.tasks if kind_of(task).takes_input}
-    for node in module.body:
-        if isinstance(node, ast.FunctionDef) and node.name in functions:
-            node.body.insert(0, _RESEED)
-    return replace(method, source=ast.unparse(module))
+def require_mistakes_caught(bench: Bench, suite: Suite) -> None:
+    """Each declared mistake loses points."""
+    tasks = {task.name: task for task in suite.assignment.tasks}
+    for mistake in bench.mistakes:
+        task, key = tasks[mistake.task], suite.keys[mistake.task]
+        trials = [(where, trial) for where, trial in located(task, key)]
+        graded = trials[len(key.examples) :] or trials
+        if not any(_catches(bench, mistake, task, trial) for _, trial in graded):
+            shown = [*trials[: len(key.examples)]]
+            shown += [
+                (f"a practice case of {group.name}", trial)
+                for group in key.groups
+                for trial in group.practice
+            ]
+            raise AssignmentError(
+                f"{bench.sources.hidden.name}: task {task.name}: the mistake {mistake.name} earns "
+                f"full marks. {_how_it_passes(bench, mistake, task, graded, shown)}"
+            )
+
+
+def _catches(bench: Bench, mistake: Mistake, task: Task, trial: Trial) -> bool:
+    if mistake.name in trial.mistakes:
+        return True
+    answer = bench.mistaken(mistake, task, trial.case)
+    return isinstance(answer, BaseException) or not judge(task, trial, answer).passed
+
+
+def _how_it_passes(
+    bench: Bench,
+    mistake: Mistake,
+    task: Task,
+    graded: list[tuple[str, Trial]],
+    shown: list[tuple[str, Trial]],
+) -> str:
+    for where, trial in graded:
+        answer = bench.mistaken(mistake, task, trial.case)
+        margin = judge(task, trial, answer).margin
+        if _SAME_ANSWER.compare(answer, Expected(trial.expected.value), {}).passed:
+            continue
+        if margin is None:
+            return f"The check lets it through: it accepts its other answer to {where}."
+        if margin > _SAME_MARGIN:
+            return (
+                f"The tolerance lets it through: its answer to {where} is off, but only by "
+                f"{margin:.2g} of what is allowed. Tighten the check, as with close(rtol=...), or "
+                "try it where it errs more."
+            )
+    failed = next((where for where, trial in shown if _catches(bench, mistake, task, trial)), None)
+    advice = f"It fails {failed}: add such a case." if failed else "Add a case that it fails."
+    return f"The cases let it through: it gives the right answer to each. {advice}"
 
 
 def require_full_marks(file: str, suite: Suite, runner: Runner) -> None:
@@ -145,11 +210,6 @@ def warnings(bench: Bench, suite: Suite) -> list[str]:
     for task in suite.assignment.tasks:
         key = suite.keys[task.name]
         trials: dict[str, Trial] = dict(located(task, key))
-        found += [
-            f"{where}: round-off is near the size of the answer, so this case tells little."
-            for where, trial in trials.items()
-            if checks.uninformative(trial.expected)
-        ]
         if kind_of(task).takes_input and not key.groups:
             found.append(
                 f"task {task.name}: it has no hidden group, so its examples carry the points."

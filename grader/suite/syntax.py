@@ -51,6 +51,13 @@ def needed(module: ast.Module, name: str) -> list[ast.stmt]:
         names = more
 
 
+def behind(module: ast.Module, name: str) -> set[str]:
+    """The other variables that can bear on the value of `name`."""
+    code = (*_SCOPES, ast.Import, ast.ImportFrom)
+    statements = (node for node in needed(module, name) if not isinstance(node, code))
+    return set().union(*map(bound, statements)) - {name}
+
+
 def _touched(node: ast.stmt, libraries: set[str], showing: set[str]) -> set[str]:
     """The names that a statement binds, or whose values it may change in place."""
     if isinstance(node, _SCOPES):

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from grader.values import wire
+from grader.worker import rounding
 from grader.worker.faults import Code
 from grader.worker.forbid import Forbidden
-from grader.worker.protocol import Call, Description, Fault, Reply, clip
+from grader.worker.protocol import Call, Description, Fault, Reply, Variation, clip
 from grader.worker.reach import Reach, codes, operands
 from grader.worker.timer import cpu_timer
 
@@ -31,9 +32,21 @@ _STUB_OPCODES = {dis.opmap[name] for name in _STUB_OPERATIONS if name in dis.opm
 _SEEDERS = (random.seed, np.random.seed)  # Bound now: beginners write `np.random.seed = 42`.
 
 
+_seed = 0
+
+
+def vary(variation: Variation) -> None:
+    """Choose how this worker runs its program."""
+    global _seed
+    _seed = variation.seed
+    rounding.vary(variation.rounding, variation.scale, variation.other_choices)
+
+
 def seed() -> None:
+    """Start everything random afresh, so that an answer does not depend on the earlier ones."""
     for seeder in _SEEDERS:
-        seeder(0)
+        seeder(_seed)
+    rounding.restart()
 
 
 class Answers:

@@ -17,8 +17,8 @@ from types import ModuleType
 from typing import Any, Literal
 
 import grader
-from grader.worker import variant
-from grader.worker.answers import seed
+from grader.worker import rounding, variant
+from grader.worker.answers import seed, vary
 from grader.worker.capture import capture
 from grader.worker.channel import Channel
 from grader.worker.faults import Code, folder_size, memory_spent
@@ -77,7 +77,7 @@ class Loader:
         self._serve = serve
         self._order = Run([], [])
         self._paused = False
-        self._checkpoint_due = 0.0
+        self._checkpoint_due = self._slowest = 0.0
         self._steps: list[Step] = []
         self._shown: dict[int, Any] = {}
 
@@ -101,7 +101,8 @@ class Loader:
         self._pause(END)
 
     def _pause(self, moment: Moment) -> None:
-        self._send(Paused(moment, clip(variant.claims[-1]) if variant.claims else ""))
+        claimed = clip(variant.claims[-1]) if variant.claims else ""
+        self._send(Paused(moment, claimed, self._slowest))
         self._paused = True
         self._order = self._serve()
         self._paused = False
@@ -132,6 +133,7 @@ class Loader:
                 vars(import_module("matplotlib"))["use"] = lambda *args, **options: None
         if request.data:
             redirect_data(request.data, source, lambda path: self._notice("redirect", path))
+        vary(request.variation)
         seed()
 
     def _shell(self) -> Any:
@@ -184,6 +186,7 @@ class Loader:
                 return self.code.syntax_fault(statement.error, filename)
             shown = echo and statement is statements[-1] and isinstance(node, ast.Expr)
             tree: Any = ast.Expression(node.value) if shown else ast.Module([node], [])  # type: ignore[attr-defined]
+            tree = rounding.rewrite(tree)
             try:
                 code = compile(tree, filename, "eval" if shown else "exec", flags[0], True)
             except SyntaxError as error:
@@ -214,7 +217,10 @@ class Loader:
             moment = Moment(cell, index)
             if cell and (moment in self._order.stops or time.process_time() > self._checkpoint_due):
                 self._pause(moment)
+            started = time.process_time()
             self._step(step, functools.partial(execute, statement))
+            if not isinstance(statement.node, ast.Import | ast.ImportFrom):
+                self._slowest = max(self._slowest, time.process_time() - started)
 
     def _step(self, step: Step, work: Callable[[], Fault | None]) -> None:
         if step.key in self._order.skip:

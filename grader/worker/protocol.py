@@ -35,6 +35,18 @@ class Packet(Struct, tag=True, array_like=True, frozen=True):
     """A message in either direction."""
 
 
+class Variation(Struct, array_like=True, frozen=True):
+    """Another way to run an instructor's solution, to see what its answers depend on.
+
+    Variation(rounding=1)  # The first of the runs whose steps are rounded at random.
+    """
+
+    seed: int = 0  # Of the global random generators.
+    rounding: int = 0  # The seed of the rounding errors; 0 for none.
+    scale: float = 1  # How many times the usual size those errors have.
+    other_choices: bool = False  # Routines such as `eig` give another right answer.
+
+
 class Load(Packet, frozen=True):
     """Take this program. Answered by `Paused`, before its first cell."""
 
@@ -47,6 +59,7 @@ class Load(Packet, frozen=True):
     scratch: int
     cell_output: int
     value: int
+    variation: Variation = Variation()
 
 
 class Run(Packet, frozen=True):
@@ -134,6 +147,7 @@ class Paused(Packet, frozen=True):
 
     moment: Moment
     claimed: Text = ""  # The id that was last given to `student_seed`.
+    slowest: float = 0  # Seconds of CPU of the slowest statement so far, imports aside.
 
 
 class Parked(Packet, frozen=True):

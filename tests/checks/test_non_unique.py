@@ -97,7 +97,7 @@ def test_an_answer_that_is_not_equivalent_is_told_why(check, got, want, words):
 
 def test_other_right_answers_do_not_count_as_noise():
     for check, other in [(up_to_sign(), -B), (any_order(), B[::-1]), (same_span(), Q[:, 2:])]:
-        expected = calibrate(check, B, {}, same=[other])
+        expected = calibrate(check, B, {}, accepted=[(other, [other] * 3)])
         assert not check.compare(B + 1e-4, expected, {}).passed
 
 

@@ -16,6 +16,7 @@ from grader.program.choosing import program_at, program_of
 from grader.selfcheck import public
 from grader.selfcheck.handout import INSTALL, find
 from grader.suite import ensure
+from grader.values import wire
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_the_public_suite_has_examples_and_nothing_else(course, built):
     [trial], [original] = suite.keys["mean"].examples, built.suite.keys["mean"].examples
     assert (trial.expected.value, trial.mistakes) == (3.0, {})
     assert original.mistakes
-    assert trial.expected.noise == original.expected.noise
+    assert wire.encode(trial.expected.noise) == wire.encode(original.expected.noise)
 
 
 def test_a_slow_reference_still_raises_the_limit(built, tmp_path):
