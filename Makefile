@@ -41,6 +41,7 @@ $(READY): pyproject.toml constraints.txt
 	npm install --silent --prefix .venv/pyodide pyodide@314.0.8
 	$(BIN)/python -m pip install --quiet --no-deps --no-compile --target .venv/pyodide/libraries \
 		--only-binary :all: --platform pyemscripten_2026_0_wasm32 --python-version 3.14 \
+		--ignore-requires-python \
 		numpy==2.6.0 msgspec==0.23.0 jupyterlite-pyodide-kernel==0.9.0
 	touch $@
 
