@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 TOKEN = "5ecre7c0ffee5ecre7c0ffee"
 NOON = int(datetime(2027, 3, 15, 12, tzinfo=UTC).timestamp())
+DAY = 24 * 3600
 DROP = "close the connection with no reply"
 
 
@@ -40,6 +41,19 @@ class User:
     feedback: dict = field(default_factory=dict)
     comments: list = field(default_factory=list)  # Canvas has many: (text, file ids).
     writes: int = 0
+    due: int | None = None  # An override.
+    extension: int = 0
+    status: str = "submitted"  # Of Moodle's attempt, if it has files.
+    earlier: list = field(default_factory=list)  # Moodle's earlier attempts, oldest first.
+    grader: int | None = 9  # Canvas has none for its own zero.
+    resubmitted: bool = False  # Since Canvas's grade.
+    first_file_id: int = 990451
+
+    def reopen(self):
+        """As Moodle does: the new attempt has no files, grade or feedback."""
+        self.earlier.append(replace(self, earlier=[]))
+        self.files, self.score, self.comment, self.feedback = {}, None, ("", 1), {}
+        self.time += 7 * DAY
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -149,6 +163,7 @@ class MoodleSite(Lms):
         self.settings = {"id": 5, "cmid": 77, "name": "Lista 1", "grade": 10}
         self.plugins = ["comments", "file"]
         self.method = None
+        self.gradebook = {}  # By user id: what was entered straight into it.
         self.drafts = {}
 
     def pages(self, user):
@@ -214,18 +229,33 @@ class MoodleSite(Lms):
         mapped = [{"id": u.participant, "userid": u.id} for u in self.users.values()]
         return self.listing(fields, "mappings", [each for each in mapped if each["id"]])
 
+    def get_user_flags(self, fields):
+        flags = [{"userid": u.id, "extensionduedate": u.extension} for u in self.users.values()]
+        return self.listing(fields, "userflags", [f for f in flags if f["extensionduedate"]])
+
+    def get_participant(self, fields):
+        due = self.users[int(fields["userid"])].due
+        return {"duedate": self.settings.get("duedate", 0) if due is None else due}
+
+    def gradereport_user_get_grade_items(self, fields):
+        user = self.users[int(fields["userid"])]
+        item = {"gradeislocked": user.locked, "gradeisoverridden": user.id in self.gradebook}
+        items = [{"cmid": 5, "gradeislocked": True}, {"cmid": 77} | item, {"itemtype": "course"}]
+        return {"usergrades": [{"gradeitems": items}]}
+
+    def submission(self, attempt, number):
+        is_teams = self.settings.get("teamsubmission") and (attempt.files or number)
+        return {
+            "userid": 0 if is_teams else attempt.id,
+            "groupid": attempt.group if is_teams else 0,
+            "attemptnumber": number,
+            "status": attempt.status if attempt.files else "reopened" if number else "new",
+            "timemodified": attempt.time,
+            "plugins": [self.file_plugin(attempt.files)],
+        }
+
     def get_submissions(self, fields):
-        teams = self.settings.get("teamsubmission")
-        records = [
-            {
-                "userid": 0 if teams and user.files else user.id,
-                "groupid": user.group if teams and user.files else 0,
-                "status": "submitted" if user.files else "new",
-                "timemodified": user.time,
-                "plugins": [self.file_plugin(user.files)],
-            }
-            for user in self.users.values()
-        ]
+        records = [self.submission(user, len(user.earlier)) for user in self.users.values()]
         return self.listing(fields, "submissions", records)
 
     def grade_of(self, user):
@@ -234,32 +264,61 @@ class MoodleSite(Lms):
     def get_grades(self, fields):
         return self.listing(fields, "grades", list(map(self.grade_of, self.users.values())))
 
-    def get_submission_status(self, fields):
-        user = self.users[int(fields["userid"])]
-        shown = user.score is not None and not self.settings.get("blindmarking")
-        if not (shown or user.comment[0] or user.feedback):
-            return {"warnings": []}
-        text, format = user.comment
+    def feedback_plugins(self, attempt, fields):
+        text, format = attempt.comment
         if fields.get("moodlewssettingraw") != "1":
             text, format = f"<div>{text}</div>", 1
         comments = {"type": "comments", "editorfields": [{"text": text, "format": format}]}
-        feedback = {"grade": self.grade_of(user), "gradefordisplay": f"{user.score}" * shown}
-        return {"feedback": feedback | {"plugins": [comments, self.file_plugin(user.feedback)]}}
+        return [comments, self.file_plugin(attempt.feedback)]
+
+    def get_submission_status(self, fields):
+        user = self.users[int(fields["userid"])]
+        status = {"lastattempt": {"submission": self.submission(user, len(user.earlier))}}
+        status["previousattempts"] = [
+            {"attemptnumber": number, "submission": self.submission(attempt, number)}
+            | {"grade": self.grade_of(attempt)}
+            | {"feedbackplugins": self.feedback_plugins(attempt, fields)}
+            for number, attempt in enumerate(user.earlier)
+        ][::-1]
+        # The gradebook keeps an earlier attempt's grade until a later one has its own.
+        shown = self.gradebook.get(user.id, self.final(user))
+        if self.settings.get("blindmarking") and not self.settings.get("revealidentities"):
+            shown = None
+        if shown is not None or user.comment[0] or user.feedback:
+            status["feedback"] = {"gradefordisplay": None if shown is None else f"{shown:.2f}"}
+            if user.score is not None or user.comment[0] or user.feedback:
+                plugins = self.feedback_plugins(user, fields)
+                status["feedback"] |= {"grade": self.grade_of(user), "plugins": plugins}
+        return status
+
+    def final(self, user):
+        return next((a.score for a in [user, *user.earlier[::-1]] if a.score is not None), None)
 
     def save_grade(self, fields):
         assert {"attemptnumber", "addattempt", "workflowstate", "applytoall"} <= set(fields)
         assert fields["assignmentid"] == "5"
-        user, editor = (
-            self.users[int(fields["userid"])],
-            "plugindata[assignfeedbackcomments_editor]",
-        )
-        user.writes += 1
-        if not user.locked and 0 <= float(fields["grade"]) <= self.settings["grade"]:
-            user.score = float(fields["grade"])
-        if "comments" in self.plugins:
-            user.comment = fields.get(f"{editor}[text]", ""), int(fields[f"{editor}[format]"])
-        if draft := fields.get("plugindata[files_filemanager]"):
-            user.feedback = dict(self.drafts[int(draft)])
+        named, number = self.users[int(fields["userid"])], int(fields["attemptnumber"])
+        team = [user for user in self.users.values() if user.group == named.group]
+        team = team if self.settings.get("teamsubmission") else [named]
+        is_latest = number in (-1, len(named.earlier))
+        for user in team if fields["applytoall"] == "1" else [named]:
+            user.writes += 1
+            attempt = user if is_latest else user.earlier[number]
+            editor = "plugindata[assignfeedbackcomments_editor]"
+            closed = user.locked or user.id in self.gradebook  # It takes the feedback all the same.
+            if not closed and 0 <= float(fields["grade"]) <= self.settings["grade"]:
+                attempt.score = float(fields["grade"])
+            if "comments" in self.plugins:
+                attempt.comment = fields[f"{editor}[text]"], int(fields[f"{editor}[format]"])
+            if draft := fields.get("plugindata[files_filemanager]"):
+                attempt.feedback = dict(self.drafts[int(draft)])
+        if is_latest and self.settings.get("attemptreopenmethod") == "automatic":
+            for user in team:
+                user.reopen()
+
+
+def _iso(time):
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class CanvasSite(Lms):
@@ -272,6 +331,7 @@ class CanvasSite(Lms):
         self.settings = {"name": "Lista 1", "points_possible": 10.0, "grading_type": "points"}
         self.uploads = []
         self.confirmed = set()
+        self.test_students = []
 
     def pages(self, user):
         return [self.uploads[id][1] for _, ids in self.users[user].comments for id in ids]
@@ -293,6 +353,9 @@ class CanvasSite(Lms):
         if path.startswith("/confirm/"):
             self.confirmed.add(int(last))
             return {"id": int(last)}
+        if path == "/api/v1/courses/3/users":
+            assert fields["enrollment_type[]"] == "student_view"
+            return [{"id": id} for id in self.test_students]
         if not path:
             return self.settings
         if path == "/submissions":  # The cap on a page's size is the server's to choose.
@@ -316,14 +379,16 @@ class CanvasSite(Lms):
             together = self.settings.get("group_category_id") and user.group
             for other in self.users.values():
                 if other is user or (together and other.group == user.group):
-                    other.score = float(grade)
+                    other.score, other.grader, other.resubmitted = float(grade), 9, False
+        if fields.get("submission[late_policy_status]") == "none":
+            user.deducted = 0
         if "comment[text_comment]" in fields:
             ids = [int(fields[name]) for name in fields if name == "comment[file_ids][]"]
             assert set(ids) <= self.confirmed
             user.comments.append((fields["comment[text_comment]"], ids))
 
     def submission(self, user):
-        time = datetime.fromtimestamp(user.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        time = _iso(user.time)
         return {
             "user_id": user.id,
             "user": {"name": user.name, "sis_user_id": user.number or None},
@@ -332,16 +397,20 @@ class CanvasSite(Lms):
             "submitted_at": time if user.files else None,
             "entered_score": user.score,
             "score": user.score and user.score - user.deducted,
-            "points_deducted": user.deducted or None,
+            "points_deducted": user.deducted if user.score else None,
+            "grader_id": None if user.score is None else user.grader,
+            "grade_matches_current_submission": not user.resubmitted,
+            "posted_at": None if self.settings.get("post_manually") else time,
+            "cached_due_date": _iso(user.due) if user.due else self.settings.get("due_at"),
             "excused": user.excused or None,
             "attachments": [
                 {
-                    "id": 1,
+                    "id": id,
                     "display_name": name,
                     "size": len(content),
                     "url": f"{self.root}/files/{self.blob(content)}",
                 }
-                for name, content in user.files.items()
+                for id, (name, content) in enumerate(user.files.items(), user.first_file_id)
             ],
             "submission_comments": [
                 {

@@ -77,7 +77,8 @@ def enrol(
         notes = record_build(book, built)
         book.describe(outline, lang=lang, source_kind=found.kind, digests=built.digests)
         book.enrol(outline.id, entries)
-        book.set_pending(outline.id, pending)
+        awaited = dict.fromkeys(set(found.awaited) - latest.keys(), True)
+        book.set_pending(outline.id, pending | awaited)
         expect_regrade(book, outline.id, regrades, new_work=pending.keys() - unchanged)
     notes += planner.upgrades.left_behind(latest, known.keys() - pending.keys())
     if kept_times and policy.rules.due:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader import intake
+from grader.classroom.deadlines import Deadlines, deadlines_in
 from grader.classroom.publish import publish, suspect_zeros
 from grader.classroom.staleness import require_current
 from grader.gradebook import Gradebook
@@ -12,6 +15,7 @@ from grader.lms.base import Lms
 from grader.lms.exporting import Export, Upload, users_in
 from grader.lms.matching import Notices, User, match
 from grader.model import Course, Grade, GraderError, Status, page_name, write_whole
+from grader.pages.feedback import Pages
 
 
 def export(
@@ -23,11 +27,13 @@ def export(
     *,
     zero: Sequence[Status] = (),
     column: str | None = None,
+    early_feedback: bool = False,
 ) -> Upload:
     """Write assignment `id`'s grades into a copy of `lms`'s own table, which is at `path`.
 
     `zero` holds the statuses that count as 0. `column` is the LMS's name for the assignment.
-    Both `path` and `column` default to those last given.
+    Both `path` and `column` default to those last given. Pages wait for every deadline,
+    unless `early_feedback`.
     """
     folder = course.results(id) / lms.name
     with Gradebook(course.gradebook) as book:
@@ -40,8 +46,9 @@ def export(
         roster = intake.read_roster(path, settings.timezone, settings.dates)
         if roster.kind != lms.name or path.resolve().parent == folder:
             raise GraderError(f"{path} is not {lms.roster_title}. Give that with --roster.")
+        pages = Pages.of(course, described.outline, described.lang)
         pairs = match(
-            publish(course, id, book),
+            publish(course, id, book, pages=pages),
             users_in(roster),
             notices,
             lms=lms,
@@ -49,15 +56,24 @@ def export(
             where=path.name,
             zero=zero,
         )
+        deadlines = Deadlines(course, id, book, deadlines_in(roster))
+        pairs = deadlines.without_early_zeros(pairs, notices)
+        may_hold = lms.exports_pages and not early_feedback
+        held = may_hold and deadlines.holds_feedback(notices, lms.hides_grades(roster))
         notices.notes += suspect_zeros(grade for _, grade in pairs)
         notices.notes += _untimed(roster, pairs, settings, id)
         column = column or book.recall(id, f"{lms.name}-column")
         titles = [column] if column else [described.outline.title, id]
 
-        def page(grade: Grade) -> bytes:
+        def page(grade: Grade, team: str) -> bytes:
+            if team:
+                shared = replace(grade, student=replace(grade.student, name=team))
+                return pages.render(shared, book.transcript(id, grade.student.key)).encode()
             return (course.results(id) / "feedback" / page_name(grade.student.key)).read_bytes()
 
-        upload = lms.export(Export(lms, roster, pairs, titles, page, folder, notices))
+        upload = lms.export(
+            Export(lms, roster, pairs, titles, None if held else page, folder, notices)
+        )
         for name, content in upload.files.items():
             if content is None:
                 (folder / name).unlink(missing_ok=True)

@@ -34,6 +34,8 @@ class Request:
     id: str
     source: Path
     roster: Path | None = None
+    layout: str | None = None
+    subfolder: str | None = None
     lang: str | None = None
     jobs: int | None = None
     cluster: str | None = None
@@ -60,7 +62,15 @@ def grade_class(
     course, id = request.course, request.id
     limits = load_assignment(course, id).limits
     roster = request.roster or last_roster(course, id, request.source)
-    found, policy = intake.gather(course, id, request.source, limits, roster)
+    found, policy = intake.gather(
+        course,
+        id,
+        request.source,
+        limits,
+        roster,
+        layout=request.layout,
+        subfolder=request.subfolder,
+    )
     course.results(id).mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         # A second run waits here, and then finds that little is left to do.

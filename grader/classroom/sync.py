@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from grader.classroom.deadlines import Deadlines
 from grader.classroom.publish import publish, suspect_zeros
 from grader.classroom.staleness import require_current
 from grader.explain.templating import plain
@@ -56,6 +57,7 @@ def _connected(url: str | None) -> Iterator[tuple[Lms, Remote]]:
 
 
 def pull(course: Course, id: str, url: str | None, folder: Path, progress: Progress) -> Pulled:
+    """Bring `folder` up to date with the submissions at `url`, or at the address last used."""
     limit = load_assignment(course, id).limits.submission
     with (
         Gradebook(course.gradebook) as book,
@@ -76,8 +78,14 @@ def push(
     progress: Progress,
     zero: Sequence[Status] = (),
     overwrite: bool = False,
+    early_feedback: bool = False,
 ) -> Push:
-    """Nothing in the LMS changes unless `approve` agrees to the plan."""
+    """Nothing in the LMS changes unless `approve` agrees to the plan.
+
+    `url` is the assignment's page; by default, the one last used. `zero` holds the statuses that
+    count as 0. `overwrite` replaces grades that a person set. Feedback waits for every deadline,
+    unless `early_feedback`.
+    """
     with (
         Gradebook(course.gradebook) as book,
         _connected(url or book.recall(id, _URL)) as (lms, remote),
@@ -88,7 +96,12 @@ def push(
         language = pages.language
         grades = publish(course, id, book, pages=pages)
 
+        deadlines = Deadlines(course, id, book, remote.own_deadlines(), remote.due)
+        held = not early_feedback and deadlines.holds_feedback(notices, remote.hides_grades)
+
         def feedback(grade: Grade) -> tuple[str, bytes]:
+            if held:
+                return "", b""
             if grade.status is Status.MISSING:
                 return language(msg("Nothing was handed in, so the grade is 0.")), b""
             if grade.status is Status.UNREADABLE:
@@ -98,7 +111,7 @@ def push(
             page = course.results(id) / "feedback" / page_name(grade.student.key)
             return pages.comment(grade), page.read_bytes()
 
-        people = remote.people()
+        people = remote.users()
         pairs = match(
             grades,
             people,
@@ -108,6 +121,7 @@ def push(
             where=f"“{remote.title}”",
             zero=zero,
         )
+        pairs = deadlines.without_early_zeros(pairs, notices)
         notices.notes += suspect_zeros(grade for _, grade in pairs)
         run = Push(
             lms, remote, _Ledger(book, id, remote.url), feedback, notices, overwrite=overwrite

@@ -26,18 +26,23 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--column", metavar="TITLE", help="the assignment's title or id in the LMS's gradebook"
     )
-    add_zero(parser)
+    add_what_is_sent(parser)
     add_lang(parser)
     add_sandbox(parser)
 
 
-def add_zero(parser: argparse.ArgumentParser) -> None:
+def add_what_is_sent(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--zero",
         action="append",
         default=[],
         choices=("missing", "unreadable"),
         help="give 0 to students with this status, and do not leave them out; may be repeated",
+    )
+    parser.add_argument(
+        "--early-feedback",
+        action="store_true",
+        help="send feedback even while a deadline is open, or marking is blind",
     )
 
 
@@ -89,7 +94,14 @@ def run(args: argparse.Namespace) -> int:
         from grader.classroom.export import export
 
         upload = export(
-            course, args.id, target, args.roster, notices, zero=zero_of(args), column=args.column
+            course,
+            args.id,
+            target,
+            args.roster,
+            notices,
+            zero=zero_of(args),
+            column=args.column,
+            early_feedback=args.early_feedback,
         )
         steps = upload.steps
         say(f"Grades written: {upload.count}.")

@@ -11,6 +11,14 @@ def register(commands: Commands) -> None:
     parser.add_argument("source", type=Path, metavar="SOURCE", help="the submissions")
     parser.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
     parser.add_argument("--roster", type=Path, metavar="CSV", help="the class list or worksheet")
+    parser.add_argument(
+        "--layout",
+        choices=("student", "class"),
+        help="SOURCE is one student's work, or has a file or folder for each; default: guess",
+    )
+    parser.add_argument(
+        "--subfolder", metavar="NAME", help="in nbgrader's submitted/, the assignment; default: ID"
+    )
     add_lang(parser)
     parser.add_argument(
         "--dry-run", action="store_true", help="show whose marks would change; save nothing"
@@ -38,8 +46,9 @@ def run(args: argparse.Namespace) -> int:
         from grader.classroom.run import Request, grade_class
         from grader.cli.summary import print_changes, print_summary, progress_bar
 
-        options = ("roster", "lang", "jobs", "cluster", "sandbox", "dry_run", "regrade")
-        request = Request(course, args.id, args.source, **{o: getattr(args, o) for o in options})
+        names = "roster layout subfolder lang jobs cluster sandbox dry_run regrade"
+        options = {name: getattr(args, name) for name in names.split()}
+        request = Request(course, args.id, args.source, **options)
         with progress_bar() as progress:
             summary = grade_class(request, runner, progress)
     if args.dry_run:

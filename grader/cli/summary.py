@@ -72,7 +72,7 @@ def print_changes(summary: Summary) -> None:
             continue
         why = [summary.reasons[key]] if key in summary.reasons else []
         if old and old.lateness.penalty != new.lateness.penalty:
-            why.append(f"late penalty {old.lateness.penalty:.0%} -> {new.lateness.penalty:.0%}")
+            why.append(f"late penalty {_penalty(old)} -> {_penalty(new)}")
         why += [
             f"{name} {_number(old.points.get(name))} -> {_number(points)}"
             for name, points in new.points.items()
@@ -93,9 +93,14 @@ def _score(grade: Grade) -> str:
     return "" if grade.total is None else f"{_number(grade.total)}/{_number(grade.max)}"
 
 
+def _penalty(grade: Grade) -> str:
+    return f"{_number(100 * grade.lateness.penalty)}%"
+
+
 def _why(grade: Grade) -> str:
-    penalty = grade.lateness.penalty
-    return str(grade.result.reason or (f"late: {penalty:.0%} off" if penalty else ""))
+    return str(
+        grade.result.reason or (f"late: {_penalty(grade)} off" if grade.lateness.penalty else "")
+    )
 
 
 def _notes(summary: Summary) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.cli.export import add_zero, print_notices, say, zero_of
+from grader.cli.export import add_what_is_sent, print_notices, say, zero_of
 from grader.cli.options import Commands, course_of, instructor_command
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
     push.add_argument(
         "--overwrite", action="store_true", help="also replace grades that were set in the LMS"
     )
-    add_zero(push)
+    add_what_is_sent(push)
 
 
 def run_pull(args: argparse.Namespace) -> int:
@@ -75,6 +75,7 @@ def run_push(args: argparse.Namespace) -> int:
         progress=_progress,
         zero=zero_of(args),
         overwrite=args.overwrite,
+        early_feedback=args.early_feedback,
     )
     print_notices(notices)
     _list("Failed", done.failures)

@@ -5,10 +5,12 @@ from grader.intake.joining import new_owners
 from grader.intake.policy import Policy, gather, read_policy
 from grader.intake.rosters import read_roster
 from grader.intake.settings import Settings, read_settings
+from grader.intake.unwrapping import Hints
 from grader.rosters import Roster
 from grader.rosters.tables import Table, read_table
 
 __all__ = [
+    "Hints",
     "Policy",
     "Roster",
     "Settings",

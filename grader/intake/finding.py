@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader import lms
 from grader.intake.joining import join, submission_of
 from grader.intake.rosters import pulled_from, read_roster
-from grader.intake.unwrapping import bundles_in
+from grader.intake.unwrapping import Hints, bundles_in
 from grader.lms.base import Lms
 from grader.lms.bundles import Bundle, plain_bundles
 from grader.model import GraderError, Limits, Student
@@ -20,8 +20,13 @@ from grader.program.text import fold, nfc
 from grader.rosters import Roster, Stage
 
 
-def find(source: Path, limits: Limits, roster: Roster | None = None, *, id: str = "") -> Intake:
-    """List the submissions without reading them. `id` helps to tell one student's zip."""
+def find(
+    source: Path, limits: Limits, roster: Roster | None = None, hints: Hints | None = None
+) -> Intake:
+    """List the submissions in `source` without reading them, as in `find(zip, Limits())`.
+
+    With a `roster`, they get its keys, and its other students are missing.
+    """
     if not source.exists():
         raise GraderError(f"There is no {source}. Name a file, a folder or an LMS's zip.")
     notes: list[str] = []
@@ -35,7 +40,7 @@ def find(source: Path, limits: Limits, roster: Roster | None = None, *, id: str 
         for bundle in bundles:
             bundle.named_by_lms = bundle.students[0].key in roster.members
     else:
-        system, bundles = bundles_in(source, limits, roster, id, notes)
+        system, bundles = bundles_in(source, limits, roster, hints or Hints(), notes)
     listed_by = lms.named(roster.kind) if roster else system
     if roster and listed_by is not system and listed_by.own_keys and system.own_keys:
         raise GraderError(
@@ -45,13 +50,22 @@ def find(source: Path, limits: Limits, roster: Roster | None = None, *, id: str 
     submissions, missing = _joined(system, bundles, roster, notes)
     if not submissions:
         raise GraderError(f"{source} holds no submissions.")
+    members = roster.members if roster else {}
+    reopened = [s for s in missing if s.key in members and members[s.key].stage is Stage.REOPENED]
+    if reopened:
+        notes.append(
+            "The download has no earlier attempt of those who were reopened: "
+            f"{', '.join(map(_who, reopened))}. `grader pull` fetches it."
+        )
+    time_errors = [bundle.time_error for bundle in bundles if bundle.time_error]
     return Intake(
         kind=system.name,
         submissions=tuple(sorted(submissions, key=lambda one: one.students[0].key)),
         missing=tuple(missing),
         notes=tuple(notes),
         rostered=roster is not None,
-        time_errors=roster.time_errors if roster else (),
+        awaited=tuple(student.key for student in reopened),
+        time_errors=(*time_errors, *(roster.time_errors if roster else ())),
     )
 
 
@@ -80,6 +94,7 @@ def pooled(submissions: Sequence[Submission]) -> Submission:
         submitted_at=max(filter(None, (one.submitted_at for one in submissions)), default=None),
         late=any(one.late for one in submissions) or submissions[0].late,
         due=max(filter(None, (one.due for one in submissions)), default=None),
+        file_ids={key: ids for one in submissions for key, ids in one.file_ids.items()},
     )
 
 

@@ -26,6 +26,7 @@ def submission_of(bundle: Bundle, roster: Roster | None) -> Submission:
         entries=tuple(bundle.entries),
         submitted_at=bundle.submitted_at or max(filter(None, times), default=None),
         late=bundle.late,
+        file_ids={student.key: bundle.file_ids for student in bundle.students},
         due=max(filter(None, (member.due for member in members)), default=None),
     )
 

@@ -12,6 +12,7 @@ from grader import lms
 from grader.intake.finding import find, pooled
 from grader.intake.rosters import read_roster
 from grader.intake.settings import Rules, Settings, read_settings
+from grader.intake.unwrapping import Hints
 from grader.model import Course, GraderError, Lateness, Limits, Student
 from grader.program.records import Intake, Submission
 from grader.program.text import fold, listed
@@ -22,6 +23,8 @@ from grader.rosters.tables import read_table
 
 @dataclass(frozen=True)
 class Extension:
+    """One line of the extensions file."""
+
     student: str  # Any of their ids.
     due: datetime
     where: str
@@ -29,23 +32,31 @@ class Extension:
 
 @dataclass(frozen=True)
 class Policy:
+    """One assignment's rules, with the files that they name read."""
+
     rules: Rules = field(default_factory=Rules)
     extensions: tuple[Extension, ...] = ()
     groups: tuple[tuple[str, str, str], ...] = ()  # From a file: student, group, where.
 
     def lateness(self, student: Student, submission: Submission | None) -> Lateness:
         """A team has the latest deadline of any member."""
-        if submission is None or submission.submitted_at is None:
+        if submission is None:
             return Lateness()
-        if self.rules.due is None:
-            return Lateness(submitted_at=submission.submitted_at)
-        granted = self._granted(Directory([student, *submission.students])).values()
+        file_ids = submission.file_ids.get(student.key, ())
+        if submission.submitted_at is None or self.rules.due is None:
+            return Lateness(submitted_at=submission.submitted_at, file_ids=file_ids)
+        granted = self.granted(Directory([student, *submission.students])).values()
         due = max(filter(None, [self.rules.due, submission.due, *granted]))
         minutes = max(0, _minute(submission.submitted_at) - _minute(due))
         late, seconds = self.rules.late, minutes * 60
         days = math.ceil(minutes / (24 * 60)) if minutes > late.grace_minutes else 0
         penalty = min(days * late.percent_per_day, late.max_percent) / 100
-        return Lateness(submitted_at=submission.submitted_at, seconds=seconds, penalty=penalty)
+        return Lateness(
+            submitted_at=submission.submitted_at,
+            seconds=seconds,
+            penalty=penalty,
+            file_ids=file_ids,
+        )
 
     def apply(self, intake: Intake) -> Intake:
         """Share each group's work, grant extensions, and say what cannot be applied."""
@@ -60,19 +71,19 @@ class Policy:
             if intake.rostered:
                 raise GraderError(
                     f"{where}: “{id}” is not the id of one student in the roster. "
-                    "Use their key, ID number, login or email; names are not matched."
+                    f"It knows each student only by the likes of: {_sample_ids(intake)}."
                 )
             notes.append(f"{where}: “{id}” matches no submission, so the line has no effect.")
         if self.rules.groups:
             intake = self._shared(intake, directory, notes)
-        granted, submissions = self._granted(directory), []
+        granted, submissions = self.granted(directory), []
         for one in intake.submissions:
             dues = [one.due, *(granted.get(student.key) for student in one.students)]
             submissions.append(replace(one, due=max(filter(None, dues), default=None)))
         notes += self._untimed(intake)
         return replace(intake, submissions=tuple(submissions), notes=tuple(notes))
 
-    def _granted(self, directory: Directory) -> dict[str, datetime]:
+    def granted(self, directory: Directory) -> dict[str, datetime]:
         """Each student's latest extension, by key."""
         ordered = sorted(self.extensions, key=lambda extension: extension.due)
         return {s.key: e.due for e in ordered if (s := directory.match(e.student))}
@@ -128,27 +139,45 @@ class Policy:
         return notes
 
 
+def _sample_ids(intake: Intake) -> str:
+    """A roster may lack ID numbers, so advice shows the ids that it does have."""
+    fullest = max(intake.students, key=lambda student: len(student.ids))
+    return ", ".join(dict.fromkeys((fullest.key, *fullest.ids)))
+
+
 def _minute(moment: datetime) -> int:
     """Whole minutes, so that 23:59 includes all of that minute; and real ones, if clocks change."""
     return int(moment.timestamp() // 60)
 
 
 def read_policy(course: Course, id: str) -> Policy:
+    """Assignment `id`'s policy. With no settings, it changes nothing."""
     settings = read_settings(course)
     rules = settings.assignments.get(id, Rules())
     return Policy(rules, _extensions(rules, id, settings), _groups(rules))
 
 
 def gather(
-    course: Course, id: str, source: Path, limits: Limits, roster: Path | None = None
+    course: Course,
+    id: str,
+    source: Path,
+    limits: Limits,
+    roster: Path | None = None,
+    *,
+    layout: str | None = None,
+    subfolder: str | None = None,
 ) -> tuple[Intake, Policy]:
-    """Find a source's submissions, with the course's policy applied."""
+    """Find a source's submissions, with the course's policy applied.
+
+    `roster` is the class list's file. `layout` and `subfolder` are as in `Hints`.
+    """
     if source.resolve() == course.root.resolve():
         raise GraderError(f"{source} is the course itself. Name the folder or zip of submissions.")
     settings, policy = read_settings(course), read_policy(course, id)
     people = read_roster(roster, settings.timezone, settings.dates) if roster else None
+    hints = Hints(id, layout, subfolder, Calendar(settings.timezone, settings.dates))
     # Extensions are now in the submissions, each matched against the whole class.
-    return policy.apply(find(source, limits, people, id=id)), Policy(policy.rules)
+    return policy.apply(find(source, limits, people, hints)), Policy(policy.rules)
 
 
 def _extensions(rules: Rules, id: str, settings: Settings) -> tuple[Extension, ...]:

@@ -7,7 +7,7 @@ from grader import lms
 from grader.lms.base import Lms
 from grader.model import GraderError, Student
 from grader.program.text import nfc, words
-from grader.rosters import Calendar, Columns, Member, Roster, Table, read_table
+from grader.rosters import Calendar, Columns, Member, Roster, Stage, Table, read_table
 from grader.rosters.dates import DateOrder
 from grader.rosters.ids import read_ids, student_column
 
@@ -56,7 +56,9 @@ def read_roster(
             group=nfc(groups[row]),
         )
         due = max(filter(None, (dues[row], extensions[row])), default=None)
-        members[key] = Member(student, row, times[row], due, columns.stages.get(row))
+        stage = columns.stages.get(row)
+        time = None if stage is Stage.REOPENED else times[row]
+        members[key] = Member(student, row, time, due, stage)
     if not members:
         raise GraderError(f"{path} lists no students.")
     return Roster(kind, table, members, tuple(time_errors))

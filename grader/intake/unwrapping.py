@@ -1,44 +1,67 @@
 """Where the class is in a source: inside wrapping folders, in a zip, or just one student."""
 
-from collections.abc import Container
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader import lms
+from grader.intake import nbgrader
 from grader.lms.base import Lms
 from grader.lms.bundles import CROWD, Bundle, Listing, plain_bundles
-from grader.model import MIB, GraderError, Limits, Unreadable
+from grader.model import MIB, GraderError, Limits, Student, Unreadable
 from grader.program import archives, names, sources, survey
 from grader.program.records import Entry
 from grader.program.text import decode, fold
-from grader.rosters import Roster
+from grader.rosters import Calendar, Roster
 
 _PLAIN = lms.named("plain")
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What is known of a source besides its files."""
+
+    id: str = ""  # The assignment's.
+    layout: str | None = None  # "student" or "class", where the instructor has said which it is.
+    subfolder: str | None = None  # The assignment's folder within each student's.
+    calendar: Calendar = Calendar()
+
+
 def bundles_in(
-    source: Path, limits: Limits, roster: Roster | None, id: str, notes: list[str]
+    source: Path, limits: Limits, roster: Roster | None, hints: Hints, notes: list[str]
 ) -> tuple[Lms, list[Bundle]]:
-    keys = roster.members if roster else {}
+    """The LMS that `source` came from, and each student's files in it."""
+
+    def listing(entries: list[Entry]) -> Listing:
+        return Listing(entries, roster.members if roster else (), hints.calendar, notes)
+
     itself = [sources.file_entry(str(source), source.name)]
     if source.is_dir():
         entries = sources.list_folder(source, limits)
-    elif source.suffix.lower() == ".zip":
+    elif source.suffix.lower() == ".zip" and hints.layout != "student":
         entries = _zip_entries(source, limits)
     else:
-        return _recognised(itself, keys)
+        return _recognised(listing(itself))
     if roster:
         own = str(roster.table.path.resolve())
         entries = [entry for entry in entries if entry.location != own]
+    if hints.layout == "student":
+        return _PLAIN, [Bundle([Student(key=source.name, ids=(source.name,))], entries=entries)]
     levels = [entries]
     while (inner := _unwrapped(levels[-1])) is not None:
         levels.append(inner)
+    depths = [plain_bundles(level) for level in levels]
+    if hints.layout == "class":
+        return _PLAIN, depths[-1]
     for level in [*levels, _lone_download(levels[-1], limits)]:
-        system, bundles = _recognised(level, keys)
+        system, bundles = _recognised(listing(level))
         if system is not _PLAIN:
             return system, bundles
-    depths = [plain_bundles(level) for level in levels]
+    for level in levels:
+        name = names.stem(source.name)
+        if bundles := nbgrader.recognise(listing(level), name, hints.id, hints.subfolder):
+            return _PLAIN, bundles
     if roster:  # The level whose names it knows.
         for bundles in depths:
             if any(roster.match(bundle.students[0].key) for bundle in bundles):
@@ -46,27 +69,37 @@ def bundles_in(
     deepest = [bundle for bundle in depths[-1] if bundle.holds_work]
     if len(deepest) >= CROWD:
         return _PLAIN, depths[-1]
+
+    # What is left is a few programs, which may be one student's or a small class's.
     if not source.is_dir():
-        known = roster is not None and roster.match(names.stem(source.name)) is not None
-        if entries and (known or _one_students(deepest, id)):
-            return _recognised(itself, keys)
-        return _PLAIN, depths[-1]
-    if len(depths) > 1 and len(deepest) > 1 and not _one_students(deepest, id):
+        if entries and roster and roster.match(names.stem(source.name)):
+            return _recognised(listing(itself))
+        alone = bool(entries) and _one_students(deepest, hints.id)
+        notes += _two_readings(source.name, deepest, alone)
+        return _recognised(listing(itself)) if alone else (_PLAIN, depths[-1])
+    if len(depths) > 1:
         folder = next(entry.path for entry in entries if "/" in entry.path).partition("/")[0]
-        if folder == source.name:  # As unpacking a zip often leaves it.
-            return _PLAIN, depths[-1]
-        notes.append(
-            f"{folder} is the only folder in the source, and was graded as one student. "
-            f"If it holds the class, grade {source / folder} instead."
-        )
+        # Unpacking a zip often leaves the class in a folder of the same name.
+        alone = folder != source.name or _one_students(deepest, hints.id)
+        notes += _two_readings(f"{folder}, the only folder in the source,", deepest, alone)
+        return _PLAIN, depths[0] if alone else depths[-1]
     return _PLAIN, depths[0]
 
 
-def _recognised(entries: list[Entry], keys: Container[str]) -> tuple[Lms, list[Bundle]]:
+def _two_readings(what: str, bundles: list[Bundle], alone: bool) -> list[str]:
+    if len(bundles) < 2:
+        return []
+    keys = ", ".join(bundle.students[0].key for bundle in bundles)
+    if alone:
+        return [f"{what} was graded as one student's. If {keys} are students, pass --layout class."]
+    return [f"{what} was graded as a class. If {keys} are one student's, pass --layout student."]
+
+
+def _recognised(listing: Listing) -> tuple[Lms, list[Bundle]]:
     for system in lms.every():
-        if bundles := system.recognise(Listing(entries, keys)):
+        if bundles := system.recognise(listing):
             return system, bundles
-    return _PLAIN, plain_bundles(entries)
+    return _PLAIN, plain_bundles(listing.entries)
 
 
 def _zip_entries(source: Path, limits: Limits) -> list[Entry]:

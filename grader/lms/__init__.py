@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # Every command's parser needs `NAMES`, so this module imports nothing else.
     from grader.lms.base import Lms
 
-NAMES = ("gradescope", "moodle", "canvas")
+NAMES = ("gradescope", "moodle", "blackboard", "brightspace", "canvas")
 """In the order in which they are asked about a download: the loosest pattern comes last."""
 
 

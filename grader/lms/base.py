@@ -24,6 +24,7 @@ class Lms:
     example_address = ""  # Of an assignment's page, if `connect` takes any.
     own_keys = False  # Its keys are numbers that no student knows, and mean others elsewhere.
     numbers_teams = False  # Its downloads number teams too, so a key may be a team's.
+    exports_pages = False  # Its upload can carry feedback pages.
     decimals = 2  # That it keeps of a grade.
     allows_extra_credit = True  # It takes a grade above the maximum.
 
@@ -42,6 +43,10 @@ class Lms:
     def new_owners(self, earlier: list[Student], found: Intake) -> dict[str, list[Student]]:
         """By key: whose `earlier` rows, graded with no roster, turn out to be in `found`."""
         return {}
+
+    def hides_grades(self, roster: Roster) -> str:
+        """Why feedback would show a score that the LMS still hides; empty if it would not."""
+        return ""
 
     def export(self, export: Export) -> Upload:
         """The files that take grades there. Asked only of an LMS that has a `roster_title`."""

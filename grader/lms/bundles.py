@@ -1,6 +1,6 @@
 """A source's files, gathered by whose they are."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from msgspec import structs
 from grader.model import Student
 from grader.program import names
 from grader.program.records import Entry
-from grader.program.text import nfc
+from grader.program.text import listed, nfc, words
 from grader.rosters import Calendar, Roster
 
 CROWD = 5  # This many programs side by side are a class, not one student's drafts.
@@ -22,6 +22,7 @@ class Listing:
     entries: list[Entry]
     keys: Container[str] = ()  # The roster's.
     calendar: Calendar = Calendar()
+    notes: list[str] = field(default_factory=list)  # For the instructor, to be added to.
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Bundle:
     entries: list[Entry] = field(default_factory=list)
     submitted_at: datetime | None = None
     late: bool | None = None  # The LMS's own flag.
+    file_ids: tuple[str, ...] = ()  # The LMS's, which tell one attempt's files from another's.
+    time_error: str = ""  # Why its time could not be read.
     enrolled: tuple[str, ...] = ()  # The keys of those of its students whom the roster knows.
 
     def add(self, entry: Entry, path: str) -> None:
@@ -88,3 +91,22 @@ def joined_by_key(bundle: Bundle, roster: Roster) -> Bundle:
     # A plain roster's student column then holds the LMS's number, which is no id of theirs.
     ids = ours.ids[1:] if roster.kind == "plain" and ours.ids[:1] == (ours.key,) else ours.ids
     return bundle.given_to([structs.replace(ours, name=ours.name or theirs.name, ids=ids)])
+
+
+def last_attempts(attempts: Iterable[Bundle], notes: list[str]) -> list[Bundle]:
+    """Each student's last attempt that holds a program. `attempts` come oldest first.
+
+    A later one with only a report or a comment must not cost the student their code.
+    """
+    by_key: dict[str, list[Bundle]] = {}
+    for attempt in attempts:
+        by_key.setdefault(attempt.students[0].key, []).append(attempt)
+    if several := [own[0].students[0] for own in by_key.values() if len(own) > 1]:
+        who = listed([student.name or student.key for student in several], 40)
+        notes.append(f"Of several attempts, the last that holds a program was graded for: {who}.")
+    return [max(reversed(own), key=lambda attempt: attempt.holds_work) for own in by_key.values()]
+
+
+def same_letters(name: str, other: str) -> bool:
+    """Whether two names may be one: downloads drop punctuation, and may put the surname first."""
+    return sorted(words(name).replace(" ", "")) == sorted(words(other).replace(" ", ""))

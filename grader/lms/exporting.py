@@ -13,6 +13,9 @@ from grader.model import Grade, GraderError, Status
 from grader.program.text import listed, words
 from grader.rosters import Roster
 
+RenderPage = Callable[[Grade, str], bytes]
+"""A grade's feedback page, under a team's name if one is given."""
+
 
 @dataclass(frozen=True)
 class Export:
@@ -22,7 +25,7 @@ class Export:
     roster: Roster
     pairs: Sequence[tuple[User, Grade]]  # Each user's `id` is their key in the roster.
     titles: Sequence[str]  # What the LMS may call the assignment, the likeliest first.
-    page: Callable[[Grade], bytes]  # A student's feedback.
+    page: RenderPage | None  # None while feedback is held back.
     folder: Path  # Where the files will be.
     notices: Notices
 
@@ -82,7 +85,8 @@ def may_replace(cell: str, grade: Grade, score: float, notices: Notices) -> bool
     return True
 
 
-def csv_text(rows: Iterable[Sequence[str]]) -> str:
+def csv_text(rows: Iterable[Sequence[str]], *, quote_all: bool = False) -> str:
+    """With commas, and with quotes where they are needed unless `quote_all`."""
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
     return text.getvalue()

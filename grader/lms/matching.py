@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from grader.lms.base import Lms
+from grader.lms.bundles import same_letters
 from grader.model import Grade, GraderError, Status, Student
-from grader.program.text import words
 from grader.rosters import Directory
 
 MAY_BE_ZERO = (Status.MISSING, Status.UNREADABLE)
@@ -45,6 +45,7 @@ def pulled_key(user: int) -> str:
 
 
 def label(student: Student) -> str:
+    """Such as `Ana Lima (4711)`."""
     return f"{student.name} ({student.key})" if student.name else student.key
 
 
@@ -65,11 +66,12 @@ def score_for(lms: Lms, grade: Grade, maximum: float, notices: Notices) -> float
     return score
 
 
-def superseded(grade: Grade, handed_in: datetime | None) -> bool:
-    """Whether the work that the LMS holds, handed in at that time, is not what was graded."""
-    graded = grade.lateness.submitted_at
-    newer = graded and handed_in and handed_in > graded + _CLOCK_SLACK
-    return grade.status is Status.MISSING or bool(newer)
+def superseded(grade: Grade, handed_in: datetime | None, file_ids: Iterable[str] = ()) -> bool:
+    """Whether the work that the LMS holds, by its time or its file ids, is not what was graded."""
+    graded = grade.lateness
+    later = graded.submitted_at and handed_in and handed_in > graded.submitted_at + _CLOCK_SLACK
+    other_files = graded.file_ids and set(graded.file_ids) != set(file_ids)
+    return grade.status is Status.MISSING or bool(later or other_files)
 
 
 def match(
@@ -86,23 +88,19 @@ def match(
 
     Names never join anyone; they only vouch for a key that the LMS did not hand out.
     """
-    if source.name not in (lms.name, "plain"):
+    if source.own_keys and source is not lms:
         raise GraderError(
             f"The graded work came from {source.title}, but {where} is from {lms.title}, "
             "whose ids mean other people. Grade that LMS's download first."
         )
-    find = _finder(people, lms, keyed=source is lms)
+    find = _finder(people, lms, keyed=source is lms and lms.own_keys)
     found = [(grade, find(grade.student)) for grade in grades]
     present = [hits for grade, hits in found if grade.status is not Status.MISSING]
     if present and not any(present):
-        raise GraderError(
-            f"None of the students whose work was graded is in {where}. "
-            + (
-                "Is it from another assignment or class? Teams' work must be graded with --roster."
-                if source is lms
-                else "Name each file by the student's id number, login or email."
-            )
-        )
+        advice = "Name each file by the student's id number, login or email."
+        if source is lms:
+            advice = "Is it from another assignment or class? Was the work graded with --roster?"
+        raise GraderError(f"None of the students whose work was graded is in {where}. {advice}")
     claims = Counter(person for hits in present for person in hits)
     allowed = {Status.GRADED, *(status for status in zero if status in MAY_BE_ZERO)}
     pairs: dict[User, Grade] = {}
@@ -132,7 +130,7 @@ def _finder(people: Sequence[User], lms: Lms, *, keyed: bool) -> Callable[[Stude
 
     def find(student: Student) -> set[User]:
         person = by_key.get(student.key)
-        named = person and student.name and _letters(student.name) == _letters(person.name)
+        named = person and student.name and same_letters(student.name, person.name)
         # Among an LMS's keys there may be a late file, named by an id that the student knows.
         theirs = keyed and student.key not in student.ids
         if (
@@ -148,8 +146,3 @@ def _finder(people: Sequence[User], lms: Lms, *, keyed: bool) -> Callable[[Stude
         return {by_id[match.key[1:]] for match in matches if match}
 
     return find
-
-
-def _letters(name: str) -> list[str]:
-    """Downloads drop a name's punctuation, and Canvas's put the surname first."""
-    return sorted(words(name).replace(" ", ""))

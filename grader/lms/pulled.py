@@ -17,7 +17,7 @@ from grader.lms.web import Refused
 from grader.model import MIB, GraderError, inert, write_whole
 from grader.model.course import PULLED
 
-_HEADER = ("student", "name", "id number", "login", "email", "group", "submitted_at", "lms")
+_HEADER = "student,name,id number,login,email,group,submitted_at,due,lms"
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)
 _DEPTH = 8
 
@@ -29,6 +29,8 @@ class _State(Struct):
 
 @dataclass(frozen=True)
 class Pulled:
+    """What a pull has to tell the instructor."""
+
     students: int
     submissions: int
     downloaded: int
@@ -49,7 +51,8 @@ def pull_into(
     A student keeps the key that an earlier pull gave them or, failing that, a `known` one.
     """
     state = _read_state(folder, remote.url)
-    people, work = remote.people(), remote.work()
+    people, work = remote.users(), remote.work()
+    deadlines = remote.own_deadlines()
     write_whole(folder / PULLED, json.encode(state))
     incoming = folder / ".incoming"
     rows, drafts, failures = [], [], []
@@ -59,9 +62,10 @@ def pull_into(
         progress(done, len(people))
         key = min(person.keys, key=lambda key: (key not in state.versions, key not in known))
         handed_in = work.get(person.id)
-        time = handed_in.submitted_at.isoformat() if handed_in and handed_in.submitted_at else ""
+        moments = (handed_in.submitted_at if handed_in else None, deadlines.get(person.id))
+        times = [moment.isoformat() if moment else "" for moment in moments]
         texts = (person.name, *person.ids, person.group)
-        rows.append((key, *map(inert, texts), time, lms.name))
+        rows.append((key, *map(inert, texts), *times, lms.name))
         versions[key] = version = _version(handed_in) if handed_in else ""
         if handed_in is None:
             continue
@@ -85,7 +89,7 @@ def pull_into(
             shutil.rmtree(folder / key)
     for key, path in arrived.items():
         path.rename(folder / key)
-    write_whole(folder / "roster.csv", csv_text([_HEADER, *rows]))
+    write_whole(folder / "roster.csv", csv_text([_HEADER.split(","), *rows]))
     write_whole(folder / PULLED, json.encode(_State(remote.url, versions)))
     shutil.rmtree(incoming, ignore_errors=True)
     submissions = sum(map(bool, versions.values()))

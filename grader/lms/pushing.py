@@ -12,7 +12,7 @@ from grader.lms.base import Lms
 from grader.lms.matching import Notices, User, label, plain_number, score_for, superseded
 from grader.lms.remote import Parcel, Progress, Recorded, Remote, Work
 from grader.lms.web import Refused
-from grader.model import Grade
+from grader.model import Grade, Status
 
 
 class Sent(Struct, frozen=True):
@@ -24,6 +24,8 @@ class Sent(Struct, frozen=True):
 
 
 class Ledger(Protocol):
+    """What was sent, by user id. It outlasts the push."""
+
     def __getitem__(self, user: str) -> Sent: ...
 
     def __setitem__(self, user: str, sent: Sent) -> None: ...
@@ -31,6 +33,8 @@ class Ledger(Protocol):
 
 @dataclass(frozen=True)
 class Change:
+    """One student's part of a plan."""
+
     person: User
     grade: Grade
     score: float
@@ -40,7 +44,8 @@ class Change:
     def __str__(self) -> str:
         old, new = self.before.score, plain_number(self.score)
         if _same(old, self.score):
-            return f"{label(self.grade.student)}: stays {new}, new feedback"
+            why = "for a new attempt" if self.before.outdated else "new feedback"
+            return f"{label(self.grade.student)}: stays {new}, {why}"
         return f"{label(self.grade.student)}: {'-' if old is None else plain_number(old)} → {new}"
 
 
@@ -48,6 +53,14 @@ def _same(score: float | None, other: float | None) -> bool:
     if score is None or other is None:
         return score is other
     return math.isclose(score, other, abs_tol=1e-6)
+
+
+def _has_score(recorded: Recorded, score: float) -> bool:
+    return _same(recorded.score, score) and not recorded.outdated
+
+
+def _has_the_rest(recorded: Recorded, parcel: Parcel) -> bool:
+    return recorded.delivered and not (recorded.deducted and parcel.penalised)
 
 
 class Push:
@@ -66,6 +79,7 @@ class Push:
         self._lms = lms
         self._remote, self._ledger, self._feedback = remote, ledger, feedback
         self._notices, self._overwrite = notices, overwrite
+        self._said: set[str] = set()
         self.current = 0
         self.sent = 0
         self.failures: list[str] = []
@@ -76,6 +90,11 @@ class Push:
         """Changes nothing in the LMS."""
         remote, notices = self._remote, self._notices
         maximum, work = remote.maximum(), remote.work()
+        notices.notes += remote.caveats()
+        for person, grade in pairs:
+            if why := _ungraded_work(person, grade, work.get(person.id)):
+                notices.leave_out(grade, why)
+        pairs = [(p, grade) for p, grade in pairs if not _ungraded_work(p, grade, work.get(p.id))]
         scores = {p.id: score_for(self._lms, grade, maximum, notices) for p, grade in pairs}
         teams = defaultdict(list)
         for person in people:
@@ -89,7 +108,7 @@ class Push:
             parcel = self._parcel(person, grade, score)
             try:
                 change = Change(person, grade, score, remote.look(person.id, parcel), mates)
-                objection = _outdated(grade, work.get(person.id)) or self._objection(change, parcel)
+                objection = self._objection(change, parcel)
             except Refused as error:
                 self.failures.append(f"{label(grade.student)}: {error}")
                 continue
@@ -97,7 +116,7 @@ class Push:
                 objection = "the LMS gives their group one grade, and its members' differ here"
             if objection:
                 notices.leave_out(grade, objection)
-            elif _same(change.before.score, score) and change.before.delivered:
+            elif _has_score(change.before, score) and _has_the_rest(change.before, parcel):
                 self._confirm(change, parcel, change.before)
                 self.current += 1
             else:
@@ -105,6 +124,7 @@ class Push:
         return changes
 
     def apply(self, changes: Sequence[Change], progress: Progress) -> None:
+        """Send each change and read it back. One student's failure does not stop the rest."""
         for done, change in enumerate(changes):
             progress(done, len(changes))
             try:
@@ -126,25 +146,31 @@ class Push:
             self._ledger[member] = Sent((*sent.scores, parcel.score), comments, sent.confirmed)
         remote.send(user, parcel)
         after = remote.look(user, parcel)
-        if not _same(after.score, parcel.score):
+        if not _has_score(after, parcel.score):
             raise Refused("the LMS did not keep the grade. Is it locked or overridden there?")
         if not after.delivered:
             raise Refused("the LMS kept the grade, but not the feedback.")
+        if after.deducted and parcel.penalised:
+            raise Refused("the LMS takes off its own late penalty as well. Keep one of the two.")
         self._confirm(change, parcel, after)
         self.sent += 1
 
     def _parcel(self, person: User, grade: Grade, score: float) -> Parcel:
-        return Parcel(score, *self._feedback(grade), self._ledger[person.id].comments)
+        earlier, penalised = self._ledger[person.id].comments, bool(grade.lateness.penalty)
+        return Parcel(score, *self._feedback(grade), earlier, penalised)
 
-    def _confirm(self, change: Change, parcel: Parcel, standing: Recorded) -> None:
-        sent = Sent((parcel.score,), (parcel.comment,), confirmed=True)
+    def _confirm(self, change: Change, parcel: Parcel, recorded: Recorded) -> None:
+        comments = (parcel.comment,) if parcel.comment else parcel.earlier
+        sent = Sent((parcel.score,), tuple(filter(None, comments)), confirmed=True)
         if self._ledger[change.person.id] != sent:
             self._ledger[change.person.id] = sent
-        if standing.deducted and change.grade.lateness.penalty:
-            self._notices.notes.append(
-                f"{label(change.grade.student)} is penalised twice for lateness: the LMS takes off "
-                f"another {plain_number(standing.deducted)}. Keep one of the two policies."
-            )
+        notes = self._notices.notes
+        if recorded.deducted:
+            taken = plain_number(recorded.deducted)
+            notes.append(f"{label(change.grade.student)}: the LMS takes off {taken} for lateness.")
+        if recorded.hidden and recorded.hidden not in self._said:
+            self._said.add(recorded.hidden)
+            notes.append(recorded.hidden)
 
     def _objection(self, change: Change, parcel: Parcel) -> str:
         if change.before.closed:
@@ -157,19 +183,23 @@ class Push:
             was = "removed" if old is None else f"set to {plain_number(old)}"
             return f"{was} in the LMS, and is {plain_number(change.score)} here{advice}"
         for user in change.teammates:
-            standing = self._remote.look(user, parcel)
-            if self._by_hand(user, standing, change.score):
+            recorded = self._remote.look(user, parcel)
+            if self._by_hand(user, recorded, change.score):
                 return f"the grade would also replace a teammate's, set in the LMS{advice}"
         return ""
 
-    def _by_hand(self, user: str, standing: Recorded, score: float) -> bool:
+    def _by_hand(self, user: str, recorded: Recorded, score: float) -> bool:
         sent = self._ledger[user]
-        if standing.score is None:
+        if recorded.automatic:
+            return False
+        if recorded.score is None:
             return sent.confirmed
-        return not any(_same(standing.score, ours) for ours in (score, *sent.scores))
+        return not any(_same(recorded.score, ours) for ours in (score, *sent.scores))
 
 
-def _outdated(grade: Grade, work: Work | None) -> str:
-    if work and superseded(grade, work.submitted_at):
-        return "handed in newer work than was graded; pull and grade again"
-    return ""
+def _ungraded_work(person: User, grade: Grade, work: Work | None) -> str:
+    if not (work and superseded(grade, work.submitted_at, work.file_ids)):
+        return ""
+    if person.shares_grade and grade.status is Status.MISSING:
+        return "has no work here, and gets whatever their group gets"
+    return "handed in newer work than was graded; pull and grade again"

@@ -16,6 +16,8 @@ Progress = Callable[[int, int], None]  # Done, and out of how many.
 
 @dataclass(frozen=True)
 class RemoteFile:
+    """A file that the LMS lists, not yet downloaded."""
+
     path: str  # The student chose it: never use it as it is.
     url: str = ""
     size: int = 0
@@ -25,9 +27,12 @@ class RemoteFile:
 
 @dataclass(frozen=True)
 class Work:
+    """The attempt of one student's that counts."""
+
     files: tuple[RemoteFile, ...]
     submitted_at: datetime | None
     draft: bool = False
+    file_ids: tuple[str, ...] = ()  # As in the LMS's download, if its names have any.
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,10 @@ class Parcel:
     """What one student is to get."""
 
     score: float
-    comment: str
+    comment: str  # Empty, as the page may be: what is there stays.
     page: bytes
     earlier: tuple[str, ...] = ()  # Comments that we sent before, and so may replace.
+    penalised: bool = False  # The score is after our late penalty, so the LMS must not add its own.
 
     @cached_property
     def page_name(self) -> str:
@@ -54,6 +60,9 @@ class Recorded:
     delivered: bool  # The parcel's feedback is there.
     closed: str = ""  # Why no grade may be sent.
     deducted: float = 0  # By the LMS's own late policy.
+    outdated: bool = False  # The score is for an earlier attempt, so even an equal one is sent.
+    automatic: bool = False  # No person gave the score: it is the LMS's own, for missing work.
+    hidden: str = ""  # Why the student cannot see it yet, and what to do.
 
 
 class Remote(Protocol):
@@ -62,17 +71,34 @@ class Remote(Protocol):
     url: str  # The assignment's page.
 
     @property
-    def title(self) -> str: ...
+    def title(self) -> str:
+        """The assignment's name there."""
+
+    @property
+    def due(self) -> datetime | None:
+        """The deadline of those who have none of their own."""
+
+    @property
+    def hides_grades(self) -> str:
+        """Why feedback would show a score that the LMS still hides; empty if it would not."""
+
+    def caveats(self) -> list[str]:
+        """What the instructor should know before a push, given the assignment's settings."""
 
     def maximum(self) -> float:
         """Raises GraderError if the assignment cannot take a number of points from us."""
 
-    def people(self) -> list[User]: ...
+    def users(self) -> list[User]:
+        """Its students."""
+
+    def own_deadlines(self) -> dict[str, datetime]:
+        """By user id, for those with an extension or an override."""
 
     def work(self) -> dict[str, Work]:
         """By user id, for those who handed something in."""
 
-    def download(self, file: RemoteFile, limit: int) -> bytes: ...
+    def download(self, file: RemoteFile, limit: int) -> bytes:
+        """Raises Refused if it is over `limit` bytes."""
 
     def look(self, user: str, parcel: Parcel) -> Recorded:
         """Read afresh."""
@@ -80,4 +106,5 @@ class Remote(Protocol):
     def send(self, user: str, parcel: Parcel) -> None:
         """Send whatever of the parcel the last `look` at this user found lacking."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Let go of the connection."""

@@ -13,7 +13,7 @@ class Student(Struct, frozen=True, kw_only=True):
     name: str = ""
     ids: tuple[str, ...] = ()  # What the student knows themself by: number, login, email.
     group: str = ""
-    group_id: str = ""  # Moodle's, from the names in its zip.
+    group_id: str = ""  # What the LMS's download called their team.
 
 
 class Lateness(Struct, frozen=True, kw_only=True):
@@ -22,6 +22,7 @@ class Lateness(Struct, frozen=True, kw_only=True):
     submitted_at: datetime | None = None
     seconds: float = 0
     penalty: float = 0  # The share of the raw mark that is taken off, from 0 to 1.
+    file_ids: tuple[str, ...] = ()  # The LMS's, which tell this hand-in from a later one.
 
 
 class Picture(Struct, frozen=True):

@@ -26,12 +26,14 @@ class Submission(Struct, frozen=True, kw_only=True):
     submitted_at: datetime | None = None
     late: bool | None = None  # The LMS's own flag.
     due: datetime | None = None  # These students' own deadline: an extension or an override.
+    file_ids: dict[str, tuple[str, ...]] = {}  # The LMS's, by the key of who uploaded them.
 
 
 class Intake(Struct, frozen=True, kw_only=True):
     kind: str  # The name of the LMS that it came from, or "plain".
     submissions: tuple[Submission, ...]
     missing: tuple[Student, ...] = ()
+    awaited: tuple[str, ...] = ()  # Keys of the missing whose work is in the LMS, but not here.
     notes: tuple[str, ...] = ()  # For the instructor.
     rostered: bool = False  # A roster was given, so every student of the class is here.
     time_errors: tuple[str, ...] = ()  # Unreadable times. They matter only if there is a deadline.

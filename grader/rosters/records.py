@@ -14,6 +14,7 @@ class Stage(Enum):
     """How far a student's work has got, where it is not simply handed in or absent."""
 
     DRAFT = auto()  # Uploaded, but never submitted for grading.
+    REOPENED = auto()  # A new, empty attempt hides the earlier one, and its time is no hand-in's.
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ _HEADINGS = {
     "student": "student|aluno|aluna|aluno a|estudante|students|alunos|key",
     "identifier": "identifier|identificador",
     "id": "id number|numero de identificacao|sis user id|matricula|student id|sid|id",
-    "login": "username|identificacao de usuario|sis login id|login|usuario",
+    "login": "username|identificacao de usuario|sis login id|login|usuario|nome do usuario",
     "email": "email|e mail|email address|endereco de email|endereco de e mail",
     "name": "name|full name|nome|nome completo|student name|nome do aluno",
     "group": "group|grupo|team|equipe|group name",

@@ -82,7 +82,7 @@ def test_a_course_needs_no_settings(tmp_path):
 
 def test_a_source_with_no_times_applies_no_penalty_and_says_so(tmp_path):
     found, policy = gather(tmp_path, handed={"ana_LATE_812_9904_hw.py": WORK}, people=None)
-    assert policy.lateness(found.students[0], found.submissions[0]) == Lateness()
+    assert policy.lateness(found.students[0], found.submissions[0]) == Lateness(file_ids=("9904",))
     assert "No late penalty was applied" in found.notes[0]
     assert "Canvas marks these as late" in found.notes[1] and "812" in found.notes[1]
 

@@ -49,10 +49,10 @@ def download(request, tmp_path):
     return find
 
 
-def find(tmp_path, files, roster=None, name="class"):
+def find(tmp_path, files, roster=None, name="class", **hints):
     roster = roster and intake.read_roster(write(tmp_path / "roster.csv", roster))
     content = zipped(files) if name.endswith(".zip") else files
-    return intake.find(write(tmp_path / name, content), LIMITS, roster, id="hw")
+    return intake.find(write(tmp_path / name, content), LIMITS, roster, intake.Hints("hw", **hints))
 
 
 def codes(found):
@@ -82,7 +82,7 @@ def test_keys_that_a_disk_would_confuse_get_pages_of_their_own(tmp_path):
     assert sorted(codes(found).values()) == ["1", "2", "3", "4"]
     assert (codes(found)["zé"], codes(found)["Ana"]) == ("1", "4")
     assert len({page_name(key).casefold() for key in by_key(found)}) == 4
-    assert len(found.notes) == 2
+    assert sum("too like it" in note for note in found.notes) == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp850"])
@@ -199,7 +199,7 @@ def test_a_moodle_teams_number_is_never_taken_for_a_students(download):
     found = download(files, TEAMS)
     assert codes(found) == {"11": "azul", "12": "azul", "14": "default", "team-11": "renamed"}
     assert [student.key for student in found.missing] == ["37"]
-    assert [student.group_id for student in found.students] == ["37", "37", "", "", ""]
+    assert [student.group_id for student in found.students] == ["37", "37", "0", "", ""]
 
 
 def test_moodles_older_teams_have_a_copy_for_each_member(download):

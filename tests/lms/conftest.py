@@ -1,8 +1,12 @@
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
 import pytest
-from lms_servers import TOKEN, CanvasSite, MoodleSite, User
+from lms_servers import DAY, NOON, TOKEN, CanvasSite, MoodleSite, User
 from records import OUTLINE, result, slope
 from support import make_course
 
+from grader.classroom import deadlines
 from grader.cli import main
 from grader.gradebook import Gradebook
 from grader.lms import web
@@ -68,6 +72,14 @@ def pauses(monkeypatch):
     taken = []
     monkeypatch.setattr(web, "sleep", taken.append)
     return taken
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    """A day after the stand-ins' hand-ins, until a test moves `clock.time`."""
+    clock = SimpleNamespace(time=NOON + DAY)
+    monkeypatch.setattr(deadlines, "now", lambda: datetime.fromtimestamp(clock.time, UTC))
+    return clock
 
 
 def _users():

@@ -186,7 +186,7 @@ def test_unreadable_work_and_our_own_failure_get_no_score(container):
     unreadable = container.grade('{"cells": [', "lines.ipynb")
     failed = container.grade(SOLUTION, metadata="{")
     assert "lines.ipynb" in unreadable["output"] and "not a zero" in failed["output"]
-    assert not {"score", "tests"} & {*unreadable, *failed}
+    assert "score" not in unreadable | failed and unreadable["tests"] == failed["tests"] == []
 
 
 def test_a_broken_assignment_is_refused_before_any_upload(tmp_path):

@@ -75,7 +75,7 @@ def test_rows_that_are_not_graded_are_listed_and_zeros_need_asking(room):
     assert moodle_imports(worksheet(room), graded_at=10**9) == {"11": 4}
     said = export(room, rows, "--zero", "missing", "--zero", "unreadable")[1]
     assert moodle_imports(worksheet(room)) == {"11": 4, "12": 0, "13": 0, "16": 6}
-    assert "16: missing, but has 6" in said and "zeros" in said and list(pages(room)) == ["11"]
+    assert "16: missing, but has 6" in said and list(pages(room)) == ["11"]
 
 
 def test_an_error_cannot_be_asked_into_a_zero(room):
@@ -128,15 +128,7 @@ def test_our_own_output_is_not_taken_for_a_download(room):
 def test_a_teams_id_is_never_taken_for_a_students(room):
     room.record("moodle", {"11": 2}, name={"11": "Azul"})
     code, said = export(room, [[*participant(11, "Ana"), "Verde"]], header=[*PORTUGUESE, "Grupo"])
-    assert code == 2 and "Teams' work must be graded with --roster" in said
-
-
-def test_teams_get_a_zip_for_each_kind_of_importer(room):
-    team = {"group": dict.fromkeys(("11", "12"), "Azul"), "group_id": {"11": "37", "12": "37"}}
-    room.record("moodle", {"11": 2, "12": 2}, **team)
-    rows = [[*participant(id), "Azul"] for id in (11, 12)]
-    assert "feedback-teams.zip" in export(room, rows, header=[*PORTUGUESE, "Grupo"])[1]
-    assert list(pages(room)) == ["11", "12"] and list(pages(room, "feedback-teams.zip")) == ["37"]
+    assert code == 2 and "graded with --roster" in said
 
 
 def test_two_submissions_of_one_student_are_both_left_out(room):

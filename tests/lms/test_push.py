@@ -117,7 +117,11 @@ def test_work_newer_than_what_was_graded_gets_no_grade_and_no_zero(room, site):
 
 
 def test_a_grade_that_is_not_kept_is_reported_and_the_others_go_on(room, site):
-    site.users[1].locked = True
+    def lock_at_the_last_moment(request, answer):
+        site.users[1].locked |= request.method == "PUT" or "grade" in request.fields
+        return answer()
+
+    site.fault = lock_at_the_last_moment
     record(room, site, 2, 1)
     code, said = room.run("push", site.url, "--yes")
     assert code == 1 and "Failed (1)" in said and site.scores() == [None, 2, None]
@@ -188,7 +192,7 @@ def test_moodle_keeps_a_teachers_comment_and_files(room, moodle):
 def test_moodle_gets_only_the_feedback_that_it_takes_also_when_blind(room, moodle, plugins):
     moodle.plugins, moodle.settings["blindmarking"] = plugins, 1
     record(room, moodle, 2)
-    assert [room.run("push", moodle.url, "--yes")[0] for _ in range(2)] == [0, 0]
+    assert [room.run("push", moodle.url, "--yes", "--early-feedback")[0] for _ in "12"] == [0, 0]
     user = moodle.users[1]
     assert (user.score, user.writes) == (4, 1)
     assert (bool(user.comment[0]), bool(user.feedback)) == (
@@ -210,8 +214,8 @@ def test_moodle_refusals_that_hide_in_warnings_or_upload_lists_are_seen(room, mo
 
 def test_moodle_is_left_alone_where_a_grade_was_entered_in_its_gradebook(room, moodle):
     record(room, moodle, 2)
-    moodle.get_submission_status = lambda fields: {"feedback": {"gradefordisplay": "7,00 / 10,00"}}
-    assert "straight into the gradebook" in room.run("push", moodle.url, "--yes")[1]
+    moodle.gradebook[1] = 7
+    assert "overridden" in room.run("push", moodle.url, "--yes", "--overwrite")[1]
     assert moodle.writes() == 0
 
 
@@ -232,11 +236,11 @@ def test_moodle_assignments_that_a_push_would_damage_are_refused(
     assert code == 2 and cause in said and moodle.writes() == 0
 
 
-def test_canvas_leaves_the_excused_and_tells_of_a_double_penalty(room, canvas):
+def test_canvas_leaves_the_excused_and_penalises_lateness_once(room, canvas):
     record(room, canvas, 2, 2, lateness=Lateness(penalty=0.5))
     canvas.users[1].excused, canvas.users[2].deducted = True, 1
     code, said = room.run("push", canvas.url, "--yes", "--overwrite")
-    assert code == 0 and "excused" in said and "penalised twice" in said
+    assert code == 0 and "excused" in said and canvas.users[2].deducted == 0
     assert canvas.scores() == [None, 2, None]
 
 

@@ -45,6 +45,7 @@ def test_canvas_by_file_and_then_its_pages_by_api(room, canvas, tmp_path):
     assert code == 0 and "(3): unreadable" in said and "(4): missing" in said
     rows = rows_of(room.folder / "canvas" / "gradebook.csv")[1:]
     assert {row[1]: row[3] for row in rows} == {"1": "0", "2": "20"}
+    canvas.users[1].files = canvas.users[2].files = {"lista.ipynb": b"the same attachment"}
     assert room.run("push", canvas.url, "--yes")[0] == 0
     assert b"first namesake" in canvas.pages(2)[0] and b"second namesake" in canvas.pages(1)[0]
 
@@ -69,4 +70,4 @@ def test_a_moodle_team_whose_id_is_a_classmates(room, tmp_path):
     grade(room, zip_of(tmp_path / "Lista.zip", files), "--roster", roster)
     room.run("export", "--to", "moodle")
     assert moodle_imports(room.folder / "moodle" / "worksheet.csv") == {"11": 10, "12": 10}
-    assert list(moodle_takes(room.folder / "moodle" / "feedback-teams.zip")) == ["37"]
+    assert list(moodle_takes(room.folder / "moodle" / "feedback.zip")) == ["37"]

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Container
 
-from grader.lms.bundles import CROWD, Bundle, Listing, joined_by_key, plain_bundles
+from msgspec.structs import replace
+
+from grader.lms.bundles import CROWD, Bundle, Listing, joined_by_key, plain_bundles, same_letters
 from grader.model import Student
 from grader.program import names
 from grader.program.text import nfc
@@ -17,13 +19,14 @@ _IDS = re.compile(
     r"(?=(?P<late>_(?:LATE|late))?_(?P<id>\d+)_"
     r"(?:(?P<file>\d+)_|(?=(?:text|link)\.html$))(?P<path>.+))"
 )
+TYPED = "typed"  # Stands for the attachment id of a text or a link, which have none.
 _SHORTEST_ID = 3  # Digits. A shorter number is more likely a team's or an exercise's.
 
 
 def recognise(listing: Listing) -> list[Bundle]:
     """From names such as `limaana_8123_990451_hw.py`, if they fit better than chance would."""
     bundles: dict[str, Bundle] = {}
-    strays, attachments = [], list[str]()
+    strays = []
     for entry in listing.entries:
         name, match = _likeliest_reading(entry.path, listing.keys)
         if match is None:
@@ -35,12 +38,13 @@ def recognise(listing: Listing) -> list[Bundle]:
             return []  # `ana_2027_1_hw.py` and `bia_2027_1_hw.py`: 2027 is nobody's id.
         bundle.late = bundle.late or bool(match["late"])
         bundle.add(entry, match["path"])
-        attachments += filter(None, [match["file"]])
+        bundle.file_ids += (match["file"] or TYPED,)
     others = plain_bundles(strays)
     if not bundles or len(bundles) < sum(other.holds_work for other in others):
         return []
     # `list_1_2027001_ana.py` and `list_1_2027002_bia.py` are not one student's two files.
     one_name = len({bundle.students[0].name for bundle in bundles.values()}) == 1
+    attachments = [id for bundle in bundles.values() for id in bundle.file_ids if id != TYPED]
     short_ids = any(len(number) < _SHORTEST_ID for number in [*bundles, *attachments])
     crowded = any(
         sum(names.is_program(entry.path) for entry in bundle.entries) >= CROWD
@@ -53,8 +57,21 @@ def recognise(listing: Listing) -> list[Bundle]:
 
 
 def join(bundles: list[Bundle], roster: Roster, notes: list[str]) -> list[Bundle]:
-    """By user id."""
-    return [joined_by_key(bundle, roster) for bundle in bundles]
+    """By user id. A group that is graded as one has its own name, and just one member's id."""
+    joined, groups = [], 0
+    for bundle in bundles:
+        name = bundle.students[0].name
+        bundle = joined_by_key(bundle, roster)
+        if name and bundle.enrolled and not same_letters(name, bundle.students[0].name):
+            bundle = bundle.given_to([replace(bundle.students[0], group_id=name)])
+            groups += 1
+        joined.append(bundle)
+    if groups:
+        notes.append(
+            f"{groups} submissions seem to be groups'. Canvas's zip names one member of each, so "
+            "the others are `missing` unless course.toml sets `groups`. `grader pull` has them all."
+        )
+    return joined
 
 
 def _likeliest_reading(path: str, keys: Container[str]) -> tuple[str, re.Match[str] | None]:

@@ -2,9 +2,10 @@
 
 import re
 
+from grader.lms.bundles import same_letters
 from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
 from grader.lms.matching import plain_number, score_for
-from grader.model import GraderError, inert
+from grader.model import GraderError, Status, inert
 from grader.program.text import words
 
 _ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
@@ -29,13 +30,26 @@ def upload(export: Export) -> Upload:
             f"{table.path} gives no Points Possible for “{heading}”. Make it worth points in "
             "Canvas, and export the gradebook again."
         )
-    rows = []
+    rows, by_groups = [], _graded_by_groups(export)
+    totals: dict[str, set[float | None]] = {}
+    for _, grade in export.pairs:
+        if grade.student.group and grade.status is not Status.MISSING:
+            totals.setdefault(grade.student.group, set()).add(grade.total)
     for person, grade in export.pairs:
         row, score = roster.members[person.id].row, score_for(export.lms, grade, maximum, notices)
         if closed := _CLOSED.get(cells[row].upper()):
             notices.leave_out(grade, closed)
+        elif by_groups and grade.status is Status.MISSING:
+            notices.leave_out(grade, "missing, but a 0 could become their whole group's grade")
+        elif by_groups and len(totals.get(grade.student.group, ())) > 1:
+            notices.leave_out(grade, "Canvas gives their group one grade, and its members' differ")
         elif may_replace(cells[row], grade, score, notices):
             rows.append((_text(person.name), person.id, _text(sections[row]), plain_number(score)))
+    if any(grade.lateness.penalty for _, grade in export.pairs):
+        notices.notes.append(
+            "These grades are after your late penalty. Turn off Canvas's own before you import "
+            "them, or use `grader push`, which does so for each student."
+        )
     # Canvas takes a heading such as "Final Score" for a total. It is the id that it matches on.
     header = ("Student", "ID", "Section", _text(_A_TOTAL.sub("", heading)))
     steps = [
@@ -44,6 +58,18 @@ def upload(export: Export) -> Upload:
         "This file cannot carry feedback pages. `grader push` sends them.",
     ]
     return Upload({"gradebook.csv": csv_text([header, *rows]).encode()}, len(rows), steps)
+
+
+def _graded_by_groups(export: Export) -> bool:
+    """Whether the zip was named for groups. On import, a group's last row then sets its grade."""
+    # Without names in the roster at grading, a student has the name that the zip gave.
+    renamed = any(
+        grade.student.name and not same_letters(grade.student.name, user.name)
+        for user, grade in export.pairs
+    )
+    unsent = (student for student, _ in export.notices.left_out)
+    students = [*unsent, *(grade.student for _, grade in export.pairs)]
+    return renamed or any(student.group_id for student in students)
 
 
 def _text(cell: str) -> str:

@@ -6,14 +6,16 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from grader.lms.canvas.download import TYPED
 from grader.lms.matching import User, plain_number
 from grader.lms.remote import PAGE_NAME, Parcel, Recorded, RemoteFile, Work
 from grader.lms.web import Web
 from grader.model import GraderError
 
 ADDRESS = re.compile(
-    r"(?P<site>https?://[^/?#@]+)(?P<path>/courses/[\d~]+/assignments/[\d~]+)([/?#]|$)"
+    r"(?P<site>https?://[^/?#@]+)(?P<path>(?P<course>/courses/[\d~]+)/assignments/[\d~]+)([/?#]|$)"
 )
+_UNPOSTED = "Students see neither grades nor comments until you choose Post grades in Canvas."
 
 
 class _File(Struct):
@@ -53,6 +55,10 @@ class _Submission(Struct):
     entered_score: float | None = None  # `score` is what Canvas's late policy leaves of it.
     points_deducted: float | None = None
     excused: bool | None = None
+    grader_id: int | None = None
+    grade_matches_current_submission: bool | None = None
+    posted_at: datetime | None = None
+    cached_due_date: datetime | None = None  # After overrides.
     submission_comments: list[_Comment] = []
 
 
@@ -60,8 +66,16 @@ class _Assignment(Struct):
     name: str
     points_possible: float | None = None
     grading_type: str = "points"
+    due_at: datetime | None = None
+    post_manually: bool = False
+    moderated_grading: bool = False
+    grades_published: bool = False
     group_category_id: int | None = None
     grade_group_students_individually: bool = False
+
+
+class _Id(Struct):
+    id: int
 
 
 class _Ticket(Struct):
@@ -71,6 +85,8 @@ class _Ticket(Struct):
 
 def _delivered(submission: _Submission, parcel: Parcel) -> bool:
     comments = submission.submission_comments
+    if not parcel.comment:
+        return True
     if not parcel.page:
         return any((c.comment or "").split() == parcel.comment.split() for c in comments)
     files = sorted((file.id, file.display_name) for c in comments for file in c.attachments)
@@ -79,12 +95,17 @@ def _delivered(submission: _Submission, parcel: Parcel) -> bool:
     return [name for name in names if PAGE_NAME.fullmatch(name)][-1:] == [parcel.page_name]
 
 
+def _is_outdated(submission: _Submission) -> bool:
+    return submission.grade_matches_current_submission is False
+
+
 class CanvasAssignment:
     """A `Remote`. `address` is what `ADDRESS` matched."""
 
     def __init__(self, address: re.Match[str]) -> None:
         self._web = Web(address["site"], "CANVAS_TOKEN", "header")
         self._api = f"{address['site']}/api/v1{address['path']}"
+        self._course_api = f"{address['site']}/api/v1{address['course']}"
         self._seen: dict[str, _Submission] = {}
         self.url = address["site"] + address["path"]
 
@@ -95,13 +116,29 @@ class CanvasAssignment:
     def title(self) -> str:
         return self._assignment.name
 
+    @property
+    def due(self) -> datetime | None:
+        return self._assignment.due_at
+
+    @property
+    def hides_grades(self) -> str:
+        return ""  # It hides comments along with them.
+
+    def caveats(self) -> list[str]:
+        return []
+
     def maximum(self) -> float:
         assignment = self._assignment
         if assignment.grading_type in ("pass_fail", "not_graded") or not assignment.points_possible:
             raise GraderError(f"In Canvas, make “{self.title}” worth points and show them as such.")
+        if assignment.moderated_grading and not assignment.grades_published:
+            raise GraderError(
+                f"“{self.title}” has moderated grading, so Canvas takes only provisional grades "
+                "for it. Release its grades, or turn moderation off."
+            )
         return assignment.points_possible
 
-    def people(self) -> list[User]:
+    def users(self) -> list[User]:
         assignment = self._assignment
         shared = assignment.group_category_id and not assignment.grade_group_students_individually
         people = []
@@ -119,6 +156,10 @@ class CanvasAssignment:
             )
         return people
 
+    def own_deadlines(self) -> dict[str, datetime]:
+        dues = {str(s.user_id): s.cached_due_date for s in self._submissions}
+        return {user: due for user, due in dues.items() if due and due != self.due}
+
     def work(self) -> dict[str, Work]:
         handed_in = {}
         for submission in self._submissions:
@@ -128,10 +169,14 @@ class CanvasAssignment:
                 else RemoteFile(f.display_name, f.url, f.size)
                 for f in submission.attachments
             ]
+            ids = tuple(str(file.id) for file in submission.attachments)
             if typed := submission.body or submission.url:
+                ids = (TYPED,)  # The zip has only the text, even if Canvas took a picture of it.
                 files.append(RemoteFile("text.html", text=typed))
             if files:
-                handed_in[str(submission.user_id)] = Work(tuple(files), submission.submitted_at)
+                handed_in[str(submission.user_id)] = Work(
+                    tuple(files), submission.submitted_at, file_ids=ids
+                )
         return handed_in
 
     def download(self, file: RemoteFile, limit: int) -> bytes:
@@ -148,12 +193,15 @@ class CanvasAssignment:
             delivered=_delivered(submission, parcel),
             closed="excused in Canvas" if submission.excused else "",
             deducted=submission.points_deducted or 0,
+            outdated=_is_outdated(submission),
+            automatic=submission.entered_score is not None and submission.grader_id is None,
+            hidden=_UNPOSTED if self._assignment.post_manually and not submission.posted_at else "",
         )
 
     def send(self, user: str, parcel: Parcel) -> None:
         submission, url = self._seen[user], f"{self._api}/submissions/{user}"
         form = {"prefer_points_over_scheme": "true"}
-        if submission.entered_score != parcel.score:
+        if submission.entered_score != parcel.score or _is_outdated(submission):
             form["submission[posted_grade]"] = plain_number(parcel.score)
         if not _delivered(submission, parcel):
             form["comment[text_comment]"] = parcel.comment
@@ -162,11 +210,15 @@ class CanvasAssignment:
             if parcel.page:
                 form["comment[file_ids][]"] = str(self._upload(url, parcel))
         # Each copy of this request that arrives adds a comment.
-        self._web.decode(self._web.send("PUT", url, form=form, repeatable=False), _Submission)
+        reply = self._web.send("PUT", url, form=form, repeatable=False)
+        if self._web.decode(reply, _Submission).points_deducted and parcel.penalised:
+            waiver = {"submission[late_policy_status]": "none"}
+            self._web.decode(self._web.send("PUT", url, form=waiver), _Submission)
 
     @cached_property
     def _assignment(self) -> _Assignment:
-        return self._web.decode(self._web.send("GET", self._api), _Assignment)
+        url = f"{self._api}?override_assignment_dates=false"
+        return self._web.decode(self._web.send("GET", url), _Assignment)
 
     @cached_property
     def _submissions(self) -> list[_Submission]:
@@ -181,7 +233,9 @@ class CanvasAssignment:
             if reply.next and len(found) == known:
                 raise self._web.refusal("pages that repeat without end")
             url = reply.next
-        return list(found.values())
+        listing = self._web.send("GET", f"{self._course_api}/users?enrollment_type[]=student_view")
+        test_students = {user.id for user in self._web.decode(listing, list[_Id])}
+        return [submission for user, submission in found.items() if user not in test_students]
 
     def _upload(self, submission_url: str, parcel: Parcel) -> int:
         web, name = self._web, parcel.page_name

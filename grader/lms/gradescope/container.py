@@ -54,7 +54,8 @@ class Container:
         return students or [Student(key="test")]
 
     def write_unscored(self, root: Path, text: str) -> None:
-        _write_results(root, text, {})
+        # The specification asks for a score or for tests, and a score in each test.
+        _write_results(root, text, {"tests": []})
 
     def write_scored(
         self,

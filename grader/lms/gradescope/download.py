@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.lms.bundles import Bundle, Listing, plain_bundles
 from grader.model import MIB, GraderError, Student
-from grader.program import sources
+from grader.program import names, sources
 from grader.program.records import Entry
 from grader.program.text import decode
 from grader.rosters import Calendar
@@ -25,7 +25,9 @@ def recognise(listing: Listing) -> list[Bundle]:
     metadata = _metadata(index)
     work = [entry for entry in listing.entries if entry is not index]
     bundles = {bundle.students[0].key: bundle for bundle in plain_bundles(work)}
-    for folder, facts in metadata.items():
+    for name, facts in metadata.items():
+        # A submission of one file may be listed under that file's name.
+        folder = name if name in bundles else names.stem(name)
         if not isinstance(facts, dict):
             continue
         bundle = bundles.setdefault(folder, Bundle([Student(key=folder)]))

@@ -22,12 +22,14 @@ class Moodle(Lms):
     own_keys = True
     numbers_teams = True
     decimals = 5
+    exports_pages = True
     allows_extra_credit = False
 
     recognise = staticmethod(download.recognise)
     join = staticmethod(download.join)
     new_owners = staticmethod(download.new_owners)
     read_roster = staticmethod(roster.read)
+    hides_grades = staticmethod(roster.hides_grades)
 
     def export(self, export: Export) -> Upload:
         from grader.lms.moodle.export import upload

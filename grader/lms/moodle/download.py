@@ -15,6 +15,7 @@ from grader.rosters import Roster
 _PATH = re.compile(
     r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<path>.*)", re.S
 )
+NO_TEAM = "0"  # The group id of those who are in no group.
 
 
 def recognise(listing: Listing) -> list[Bundle]:
@@ -47,7 +48,7 @@ def join(bundles: list[Bundle], roster: Roster, notes: list[str]) -> list[Bundle
     def members(theirs: Student) -> list[Student]:
         name = _as_in_zip(theirs.name)
         if team := teams.get(name):
-            number = theirs.key if theirs.key.isdigit() else ""
+            number = theirs.key if theirs.key.isdigit() else NO_TEAM
             unique = uses[name] == 1 and len({student.group for student in team}) == 1
             return [structs.replace(s, group_id=number) for s in team] if unique else []
         if theirs.key not in roster.members:
@@ -55,7 +56,7 @@ def join(bundles: list[Bundle], roster: Roster, notes: list[str]) -> list[Bundle
         # Before Moodle 4.1, each member has a copy named `Team-Name`.
         ours = roster.members[theirs.key].student
         own = name == _as_in_zip(ours.name) or name.startswith(f"{_as_in_zip(ours.group)}-")
-        return [ours] if own else []
+        return [structs.replace(ours, group_id=theirs.key)] if own else []
 
     joined = []
     for bundle in bundles:

@@ -1,17 +1,13 @@
-"""Moodle's offline grading worksheet, and its zip of feedback files."""
+"""Moodle's offline grading worksheet, filled in."""
 
-import io
-import re
-import zipfile
-from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 
 from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
-from grader.lms.matching import User, plain_number, score_for, superseded
+from grader.lms.matching import User, label, plain_number, score_for, superseded
+from grader.lms.moodle.pages import feedback_zip
 from grader.model import Grade, GraderError, Status, inert
 from grader.program.text import words
-from grader.rosters import Roster, Table
+from grader.rosters import Stage, Table
 
 _HEADINGS = {
     "identifier": ("Identifier", "Identificador"),
@@ -30,20 +26,21 @@ _ACTIONS = {
 def upload(export: Export) -> Upload:
     """The worksheet with its grades filled in, and the pages of those who got one."""
     text, filled = _worksheet(export)
-    people = []
-    teams: dict[str, tuple[str, str, bytes]] = {}
-    for user, grade in filled:
-        if grade.status is Status.GRADED:
-            page = export.page(grade)
-            people.append((user.name, user.id, page))
-            if team := grade.student.group_id:
-                teams.setdefault(team, (user.group, team, page))
-    files = {
-        "worksheet.csv": text.encode(),
-        "feedback.zip": _feedback_zip(people),
-        "feedback-teams.zip": _feedback_zip(teams.values()) if teams else None,
-    }
-    return Upload(files, len(filled), _steps(export.roster, export.folder, teams=bool(teams)))
+    pages = feedback_zip(export, filled)
+    worksheet_action, pages_action = _ACTIONS[_is_portuguese(export.roster.table)]
+    steps = [
+        "In the assignment's settings, turn on the offline worksheet and feedback files.",
+        f"Choose “{worksheet_action}” and give it {export.folder / 'worksheet.csv'}. Moodle skips "
+        "whoever was graded there since your worksheet was downloaded: for them, export from a "
+        "new one.",
+    ]
+    if pages:
+        steps.append(
+            f"Only then choose {pages_action} and give it {export.folder / 'feedback.zip'}."
+        )
+    # Version 0.1 wrote the last, and it must not be uploaded by mistake.
+    files = {"worksheet.csv": text.encode(), "feedback.zip": pages, "feedback-teams.zip": None}
+    return Upload(files, len(filled), steps)
 
 
 def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
@@ -67,7 +64,7 @@ def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
         if not portuguese:  # In English it reads 8,5 as 8.
             row[mark] = row[mark].replace(",", ".")
 
-    filled = []
+    filled, skipped_zeros, reopened = [], [], []
     for person, grade in export.pairs:
         member = roster.members[person.id]
         row, index = rows[person.id], member.row
@@ -76,17 +73,31 @@ def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
         score = score_for(export.lms, grade, maximum, notices)
         if words(unlocked[index]) in ("no", "nao"):
             notices.leave_out(grade, "the grade is locked or overridden in Moodle")
+        elif member.stage is Stage.REOPENED and grade.status is not Status.GRADED:
+            notices.leave_out(grade, "was reopened, and the zip lacks the earlier attempt")
         elif member.submitted_at and not member.stage and superseded(grade, member.submitted_at):
             notices.leave_out(
                 grade, "handed in newer work than was graded; download and grade again"
             )
         elif may_replace(row[mark], grade, score, notices):
+            if score == 0 and not row[mark] and words(row[modified]):
+                skipped_zeros.append(label(grade.student))
+            if member.stage is Stage.REOPENED:
+                reopened.append(label(grade.student))
             row[mark] = plain_number(score)
             # Moodle skips a row that changed after this date, and cannot read its own dates.
             row[modified] = downloaded.isoformat(timespec="seconds")
             filled.append((person, grade))
-    if any(number_in(rows[person.id][mark]) == 0 for person, _ in filled):
-        notices.notes.append("Look at the zeros after the upload: one Moodle revision skips them.")
+    if skipped_zeros:
+        notices.notes.append(
+            "Moodle's importer skips a 0 where feedback was saved with no grade. "
+            f"Enter it by hand for: {'; '.join(skipped_zeros)}."
+        )
+    if reopened:
+        notices.notes.append(
+            "The grade goes on a reopened attempt, and replaces any that the earlier one has, "
+            f"for: {'; '.join(reopened)}."
+        )
 
     # A download strips the comments of their formatting, and an upload would store them so.
     comments = table.column(*_HEADINGS["comments"])
@@ -98,32 +109,6 @@ def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
         header[column] = _HEADINGS[name][portuguese]
     text = csv_text([_harmless(row[n]) for n in kept] for row in (header, *rows.values()))
     return "\ufeff" + text, filled
-
-
-def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
-    """From (name, id, page). The flat form is one that every revision of the importer takes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, id, page in pages:
-            name = re.sub(r"[^a-z0-9 ]", "", words(name)).title()[:60].strip() or "Participant"
-            archive.writestr(f"{name}_{id}_assignsubmission_file_feedback.html", page)
-    return buffer.getvalue()
-
-
-def _steps(roster: Roster, folder: Path, *, teams: bool) -> list[str]:
-    worksheet, pages = _ACTIONS[_is_portuguese(roster.table)]
-    steps = [
-        "In the assignment's settings, turn on the offline worksheet and feedback files.",
-        f"Choose “{worksheet}” and give it {folder / 'worksheet.csv'}. Moodle skips whoever was "
-        "graded there since your worksheet was downloaded: for them, export from a new one.",
-        f"Only then choose {pages} and give it {folder / 'feedback.zip'}.",
-    ]
-    if teams:
-        steps.append(
-            "Before you confirm, check whom Moodle lists for each file. If it lists nobody or the "
-            f"wrong team, it takes teams' ids: cancel, and give it {folder / 'feedback-teams.zip'}."
-        )
-    return steps
 
 
 def _is_portuguese(table: Table) -> bool:

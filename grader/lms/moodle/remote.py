@@ -4,46 +4,25 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, TypeVar
-
-import msgspec
+from typing import Any
 
 from grader.lms.matching import User, plain_number, pulled_key
 from grader.lms.moodle import replies as ws
+from grader.lms.moodle.attempts import Attempts, files_in, remote_file, text_in, work_in
+from grader.lms.moodle.roster import BLIND
+from grader.lms.moodle.service import Service
 from grader.lms.remote import PAGE_NAME, Parcel, Recorded, RemoteFile, Work
-from grader.lms.web import REPLY_LIMIT, Refused, Reply, Web
+from grader.lms.web import REPLY_LIMIT, Refused, Web
 from grader.model import GraderError
 
 ADDRESS = re.compile(r"(?P<site>https?://[^?#@]+)/mod/assign/view\.php\?(.*&)?id=(?P<cmid>\d+)\b")
 _PLAIN_TEXT = 2  # Moodle's FORMAT_PLAIN: it escapes the text when it shows it.
+_HIDDEN = "Students cannot see these grades yet: they are hidden in Moodle's gradebook."
 _NOTHING_FOUND = "3"  # The code of the one warning that is not a refusal.
 
-T = TypeVar("T")
 
-
-def _flatten(value: Any, name: str = "") -> dict[str, str]:
-    """Nested values as the bracketed form fields that PHP reads."""
-    if not isinstance(value, dict | list):
-        return {name: str(value)}
-    fields: dict[str, str] = {}
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-        fields |= _flatten(item, f"{name}[{key}]" if name else str(key))
-    return fields
-
-
-def _files(plugins: list[ws.Plugin]) -> list[ws.File]:
-    areas = (area for plugin in plugins if plugin.type == "file" for area in plugin.fileareas)
-    return [file for area in areas for file in area.files]
-
-
-def _text(plugins: list[ws.Plugin], kind: str) -> ws.Text:
-    texts = (text for plugin in plugins if plugin.type == kind for text in plugin.editorfields)
-    return next(texts, ws.Text())
-
-
-def _remote(file: ws.File) -> RemoteFile:
-    path = file.filepath + file.filename
-    return RemoteFile(path, file.fileurl, file.filesize, file.timemodified)
+def _moment(timestamp: int) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC)
 
 
 def _is_our_page(file: ws.File) -> bool:
@@ -52,7 +31,8 @@ def _is_our_page(file: ws.File) -> bool:
 
 def _may_replace(comment: ws.Text, parcel: Parcel) -> bool:
     words = (comment.text or "").split()
-    return not words or any(words == ours.split() for ours in parcel.earlier)
+    is_ours = any(words == ours.split() for ours in parcel.earlier)
+    return bool(parcel.comment) and (is_ours or not words)
 
 
 class MoodleAssignment:
@@ -60,8 +40,9 @@ class MoodleAssignment:
 
     def __init__(self, address: re.Match[str]) -> None:
         self._web = Web(address["site"], "MOODLE_TOKEN", "form")
+        self._service = Service(self._web)
         self._cmid = int(address["cmid"])
-        self._seen: dict[str, ws.Feedback] = {}
+        self._seen: dict[str, Attempts] = {}  # By user, as of the last look.
         self.url = f"{self._web.site}/mod/assign/view.php?id={self._cmid}"
 
     def close(self) -> None:
@@ -70,6 +51,24 @@ class MoodleAssignment:
     @property
     def title(self) -> str:
         return self._assignment.name
+
+    @property
+    def due(self) -> datetime | None:
+        return _moment(self._assignment.duedate) if self._assignment.duedate else None
+
+    @property
+    def hides_grades(self) -> str:
+        return BLIND if self._is_blind else ""
+
+    def caveats(self) -> list[str]:
+        caveats = []
+        if not self._takes("file"):
+            caveats.append(
+                "No page is sent: turn on “Feedback files” in the assignment's settings."
+            )
+        if self._reopens_itself:
+            caveats.append("Moodle may open a new attempt for each grade that is sent or changed.")
+        return caveats
 
     def maximum(self) -> float:
         if self._assignment.grade <= 0:
@@ -83,7 +82,7 @@ class MoodleAssignment:
             )
         return self._assignment.grade
 
-    def people(self) -> list[User]:
+    def users(self) -> list[User]:
         participant_ids = {p.id: p.recordid for p in self._participants if p.recordid > 0}
         # Only those who may reveal identities can ask. Without it, pulled keys still work.
         with suppress(Refused):
@@ -97,96 +96,168 @@ class MoodleAssignment:
                 name=p.fullname,
                 ids=(p.idnumber, p.username, p.email),
                 group=p.groupname if self._assignment.teamsubmission else "",
+                shares_grade=str(p.groupid) if self._grades_teams_at_once else "",
             )
             for p in self._participants
         ]
 
+    def own_deadlines(self) -> dict[str, datetime]:
+        """A team has the latest deadline of any member."""
+        extensions = {
+            f.userid: f.extensionduedate for f in self._records("get_user_flags").userflags
+        }
+        latest: dict[tuple[int, int], int] = {}
+        for participant in self._participants:
+            asked = {"assignid": self._assignment.id, "userid": participant.id, "embeduser": 0}
+            due = self._service.call("mod_assign_get_participant", ws.Dates, **asked).duedate
+            owner = self._owner(participant)
+            latest[owner] = max(latest.get(owner, 0), due, extensions.get(participant.id, 0))
+            if self._assignment.duedate and not due:  # Lifted by an override: nothing is late.
+                latest[owner] = max(latest[owner], self._handed_in_at(participant))
+        return {
+            str(participant.id): _moment(due)
+            for participant in self._participants
+            if (due := latest[self._owner(participant)]) > self._assignment.duedate
+        }
+
     def work(self) -> dict[str, Work]:
-        teams = self._assignment.teamsubmission
         handed_in = {}
-        for submission in self._records("get_submissions").submissions:
-            files = [_remote(file) for file in _files(submission.plugins)]
-            if typed := _text(submission.plugins, "onlinetext").text:
-                files.append(RemoteFile("onlinetext.html", text=typed))
-            if files:
-                handed_in[submission.userid, submission.groupid if teams else 0] = Work(
-                    tuple(files),
-                    datetime.fromtimestamp(submission.timemodified, UTC),
-                    draft=submission.status == "draft",
-                )
-        owners = {str(p.id): (0, p.groupid) if teams else (p.id, 0) for p in self._participants}
-        return {user: handed_in[owner] for user, owner in owners.items() if owner in handed_in}
+        for participant in self._participants:
+            submission = self._submissions.get(self._owner(participant))
+            if submission and submission.attemptnumber and submission.status != "submitted":
+                submission = self._attempts(str(participant.id)).counted.submission
+            if submission and (work := work_in(submission)):
+                handed_in[str(participant.id)] = work
+        return handed_in
 
     def download(self, file: RemoteFile, limit: int) -> bytes:
-        # By POST, because a token in the address would reach the server's logs.
-        method = "POST" if self._web.is_home(file.url) else "GET"
-        reply = self._web.follow(self._web.send(method, file.url, limit=limit), limit)
-        if len(reply.body) != file.size:
-            self._raise_fault(reply)
-            raise self._web.refusal(f"{len(reply.body)} bytes for a file of {file.size}")
-        return reply.body
+        return self._service.download(file, limit)
 
     def look(self, user: str, parcel: Parcel) -> Recorded:
-        feedback = self._seen[user] = self._call(
-            "mod_assign_get_submission_status", ws.Status, assignid=self._assignment.id, userid=user
-        ).feedback
-        grade = feedback.grade
-        if grade is None and self._assignment.blindmarking:
+        attempts = self._seen[user] = self._attempts(user)
+        if attempts.latest.grade is None and self._is_blind:
             # The status has only grades that have reached the gradebook, and blind ones have not.
             grades = self._records("get_grades").grades
-            grade = next((grade for grade in grades if str(grade.userid) == user), None)
-        score = grade.score if grade else None
-        comment = _text(feedback.plugins, "comments")
+            attempts.latest.grade = next((g for g in grades if str(g.userid) == user), None)
+        item, target = self._gradebook_item(user), attempts.target(parcel.score)
+        comment = text_in(target.feedbackplugins, "comments")
         lacks_comment = (
             self._takes("comments")
             and _may_replace(comment, parcel)
             and (comment.text or "").split() != parcel.comment.split()
         )
-        names = [file.filename for file in _files(feedback.plugins)]
+        names = [file.filename for file in files_in(target.feedbackplugins)]
         lacks_page = self._takes("file") and parcel.page and parcel.page_name not in names
-        overridden = score is None and re.search(r"\d", feedback.gradefordisplay or "")
+        closed = ""
+        if item.gradeislocked or item.gradeisoverridden:
+            closed = "the grade is locked or overridden in Moodle's gradebook"
+        elif self._reopens_itself and target is attempts.latest and attempts.is_redrafting:
+            closed = "is drafting a new attempt, which a grade would close"
         return Recorded(
-            score,
+            attempts.score,
             delivered=not (lacks_comment or lacks_page),
-            closed="a grade was entered straight into the gradebook" if overridden else "",
+            closed=closed,
+            outdated=attempts.score_is_outdated,
+            hidden=_HIDDEN if item.gradeishidden else "",
         )
 
     def send(self, user: str, parcel: Parcel) -> None:
-        # Moodle replaces the comment and all files at once, so a person's own are sent back.
-        plugins = self._seen[user].plugins
-        data: dict[str, Any] = {}
-        if self._takes("comments"):
-            comment = _text(plugins, "comments")
-            if _may_replace(comment, parcel):
-                comment = ws.Text(parcel.comment, _PLAIN_TEXT)
-            data["assignfeedbackcomments_editor"] = msgspec.structs.asdict(comment)
-        if self._takes("file") and parcel.page:
-            draft = self._upload(0, "/", parcel.page_name, parcel.page)
-            for file in _files(plugins):
-                if not _is_our_page(file):
-                    content = self.download(_remote(file), REPLY_LIMIT)
-                    self._upload(draft, file.filepath, file.filename, content)
-            data["files_filemanager"] = draft
-        self._call(
+        attempts = self._seen[user]
+        target = attempts.target(parcel.score)
+        to_team = self._grades_teams_at_once and target is attempts.latest
+        if to_team:
+            self._require_no_team_feedback(user)
+        self._service.call(
             "mod_assign_save_grade",
             object,
             assignmentid=self._assignment.id,
             userid=user,
             grade=plain_number(parcel.score),
-            attemptnumber=-1,
+            attemptnumber=target.attemptnumber,
             addattempt=0,
             workflowstate="",
-            applytoall=0,
-            plugindata=data,
+            applytoall=int(to_team),
+            plugindata=self._feedback(target.feedbackplugins, parcel),
         )
+
+    def _feedback(self, plugins: list[ws.Plugin], parcel: Parcel) -> dict[str, Any]:
+        """Moodle replaces the comment and all files at once, so a person's own are sent back."""
+        data: dict[str, Any] = {}
+        if self._takes("comments"):
+            comment = text_in(plugins, "comments")
+            if _may_replace(comment, parcel):
+                comment = ws.Text(parcel.comment, _PLAIN_TEXT)
+            data["assignfeedbackcomments_editor"] = {
+                "text": comment.text or "",
+                "format": comment.format,
+            }
+        if self._takes("file") and parcel.page:
+            draft = self._service.upload(0, "/", parcel.page_name, parcel.page)
+            for file in files_in(plugins):
+                if not _is_our_page(file):
+                    content = self.download(remote_file(file), REPLY_LIMIT)
+                    self._service.upload(draft, file.filepath, file.filename, content)
+            data["files_filemanager"] = draft
+        return data
+
+    def _require_no_team_feedback(self, user: str) -> None:
+        """A grade that is saved for a whole team replaces each member's comment and files too."""
+        team = next(p.groupid for p in self._participants if str(p.id) == user)
+        for mate in self._participants:
+            if mate.groupid == team and str(mate.id) != user:
+                plugins = self._attempts(str(mate.id)).latest.feedbackplugins
+                if text_in(plugins, "comments").text or files_in(plugins):
+                    raise Refused("a teammate has feedback there, which the grade would replace.")
+
+    def _attempts(self, user: str) -> Attempts:
+        asked = {"assignid": self._assignment.id, "userid": user}
+        return Attempts(self._service.call("mod_assign_get_submission_status", ws.Status, **asked))
+
+    def _gradebook_item(self, user: str) -> ws.GradeItem:
+        asked = {"courseid": self._module.course, "userid": user}
+        report = self._service.call("gradereport_user_get_grade_items", ws.Report, **asked)
+        items = (item for grades in report.usergrades for item in grades.gradeitems)
+        return next((item for item in items if item.cmid == self._cmid), ws.GradeItem())
+
+    def _owner(self, participant: ws.Participant) -> tuple[int, int]:
+        """The user id and group id under which Moodle keeps their work."""
+        return (0, participant.groupid) if self._assignment.teamsubmission else (participant.id, 0)
+
+    def _handed_in_at(self, participant: ws.Participant) -> int:
+        submission = self._submissions.get(self._owner(participant))
+        return submission.timemodified if submission else 0
+
+    @property
+    def _is_blind(self) -> bool:
+        return bool(self._assignment.blindmarking and not self._assignment.revealidentities)
+
+    @property
+    def _reopens_itself(self) -> bool:
+        assignment = self._assignment
+        reopens = assignment.attemptreopenmethod in ("automatic", "untilpass")
+        return reopens and assignment.maxattempts != 1
+
+    @property
+    def _grades_teams_at_once(self) -> bool:
+        """Graded one by one, each member would use up another of the team's attempts."""
+        return bool(self._assignment.teamsubmission) and self._reopens_itself
+
+    @cached_property
+    def _submissions(self) -> dict[tuple[int, int], ws.Submission]:
+        """The latest attempts, by owner."""
+        teams = self._assignment.teamsubmission
+        submissions = self._records("get_submissions").submissions
+        return {(s.userid, s.groupid if teams else 0): s for s in submissions}
 
     @cached_property
     def _module(self) -> ws.Module:
-        return self._call("core_course_get_course_module", ws.ModuleReply, cmid=self._cmid).cm
+        return self._service.call(
+            "core_course_get_course_module", ws.ModuleReply, cmid=self._cmid
+        ).cm
 
     @cached_property
     def _assignment(self) -> ws.Assignment:
-        found = self._call(
+        found = self._service.call(
             "mod_assign_get_assignments", ws.Courses, courseids=[self._module.course]
         )
         for course in found.courses:
@@ -198,49 +269,16 @@ class MoodleAssignment:
     @cached_property
     def _participants(self) -> list[ws.Participant]:
         asked = {"assignid": self._assignment.id, "groupid": 0, "filter": ""}
-        return self._call("mod_assign_list_participants", list[ws.Participant], **asked)
+        return self._service.call("mod_assign_list_participants", list[ws.Participant], **asked)
 
     def _takes(self, plugin: str) -> bool:
         return ws.Config(plugin, "assignfeedback", "enabled", "1") in self._assignment.configs
 
     def _records(self, function: str) -> ws.Records:
-        found = self._call(
+        found = self._service.call(
             f"mod_assign_{function}", ws.Listing, assignmentids=[self._assignment.id]
         )
         for warning in found.warnings:
             if warning.warningcode != _NOTHING_FOUND:
                 raise self._web.refusal(warning.message)
         return found.assignments[0] if found.assignments else ws.Records()
-
-    def _upload(self, draft: int, folder: str, name: str, content: bytes) -> int:
-        reply = self._web.send(
-            "POST",
-            f"{self._web.site}/webservice/upload.php",
-            form={"filearea": "draft", "itemid": str(draft), "filepath": folder},
-            files={"file": (name, content)},
-        )
-        self._raise_fault(reply)
-        upload = self._web.decode(reply, tuple[ws.Upload])[0]
-        if upload.error:
-            raise self._web.refusal(upload.error)
-        return upload.itemid
-
-    def _call(self, function: str, shape: type[T], **arguments: Any) -> T:
-        form = _flatten(arguments) | {
-            "wsfunction": function,
-            "moodlewsrestformat": "json",
-            # Texts exactly as stored, so that a comment can be sent back unchanged.
-            "moodlewssettingraw": "1",
-            "moodlewssettingfileurl": "0",
-        }
-        url = f"{self._web.site}/webservice/rest/server.php"
-        reply = self._web.send("POST", url, form=form, token="wstoken")
-        self._raise_fault(reply)
-        return self._web.decode(reply, shape)
-
-    def _raise_fault(self, reply: Reply) -> None:
-        """Moodle's errors come with HTTP 200."""
-        with suppress(msgspec.DecodeError, UnicodeError):
-            fault = msgspec.json.decode(reply.body, type=ws.Fault)
-            advice = " Check MOODLE_TOKEN." if fault.errorcode == "invalidtoken" else ""
-            raise self._web.refusal(f"{fault.message or fault.error} ({fault.errorcode}).{advice}")

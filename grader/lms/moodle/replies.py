@@ -32,6 +32,7 @@ class Submission(Struct):
     groupid: int
     status: str
     timemodified: int
+    attemptnumber: int = 0
     plugins: list[Plugin] = []
 
 
@@ -50,7 +51,13 @@ class Mapping(Struct):
     userid: int
 
 
+class Flags(Struct):
+    userid: int
+    extensionduedate: int = 0
+
+
 class Records(Struct):
+    userflags: list[Flags] = []
     submissions: list[Submission] = []
     grades: list[Grade] = []
     mappings: list[Mapping] = []
@@ -68,11 +75,28 @@ class Listing(Struct):
 
 class Feedback(Struct):
     grade: Grade | None = None
-    gradefordisplay: str | None = None
     plugins: list[Plugin] = []
 
 
+class LastAttempt(Struct):
+    submission: Submission | None = None
+    teamsubmission: Submission | None = None
+
+
+class Attempt(Struct):
+    attemptnumber: int
+    submission: Submission | None = None
+    grade: Grade | None = None
+    feedbackplugins: list[Plugin] = []
+
+    @property
+    def score(self) -> float | None:
+        return self.grade.score if self.grade else None
+
+
 class Status(Struct):
+    lastattempt: LastAttempt = msgspec.field(default_factory=LastAttempt)
+    previousattempts: list[Attempt] = []
     feedback: Feedback = msgspec.field(default_factory=Feedback)
 
 
@@ -85,6 +109,25 @@ class Participant(Struct):
     groupid: int = 0
     groupname: str = ""
     recordid: int = -1
+
+
+class Dates(Struct):
+    duedate: int  # After overrides. 0: none.
+
+
+class GradeItem(Struct):
+    cmid: int = 0
+    gradeislocked: bool | None = None
+    gradeisoverridden: bool | None = None
+    gradeishidden: bool | None = None
+
+
+class UserGrades(Struct):
+    gradeitems: list[GradeItem]
+
+
+class Report(Struct):
+    usergrades: list[UserGrades]
 
 
 class Config(Struct):
@@ -101,6 +144,10 @@ class Assignment(Struct):
     grade: float
     teamsubmission: int = 0
     blindmarking: int = 0
+    revealidentities: int = 0
+    duedate: int = 0
+    maxattempts: int = -1
+    attemptreopenmethod: str = "none"
     markingworkflow: int = 0
     configs: list[Config] = []
 

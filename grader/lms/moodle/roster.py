@@ -3,11 +3,18 @@
 import re
 
 from grader.program.text import words
-from grader.rosters import Columns, Stage, Table
+from grader.rosters import Columns, Roster, Stage, Table
 from grader.rosters.ids import numbered_keys
 
 _EXTENSION = re.compile(r": ([^:]*\b\d{4}\b.*?)(?: - |$)")  # The only date in a status.
-_STAGES = {"draft": Stage.DRAFT, "rascunho": Stage.DRAFT}  # By a status's first word.
+# By the first word of a status.
+_STAGES = {
+    "draft": Stage.DRAFT,
+    "rascunho": Stage.DRAFT,
+    "reopened": Stage.REOPENED,
+    "reaberto": Stage.REOPENED,
+}
+BLIND = "Moodle hides the grades until you reveal identities, and feedback would show them"
 
 
 def read(table: Table) -> Columns | None:
@@ -32,3 +39,8 @@ def read(table: Table) -> Columns | None:
         extensions=extensions,
         stages=stages,
     )
+
+
+def hides_grades(roster: Roster) -> str:
+    """Under blind marking, the worksheet has no names."""
+    return "" if roster.table.has("name") else BLIND
