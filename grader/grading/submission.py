@@ -41,7 +41,8 @@ def grade_session(
             results[name] = grade_value(session, task, key, assignment.personal)
     for task in tasks:
         if task.name not in results:
-            runs[task.name] = FunctionRun(session, task, suite.keys[task.name], assignment.literals)
+            key = suite.keys[task.name]
+            runs[task.name] = FunctionRun(session, task, key, assignment.literals, suite.sealed)
 
     # From here on, whatever comes back may carry a hidden input.
     outlines = {task.name: task.outline for task in assignment.tasks}

@@ -13,7 +13,7 @@ from grader.session.base import Relay, Session
 from grader.session.box import OpenBox
 from grader.session.disk import require_room
 from grader.session.toplevel import SLACK, SPOILS, TopLevel
-from grader.session.watch import Stopped
+from grader.session.watch import Stopped, Watch
 from grader.values import wire
 from grader.worker import protocol
 from grader.worker.protocol import (
@@ -101,13 +101,14 @@ class RemoteSession(Session):
 
     @contextmanager
     def apart(self, at: int | None = None) -> Iterator[None]:
-        assert not self._block, "blocks do not nest"
-        self._block = block = _Block(at)
-        self._moment = END if at is None else self._top.after(at)
+        outer, outer_moment = self._block, self._moment
+        assert not (outer and outer.holds_state), "the outer block's state would be lost"
+        self._block = block = _Block(outer.at if outer and at is None else at)
+        self._moment = END if block.at is None else self._top.after(block.at)
         try:
             yield
         finally:
-            self._block, self._moment = None, END
+            self._block, self._moment = outer, outer_moment
             if block.used:
                 self._retire()
 
@@ -178,18 +179,34 @@ class RemoteSession(Session):
     def _exchange(self, request: Packet, cpu: float, relay: Relay | None) -> protocol.Event:
         if not (watch := self._top.worker_at(self._moment)):
             return Reply("fault", fault=Fault(limit="total"))
-        watch.begin(cpu, _GRACE)
         try:
-            watch.send(request)
-            while isinstance(event := watch.receive(self.limits.value + SLACK), protocol.Relay):
-                if not (relay and event.name in relay.functions):
-                    raise Stopped
-                watch.send(protocol.Relayed(self._relayed(relay, event)))
+            return self._converse(watch, request, cpu, relay)
         except Stopped as stop:
             self._tainted = False
             self._top.bury(stop)
             return Reply("fault" if stop.limit else "crashed", fault=Fault(limit=stop.limit))
-        return event
+
+    def _converse(
+        self, watch: Watch, request: Packet, cpu: float, relay: Relay | None
+    ) -> protocol.Event:
+        """Send a request, and attend to what the worker says before its answer."""
+        watch.begin(cpu, _GRACE)
+        watch.send(request)
+        running, compiling = cpu, self.limits.statement_cpu  # The seconds left for each.
+        while True:
+            match event := watch.receive(self.limits.value + SLACK):
+                case protocol.Relay() if relay and event.name in relay.functions:
+                    watch.send(protocol.Relayed(self._relayed(relay, event)))
+                case protocol.Relay():
+                    raise Stopped
+                case protocol.Compiling(begins=True):
+                    running -= watch.step_cost
+                    watch.begin(compiling)
+                case protocol.Compiling():
+                    compiling -= watch.step_cost
+                    watch.begin(running, _GRACE)
+                case _:
+                    return event
 
     def _relayed(self, relay: Relay, event: protocol.Relay) -> bytes | None:
         try:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.worker.answers import Answers
 from grader.worker.capture import capture
 from grader.worker.channel import Channel
+from grader.worker.compiling import compiling_uncharged
 from grader.worker.faults import folder_size
 from grader.worker.loader import Loader
 from grader.worker.parking import park
@@ -60,7 +61,9 @@ class _Worker:
                 capture.take()  # A pause inside a cell leaves its output so far.
                 capture.wants_images = False
                 capture.limit = min(self._request.cell_output, _MOST_OUTPUT)
-                self._channel.send(self._answer(answers, request))
+                with compiling_uncharged(self._channel.send):
+                    answer = self._answer(answers, request)
+                self._channel.send(answer)
         return request
 
     def _relay(self, name: str, arguments: bytes) -> bytes | None:

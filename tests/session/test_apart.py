@@ -76,6 +76,13 @@ def test_a_block_at_a_cell_sees_the_names_and_files_as_they_stood(either):
         assert session.read("a").value == [1, 2, 3, 4]
 
 
+def test_a_block_inside_another_starts_afresh_at_the_same_place(runner):
+    with runner.start(notebook(COUNTER, "seen.append(0)")) as session, session.apart(at=1):
+        for _ in range(2):
+            with session.apart():
+                assert step(session, "count").value == 1
+
+
 def test_named_places_run_nothing_again(runner):
     with runner.start(notebook("", RUN, "a = 1", "a = 2", places=(2, 3))) as session:
         run = session.read("run").value

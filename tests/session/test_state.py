@@ -5,7 +5,7 @@ import textwrap
 import pytest
 from msgspec.structs import replace
 
-from grader.model import Limits, Program
+from grader.model import Limits, Program, Verdict
 from grader.values import wire
 from grader.worker.protocol import Call
 
@@ -192,3 +192,20 @@ def test_jax_at_top_level_does_not_hang_a_call(runner):
     top_level = "import jax.numpy as jnp\njnp.ones((300, 300)).sum().item()"
     values, _ = forks(runner, top_level, "(jnp.ones((300, 300)) @ jnp.ones(300)).max().item()")
     assert values == [300] * 3
+
+
+def test_compiling_is_not_charged_to_a_call_but_running_is(runner):
+    pytest.importorskip("numba")
+    source = """
+        import numba, numpy as np
+        @numba.njit
+        def f(n):
+            x = np.sort(np.cumsum(np.ones(3)))[0]
+            for _ in range(n):
+                x = np.cos(x)
+            return x
+    """
+    program = Program.module(textwrap.dedent(source))
+    with runner.start(program, limits=Limits(call_cpu=0.05)) as session:
+        assert session.call("f", [0]).value == 1
+        assert session.call("f", [10**9]).verdict is Verdict.LIMIT
