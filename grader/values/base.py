@@ -43,8 +43,13 @@ class ValueType:
 
     # A class from a slow library is given by its dotted name, so that the library is not imported.
     classes: ClassVar[tuple[type | str, ...]] = ()
+    # Other packages that define the library's own subclasses of those classes.
+    also_from: ClassVar[tuple[str, ...]] = ()
     # The bytes that open its values on the wire. Gradebooks store them: never reuse one.
     tags: ClassVar[bytes] = b""
+
+    # Whether it has no round-off, so that a list of such values is not judged as floats.
+    exact: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         TYPES.append(instance := cls())
@@ -52,12 +57,19 @@ class ValueType:
             if BY_TAG.setdefault(bytes([tag]), instance) is not instance:
                 raise TypeError(f"{cls.__name__} takes the tag {chr(tag)}, which is in use")
 
+    def recognises(self, cls: type) -> bool:
+        """Whether `cls` is of this type though no ancestor says so, as with a named tuple."""
+        return False
+
     def write(self, value: Any, writer: Writer, depth: int) -> None:
         """Put `value`, which is `depth` containers deep, on the wire."""
         raise NotImplementedError
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
-        """The value that follows `tag`. The bytes may be hostile; any exception refuses them."""
+        """The value that follows `tag`; with `reader.plain`, in the form that checks judge.
+
+        The bytes may be hostile. Any exception refuses them.
+        """
         raise NotImplementedError
 
     def parts(self, value: Any) -> Iterable[Any] | None:
@@ -83,6 +95,14 @@ class ValueType:
         """
         return None
 
+    def defect(self, value: Any) -> Comparison | None:
+        """Why `value` can be the answer to no task at all, if that is so."""
+        return None
+
+    def for_author(self, value: Any) -> Any:
+        """The leaf `value` as an author's own check function receives it."""
+        return value
+
     def show(self, value: Any, printer: Printer) -> str:
         """`value` as Python, in the printer's style."""
         return printer.other(value)
@@ -94,6 +114,8 @@ class ValueType:
 
 def _nearest_type(cls: type) -> ValueType:
     """The type that names the nearest ancestor of `cls`."""
+    if recognising := next((one for one in TYPES if one.recognises(cls)), None):
+        return recognising
     named = dict(_named_classes())
     ancestors = [base for base in cls.__mro__[:-1] if base in named]
     abstract = (base for base in named if base is not object and issubclass(cls, base))
@@ -107,8 +129,11 @@ type_for: Callable[[type], ValueType] = lru_cache(maxsize=1024)(_nearest_type)
 @lru_cache(maxsize=1024)
 def is_data_class(cls: type) -> bool:
     """Whether `cls` is data from Python or a known library, and not somebody's subclass of it."""
-    libraries = {_library(named) for named, _ in _named_classes()}
-    return type_for(cls) is not type_for(object) and _library(cls) in libraries
+    value_type = type_for(cls)
+    if value_type is type_for(object):
+        return False
+    named = [named for named, owner in _named_classes() if owner is value_type]
+    return _library(cls) in {*map(_library, named), *value_type.also_from}
 
 
 def _library(cls: type) -> str:

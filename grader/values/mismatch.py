@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from grader.model import Comparison, Verdict, msg
+from grader.values.base import type_for
 from grader.values.printer import type_name
-from grader.values.walk import foreign_in, has_nan, is_table, numbers
+from grader.values.walk import has_nan, is_table, leaves, numbers
 from grader.values.wire import Foreign
 
 PASSED = Comparison(Verdict.PASSED)
@@ -23,7 +24,7 @@ def absent(got: Any) -> Comparison | None:
     if got is Ellipsis:
         return Comparison(Verdict.BLANK, msg("The answer is still `...`."))
     if not isinstance(got, Foreign):
-        return None
+        return type_for(type(got)).defect(got)
     name = type_name(got)
     if name in ("generator", "map", "filter", "zip"):
         text = msg("The answer is a lazy `{type}`, not its values. Use `list(...)`.", type=name)
@@ -68,6 +69,7 @@ def not_finite() -> Comparison:
 
 def well_formed(got: Any) -> Comparison:
     """All that can be said with no expected value."""
-    if verdict := absent(got) or (foreign := foreign_in(got)) and absent(foreign):
+    inside = (leaf for leaf in leaves(got) if leaf is not None and leaf is not Ellipsis)
+    if verdict := absent(got) or next(filter(None, map(absent, inside)), None):
         return verdict
     return not_finite() if has_nan(got) else PASSED

@@ -52,9 +52,11 @@ def entries(value: Any) -> list[Any] | None:
 
 
 def length(value: Any) -> int | None:
-    """The length of any kind of sequence, without listing it; None for anything else."""
+    """The length of any kind of sequence; None for anything else."""
     sized = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
-    return len(value) if sized or is_series(value) else None
+    if sized or is_series(value):
+        return len(value)
+    return None if (items := entries(value)) is None else len(items)
 
 
 def is_series(value: Any) -> bool:
@@ -89,6 +91,16 @@ def largest(array: Array) -> float:
     sizes = np.abs(inexact(array))
     most = float(sizes.max(initial=0))
     return most if math.isfinite(most) else float(sizes[np.isfinite(sizes)].max(initial=0))
+
+
+def holds_exact(value: Any) -> bool:
+    """Whether anything inside `value` is of a type that floats would not do justice to."""
+    return any(type_for(type(leaf)).exact for leaf in leaves(value))
+
+
+def for_author(value: Any) -> Any:
+    """`value` as an author's own check function receives it; see `ValueType.for_author`."""
+    return mapped(lambda leaf: type_for(type(leaf)).for_author(leaf), value)
 
 
 def foreign_in(value: Any) -> Foreign | None:

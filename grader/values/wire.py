@@ -30,6 +30,10 @@ class TooLarge(WireError):
     """The value is past the limit on size or depth."""
 
 
+class WouldChange(WireError):
+    """The value cannot travel as it is."""
+
+
 @dataclass(frozen=True)
 class Foreign:
     """Stands for an object that is not data, such as a generator. It equals no answer."""
@@ -40,28 +44,37 @@ class Foreign:
         return f"<{self.type_name}>"
 
 
-def encode(value: Any, limit: int = LIMIT, to_handle: ToHandle | None = None) -> bytes:
+def encode(
+    value: Any, limit: int = LIMIT, to_handle: ToHandle | None = None, *, exact: bool = False
+) -> bytes:
     """`value` as bytes, or TooLarge if it would take more than `limit` bytes of memory.
 
     An object that is not data travels as `Foreign`, unless `to_handle(object)` gives it a number.
     That hook is also offered anybody's own subclass of data, and may decline with None.
+    With `exact`, data that would not arrive as it is raises WouldChange.
 
         data = encode([1.5, model], to_handle=lambda thing: 7)
         decode(data, from_handle=lambda number, type_name: Proxy(number))  # [1.5, Proxy(7)]
     """
-    writer = Writer(limit, to_handle)
+    writer = Writer(limit, to_handle, exact)
     writer.value(value, 0)
     return b"".join(writer.parts)
 
 
 def decode(
-    data: bytes | bytearray | memoryview, limit: int = LIMIT, from_handle: FromHandle | None = None
+    data: bytes | bytearray | memoryview,
+    limit: int = LIMIT,
+    from_handle: FromHandle | None = None,
+    *,
+    plain: bool = False,
 ) -> Any:
     """The value that `encode` made `data` from, or WireError.
 
     A handle becomes `from_handle(number, type_name)`; without that hook, `Foreign(type_name)`.
+    With `plain`, values come in the forms that checks judge, for which no slow library is
+    imported: a range as a list, a tensor as an array.
     """
-    reader = Reader(memoryview(data), limit, from_handle)
+    reader = Reader(memoryview(data), limit, from_handle, plain)
     try:
         value = reader.value(0)
     except WireError:
@@ -73,9 +86,9 @@ def decode(
     return value
 
 
-def as_sent(value: Any, limit: int = LIMIT) -> Any:
-    """A copy of `value` as it would arrive from a runner."""
-    return decode(encode(value, limit), limit)
+def as_answer(value: Any) -> Any:
+    """A copy of `value` as a check would receive it from a runner."""
+    return decode(encode(value), plain=True)
 
 
 class _Budget:
@@ -92,22 +105,30 @@ class _Budget:
 class Writer(_Budget):
     """What a type writes its values with."""
 
-    def __init__(self, limit: int, to_handle: ToHandle | None) -> None:
+    def __init__(self, limit: int, to_handle: ToHandle | None, exact: bool) -> None:
         super().__init__(limit)
         self.parts: list[Any] = []
         self._to_handle = to_handle
+        self._exact = exact
 
     def value(self, value: Any, depth: int) -> None:
         """Write a value of any type."""
         self.charge(NODE_COST, depth)
         cls: type = type(value)
-        if self._to_handle and not is_data_class(cls):
-            number = self._to_handle(value)
+        if (self._to_handle or self._exact) and not is_data_class(cls):
+            number = self._to_handle(value) if self._to_handle else None
             if number is not None:
                 self.type_name(b"h", cls.__name__)
                 self.parts.append(COUNT.pack(number))
                 return
+            if type_for(cls) is not type_for(object) and not type_for(cls).recognises(cls):
+                self.changes(f"a {cls.__name__} would lose its class")
         type_for(cls).write(value, self, depth)
+
+    def changes(self, how: str) -> None:
+        """Say `how` the value that is being written will differ when it arrives."""
+        if self._exact:
+            raise WouldChange(how)
 
     def sized(self, tag: bytes, payload: bytes) -> None:
         """Write what `Reader.sized` reads."""
@@ -129,10 +150,13 @@ class Writer(_Budget):
 class Reader(_Budget):
     """What a type reads its values with."""
 
-    def __init__(self, data: memoryview, limit: int, from_handle: FromHandle | None) -> None:
+    def __init__(
+        self, data: memoryview, limit: int, from_handle: FromHandle | None, plain: bool
+    ) -> None:
         super().__init__(limit)
         self.data = data
         self.at = 0
+        self.plain = plain
         self._from_handle = from_handle
 
     def value(self, depth: int) -> Any:

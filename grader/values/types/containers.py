@@ -5,19 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from grader.values.base import Array, ValueType
+from grader.model import Comparison
+from grader.values.base import Array, Close, ValueType
 from grader.values.digest import SAMPLE, gist
+from grader.values.mismatch import PASSED, WRONG_VALUE
 from grader.values.printer import Printer
+from grader.values.types.exact import compare_exact_entries
 from grader.values.types.scalars import bounded
 from grader.values.walk import PLAIN_NUMBERS, numbers
 from grader.values.wire import MAX_DEPTH, Reader, WireError, Writer
 
 
 class Sequences(ValueType):
-    classes = (list, tuple, range, KeysView, ValuesView)
+    classes = (list, tuple, KeysView, ValuesView)
     tags = b"lt"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
+        if not isinstance(value, list | tuple):
+            writer.changes("a view of a dict would become a list")
         writer.items(b"t" if isinstance(value, tuple) else b"l", value, depth)
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
@@ -44,6 +49,9 @@ class Sequences(ValueType):
     def entries(self, value: Any) -> list[Any]:
         return list(value)
 
+    def compare(self, got: Any, want: Any, close: Close) -> Comparison | None:
+        return compare_exact_entries(got, want, close) if isinstance(want, list) else None
+
     def show(self, value: Any, printer: Printer) -> str:
         if isinstance(value, tuple):
             return printer.items("(", value, ",)" if len(value) == 1 else ")")
@@ -61,11 +69,13 @@ class Dicts(ValueType):
     tags = b"d"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
+        if not isinstance(value, dict):
+            writer.changes(f"a {type(value).__name__} would become a dict")
         writer.items(b"d", [part for pair in value.items() for part in pair], depth)
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
         items = reader.items(depth)
-        return dict(zip(spread_keys(items[::2]), items[1::2], strict=True))
+        return dict(zip(_keys(items[::2]), items[1::2], strict=True))
 
     def parts(self, value: Any) -> Any:
         return value.values()
@@ -81,20 +91,25 @@ class Dicts(ValueType):
 
 
 class Sets(ValueType):
-    classes = (set, frozenset)
+    classes = (set,)
     tags = b"e"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
         writer.items(b"e", sorted(value, key=repr), depth)
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
-        return set(spread_keys(reader.items(depth)))
+        return set(_keys(reader.items(depth)))
 
     def parts(self, value: Any) -> Any:
         return value
 
     def rebuilt(self, value: Any, parts: list[Any]) -> Any:
         return type(value)(parts)
+
+    def compare(self, got: Any, want: Any, close: Close) -> Comparison | None:
+        if isinstance(got, set) and any(isinstance(member, frozenset) for member in want):
+            return PASSED if got == want else WRONG_VALUE
+        return None
 
     def show(self, value: Any, printer: Printer) -> str:
         return printer.items("{", sorted(value, key=repr), "}") if value else "set()"
@@ -103,8 +118,16 @@ class Sets(ValueType):
         return gist(sorted(value, key=repr))
 
 
-def spread_keys(keys: list[Any]) -> list[Any]:
-    """Refuse `keys` chosen to collide, which would make building a dict quadratic."""
+def _keys(keys: list[Any]) -> list[Any]:
+    """Refuse keys chosen to collide, which would make building a dict quadratic."""
+    keys = list(map(_hashable, keys))
     if len(keys) > 64 and len({hash(key) for key in keys}) * 4 < len(keys):
         raise WireError("keys collide")
     return keys
+
+
+def _hashable(key: Any) -> Any:
+    """A frozenset's plain form is a set, which cannot be a key."""
+    if type(key) is tuple:
+        return tuple(map(_hashable, key))
+    return frozenset(key) if type(key) is set else key

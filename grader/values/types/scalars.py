@@ -41,7 +41,7 @@ class Nothing(ValueType):
 
 
 class Number(ValueType):
-    """What all numbers share. NumPy's arrive as Python's of the same value."""
+    """What all numbers share. NumPy's of the default widths arrive as Python's."""
 
     def numbers(self, value: Any) -> Array:
         return np.asarray(bounded(value))
@@ -82,7 +82,7 @@ class Integer(Number):
         if not abs(int(want)) >> 63:  # An array can hold it.
             return None
         got = got.item() if isinstance(got, np.ndarray) and got.shape == () else got
-        if not isinstance(got, int):
+        if not isinstance(got, numbers.Rational):
             return wrong_type(got, want)
         return PASSED if got == want else WRONG_VALUE
 
@@ -92,10 +92,12 @@ class Integer(Number):
 
 
 class Real(Number):
-    classes = (float, np.floating, numbers.Real, "decimal.Decimal")
+    classes = (float, np.floating, numbers.Real)
     tags = b"f"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
+        if type(value) is np.longdouble:
+            writer.changes("a longdouble would lose digits")
         writer.parts += (b"f", _FLOAT.pack(value))
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
@@ -111,6 +113,8 @@ class Complex(Number):
     tags = b"c"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
+        if type(value) is np.clongdouble:
+            writer.changes("a clongdouble would lose digits")
         writer.parts += (b"c", _COMPLEX.pack(complex(value).real, complex(value).imag))
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> complex:

@@ -1,11 +1,10 @@
-"""pandas' Series and DataFrames, and the values that they hold."""
+"""pandas' Series and DataFrames."""
 
-import math
 from typing import Any
 
 import numpy as np
 
-from grader.values.base import Array, ValueType
+from grader.values.base import Array, ValueType, loaded
 from grader.values.digest import gist
 from grader.values.printer import Printer, Style, Unwritable, hanging
 from grader.values.walk import entries, numbers
@@ -42,7 +41,7 @@ class Series(Table):
     tags = b"S"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
-        writer.items(b"S", (_labels(value.index), value.name, value.to_numpy()), depth)
+        writer.items(b"S", (_labels(value.index), value.name, _vector(value)), depth)
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
         import pandas as pd
@@ -51,7 +50,7 @@ class Series(Table):
         return pd.Series(_vectors([values])[0], _index(index), name=name)
 
     def parts(self, value: Any) -> tuple[Any]:
-        return (value.to_numpy(),)
+        return (_vector(value),)
 
     def rebuilt(self, value: Any, parts: list[Any]) -> Any:
         return type(value)(parts[0], value.index, name=value.name)
@@ -60,7 +59,7 @@ class Series(Table):
         return entries(value.to_numpy())
 
     def arguments(self, value: Any, printer: Printer) -> list[str]:
-        return [printer.show(value.to_numpy()), f"name={printer.show(value.name)}"]
+        return [printer.show(_vector(value)), f"name={printer.show(value.name)}"]
 
 
 class Frames(Table):
@@ -68,14 +67,15 @@ class Frames(Table):
     tags = b"D"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
-        writer.items(b"D", (_labels(value.index), _labels(value.columns), self.parts(value)), depth)
+        columns = [_vector(column) for _, column in value.items()]
+        writer.items(b"D", (_labels(value.index), _labels(value.columns), columns), depth)
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
         index, columns, arrays = reader.items(depth)
         return _frame(_vectors(arrays), _index(index), _index(columns))
 
     def parts(self, value: Any) -> list[Any]:
-        return [column.to_numpy() for _, column in value.items()]
+        return [_vector(column) for _, column in value.items()]
 
     def rebuilt(self, value: Any, parts: list[Any]) -> Any:
         return _frame(parts, value.index, value.columns)
@@ -90,33 +90,24 @@ class Frames(Table):
         return [printer.show(dict(zip(value.columns, self.parts(value), strict=True)))]
 
 
-class TableParts(ValueType):
-    classes = (
-        *("pandas.Index", "pandas.api.extensions.ExtensionArray"),
-        *("pandas.Timestamp", "pandas.Timedelta", "pandas.Interval", "pandas.Period"),
-        *("pandas._libs.missing.NAType", "pandas._libs.tslibs.nattype.NaTType"),
-    )
-
-    def write(self, value: Any, writer: Writer, depth: int) -> None:
-        import pandas as pd
-
-        if value is pd.NA or value is pd.NaT:
-            writer.value(math.nan, depth)
-        elif isinstance(value, pd.Interval | pd.Period):
-            writer.value(str(value), depth)
-        else:
-            writer.value(value.to_numpy(), depth)
+def _vector(values: Any) -> Any:
+    """What a Series or an Index holds: a NumPy array, unless that would lose its dtype."""
+    if isinstance(values, loaded("pandas.Index")) and getattr(values, "freqstr", None):
+        return values
+    plain = isinstance(values.dtype, np.dtype) or values.dtype.name == "str"
+    return values.to_numpy() if plain else values.array
 
 
 def _labels(index: Any) -> tuple[list[Any], list[Any]]:
-    levels = [index.get_level_values(level).to_numpy() for level in range(index.nlevels)]
+    levels = [_vector(index.get_level_values(level)) for level in range(index.nlevels)]
     return list(index.names), levels
 
 
 def _vectors(arrays: Any) -> list[Any]:
     if type(arrays) is not list or len(arrays) > _MOST_COLUMNS:
         raise WireError("not a table's columns")
-    if not all(isinstance(array, np.ndarray) and array.ndim == 1 for array in arrays):
+    vectors = (np.ndarray, loaded("pandas.Index"), loaded("pandas.api.extensions.ExtensionArray"))
+    if not all(isinstance(array, vectors) and array.ndim == 1 for array in arrays):
         raise WireError("not a column")
     return arrays
 

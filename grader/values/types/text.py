@@ -14,22 +14,26 @@ _LONGEST_BRIEF = 200
 
 
 class Text(ValueType):
-    classes = (str, bytes, bytearray)
+    classes = (str, bytes, np.str_, np.bytes_)
     tags = b"sb"
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
         if isinstance(value, str):
-            writer.sized(b"s", str.encode(value, errors="replace"))
+            writer.sized(b"s", str.encode(value, errors="surrogatepass"))
         else:
             writer.sized(b"b", bytes(value))
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
-        return reader.text() if tag == b"s" else bytes(reader.sized())
+        if tag == b"b":
+            return bytes(reader.sized())
+        text = str(reader.sized(), "utf-8", "surrogatepass")
+        # Half of a surrogate pair cannot be stored, nor written into a page.
+        return text.encode(errors="replace").decode() if reader.plain else text
 
     def compare(self, got: Any, want: Any, close: Close) -> Comparison:
         if isinstance(got, np.ndarray) and got.dtype.kind in "OU" and not got.ndim:
             got = got.item()
-        if not isinstance(got, str if isinstance(want, str) else bytes | bytearray):
+        if not isinstance(got, str if isinstance(want, str) else bytes):
             return wrong_type(got, want)
         if got == want:
             return PASSED
