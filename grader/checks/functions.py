@@ -15,9 +15,18 @@ from grader.checks.arrays import fitted, wrong_shape
 from grader.checks.parts import keyed, split
 from grader.model import AssignmentError, Comparison, Message, Verdict
 from grader.model.time_limit import TimeLimit
-from grader.values.base import Arguments, Array
-from grader.values.mismatch import absent, not_finite, wrong_type
-from grader.values.walk import entries, foreign_in, has_nan, inexact, is_table, largest, numbers
+from grader.values.base import Arguments, Array, type_for
+from grader.values.mismatch import absent, defect_in, not_finite, wrong_type
+from grader.values.walk import (
+    entries,
+    for_author,
+    has_nan,
+    holds_exact,
+    inexact,
+    is_table,
+    largest,
+    numbers,
+)
 
 # What plain wrong values can cause: a singular matrix, a zero norm, an index out of range.
 _FROM_VALUES = (np.linalg.LinAlgError, ArithmeticError, LookupError)
@@ -79,11 +88,11 @@ class Function:
             raise AssignmentError(f"the check `{self.name}` {self._failure(error)}") from None
 
     def _call(self, got: Any, want: Any, arguments: Arguments) -> Any:
-        offered = {**arguments, "want": want}
+        offered = {**arguments, "want": for_author(want)}
         names = offered if self.optional_names is None else self.optional_names
         given = {name: copy.deepcopy(offered[name]) for name in names if name in offered}
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            return self.function(copy.deepcopy(got), **given)
+            return self.function(copy.deepcopy(for_author(got)), **given)
 
     def _copes(self, want: Any, arguments: Arguments) -> bool:
         try:
@@ -138,11 +147,12 @@ class Conformed:
 def conformed(got: Any, want: Any, any_shape: bool = False) -> Conformed | Comparison:
     if want is None:
         return Conformed(got, odd=got is not None)
+    want = for_author(want)
     found = absent(got) or _conformed(got, want, any_shape)
     if isinstance(found, Comparison):
         return found
-    if foreign := foreign_in(found.value):
-        return wrong_type(foreign, want)
+    if defect := defect_in(found.value):
+        return defect
     if has_nan(found.value, or_infinity=True) and not has_nan(want, or_infinity=True):
         return not_finite()
     return found
@@ -164,7 +174,7 @@ def _conformed(got: Any, want: Any, any_shape: bool) -> Conformed | Comparison:
         if isinstance(want, set):
             plain = all(isinstance(item, str | int | float) for item in items)
             return Conformed(set(items) if plain or isinstance(got, set) else items, odd=True)
-        flat = numbers(want)
+        flat = None if holds_exact(want) else numbers(want)
         if flat is not None and flat.ndim == 1:
             found = _array(items, flat, True)
             return (
@@ -173,6 +183,10 @@ def _conformed(got: Any, want: Any, any_shape: bool) -> Conformed | Comparison:
                 else replace(found, value=found.value.tolist())
             )
         return Conformed(items, odd=_texture(items) != _texture(want))
+    if holds_exact(want) and not isinstance(want, np.ndarray):  # Floats would lose what it keeps.
+        alike = type_for(type(got)) is type_for(type(want))
+        number = (array := numbers(got)) is not None and not array.ndim
+        return Conformed(got, odd=True) if alike or number else wrong_type(got, want)
     if (array := numbers(want)) is not None:
         found = _array(got, array, any_shape)
         if isinstance(found, Conformed) and not isinstance(want, np.ndarray):

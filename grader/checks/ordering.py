@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.values.base import Array
+from grader.values.base import Array, type_for
+from grader.values.digest import fingerprint
 from grader.values.walk import entries, inexact, numbers
 
 _MOST_PAIRS = 10_000_000
@@ -53,10 +54,11 @@ def _key(item: Any) -> tuple[list[str], list[float]]:
         return [item], []
     if isinstance(item, np.ndarray) and item.dtype.kind in "Mm":
         return [str(item.astype(f"{item.dtype.kind}8[us]").flat[:1])], []
-    if isinstance(item, int | float | complex | np.number):
-        number = numbers(item)
-        assert number is not None
+    sequence = isinstance(item, list | tuple | np.ndarray)
+    if not sequence and (number := numbers(item)) is not None and not number.ndim:
         return [], [float(np.nan_to_num(np.float32(number.real)))]
+    if type_for(type(item)).exact and entries(item) is None:  # Alike for equivalent formulas.
+        return [fingerprint(item)], []
     if isinstance(item, dict):
         item = [item[key] for key in sorted(key for key in item if isinstance(key, str))]
     if isinstance(item, np.ndarray):

@@ -34,9 +34,8 @@ class Listing:
 
 
 def evidence(task: TaskOutline, case: Shown) -> Evidence:
-    arguments, expected, got, wrong = map(
-        _value, (case.arguments, case.expected, case.got, case.wrong)
-    )
+    arguments = _value(case.arguments, plain=False)
+    expected, got, wrong = map(_value, (case.expected, case.got, case.wrong))
     if task.kind is not Kind.FUNCTION:  # The expected value would be the answer itself.
         arguments = expected = wrong = ABSENT
     code, inputs, drawn = "", {}, None
@@ -69,8 +68,8 @@ def listing(code: Excerpt, place: Place | None) -> Listing:
     return Listing(code.place, "\n".join(kept), first + start, marked, len(kept) < len(lines))
 
 
-def _value(data: bytes) -> Any:
+def _value(data: bytes, plain: bool = True) -> Any:
     try:
-        return wire.decode(data, LARGEST_VALUE) if data else ABSENT
-    except wire.TooLarge:
+        return wire.decode(data, LARGEST_VALUE, plain=plain) if data else ABSENT
+    except wire.WireError:  # Too large, or from a library that is not installed here.
         return ABSENT

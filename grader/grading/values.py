@@ -3,7 +3,6 @@
 import re
 
 from grader.grading import notes
-from grader.grading.behaviour import fingerprint
 from grader.grading.trials import Attempt, ask, small
 from grader.kinds import kind_of
 from grader.model import (
@@ -20,6 +19,7 @@ from grader.model import (
     msg,
 )
 from grader.session.base import Session
+from grader.values.digest import fingerprint
 
 _MOST_NAMED = 8
 

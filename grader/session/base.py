@@ -18,7 +18,7 @@ class Outcome:
     """What came back. After a hidden input, any of it may carry that input."""
 
     verdict: Verdict | None = None  # None: there is a value.
-    value: Any = None
+    value: Any = None  # In the plain form that checks judge.
     message: Message | None = None
     exception: str = ""
     missed: str = ""  # The name that a NameError could not find.
@@ -27,6 +27,7 @@ class Outcome:
     cpu: float = 0
     changed_arguments: bool = False
     changed_state: bool = False
+    encoded: bytes = field(default=b"", repr=False, compare=False)  # The value, as it was sent.
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,7 @@ class Session(ABC):
         verdict: Verdict | None = None
         if reply.kind == "value":
             try:
-                value = wire.decode(reply.value, self.limits.value)
+                value = wire.decode(reply.value, self.limits.value, plain=True)
             except wire.WireError:
                 value = wire.Foreign("object")
         elif reply.kind in ("missing", "blank"):
@@ -177,4 +178,5 @@ class Session(ABC):
             reply.cpu,
             reply.changed_arguments,
             reply.changed_state,
+            encoded=reply.value,
         )

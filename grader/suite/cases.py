@@ -10,7 +10,8 @@ from grader import spec
 from grader.model import AssignmentError, Case, Generator, Task
 from grader.model.time_limit import TimeLimit
 from grader.spec.surroundings import describe, seeded
-from grader.suite import values
+from grader.values import walk
+from grader.values.digest import hashed
 
 MOST_CASES = 1000
 PRACTICE_DRAWS = 3
@@ -22,7 +23,7 @@ SMALL, LARGE = 60, 2000
 
 def draw(task: Task, generator: Generator, file: str, seed: str, stream: str) -> list[Case]:
     """Run a generator on a stream that depends on nothing but the seed and these names."""
-    entropy = values.hashed(seed, task.name, generator.name, stream)
+    entropy = hashed(seed, task.name, generator.name, stream)
     where = f"{file}: task {task.name}, group {generator.name}"
     try:
         with seeded(entropy), TimeLimit("the generator", file):
@@ -43,7 +44,7 @@ def draw(task: Task, generator: Generator, file: str, seed: str, stream: str) ->
 
 
 def identity(cases: Iterable[Case]) -> int:
-    return values.hashed([case.arguments for case in cases])
+    return hashed([case.arguments for case in cases])
 
 
 class Secrets:
@@ -66,13 +67,13 @@ class Secrets:
 
 
 def _whole(case: Case) -> int:
-    return values.hashed([_plain(value) for value in case.arguments.values()])
+    return hashed([_plain(value) for value in case.arguments.values()])
 
 
 def _arguments(cases: Sequence[Case]) -> set[int]:
     """Each argument that is more than a setting."""
     plain = (_plain(value) for case in cases for value in case.arguments.values())
-    return {values.hashed(a) for a in plain if values.size(a) > 1 or isinstance(a, str) and a[16:]}
+    return {hashed(a) for a in plain if walk.size(a) > 1 or isinstance(a, str) and a[16:]}
 
 
 def _plain(value: Any) -> Any:
@@ -86,7 +87,7 @@ def _plain(value: Any) -> Any:
 
 def _peculiar(cases: Sequence[Case]) -> Any:
     """The numbers with over six significant digits: two draws do not share one by chance."""
-    numbers = np.abs(values.floats([case.arguments for case in cases]))
+    numbers = np.abs(walk.floats([case.arguments for case in cases]))
     numbers = numbers[np.isfinite(numbers) & (numbers > 1e-300)]
     digits = numbers / 10 ** (np.floor(np.log10(numbers)) - 5)
     return numbers[np.abs(digits - np.round(digits)) > 1e-6]
@@ -103,17 +104,17 @@ def candidates(
                 found.setdefault(identity([case]), case)
         if len(found) >= 4 * PRACTICE_KEPT:
             break
-    cases = sorted(found.values(), key=lambda case: values.size(case.arguments))
-    return [case for case in cases if values.size(case.arguments) <= LARGE] or cases[:1]
+    cases = sorted(found.values(), key=lambda case: walk.size(case.arguments))
+    return [case for case in cases if walk.size(case.arguments) <= LARGE] or cases[:1]
 
 
 def traits(case: Case, answer: Any) -> set[Hashable]:
     """What sets a case apart from its group's others."""
     found: set[Hashable] = {("label", case.label)}
-    if (size := values.size(case.arguments)) <= SMALL:
+    if (size := walk.size(case.arguments)) <= SMALL:
         found.add(("size", size))  # Many faults do not show at the smallest.
     for name, value in (*case.arguments.items(), (None, answer)):
-        numbers = np.abs(values.floats(value))
+        numbers = np.abs(walk.floats(value))
         if getattr(value, "ndim", 0) == 2:
             rows, columns = value.shape
             found.add((name, "shape", np.sign(rows - columns), min(rows, columns, 2)))
@@ -124,12 +125,12 @@ def traits(case: Case, answer: Any) -> set[Hashable]:
 
 def outcome(answer: Any) -> Hashable:
     """Tells True from False, one word from another and an empty answer from a full one."""
-    return answer if isinstance(answer, bool | str) else values.size(answer) > 0
+    return answer if isinstance(answer, bool | str) else walk.size(answer) > 0
 
 
 def choose(offers: Sequence[tuple[Case, set[Hashable], set[Hashable]]]) -> list[Case]:
     """Pick a few of (case, what it must cover, what it is nice to cover), given smallest first."""
-    sizes = [values.size(case.arguments) for case, _, _ in offers]
+    sizes = [walk.size(case.arguments) for case, _, _ in offers]
     chosen: list[int] = []
     covered: set[Hashable] = set()
 

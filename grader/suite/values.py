@@ -11,7 +11,7 @@ from grader.values.walk import leaves
 
 def as_sent(value: Any) -> Any:
     """A copy of `value` as it would arrive from a runner."""
-    return wire.decode(wire.encode(value))
+    return wire.as_answer(value)
 
 
 def hashed(*parts: Any) -> int:

@@ -67,9 +67,14 @@ def not_finite() -> Comparison:
     return Comparison(Verdict.NAN, text)
 
 
+def defect_in(got: Any) -> Comparison | None:
+    """The verdict on the first thing inside `got` that no answer may hold."""
+    inside = (leaf for leaf in leaves(got) if leaf is not None and leaf is not Ellipsis)
+    return next(filter(None, map(absent, inside)), None)
+
+
 def well_formed(got: Any) -> Comparison:
     """All that can be said with no expected value."""
-    inside = (leaf for leaf in leaves(got) if leaf is not None and leaf is not Ellipsis)
-    if verdict := absent(got) or next(filter(None, map(absent, inside)), None):
+    if verdict := absent(got) or defect_in(got):
         return verdict
     return not_finite() if has_nan(got) else PASSED

@@ -36,6 +36,8 @@ def compare_exact_entries(got: Any, want: Any, close: Close) -> Comparison | Non
 class ExactNumber(ValueType):
     """What both share: wherever floats are expected, they count as the nearest float."""
 
+    exact = True
+
     def numbers(self, value: Any) -> Array:
         try:
             return np.asarray(float(value))
@@ -53,7 +55,6 @@ class ExactNumber(ValueType):
 class Fractions(ExactNumber):
     classes = (Fraction,)
     tags = b"q"
-    exact = True
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
         writer.items(b"q", (value.numerator, value.denominator), depth)

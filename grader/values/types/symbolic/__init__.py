@@ -52,7 +52,9 @@ class Symbolic(ValueType):
         return equivalence.defect(tree.of(value))
 
     def for_author(self, value: Any) -> Any:
-        return _native(tree.of(value))
+        expression = tree.of(value)
+        numbers = equivalence.as_floats(expression) if expression.name == "Matrix" else None
+        return _native(expression) if numbers is None else numbers.tolist()
 
     def show(self, value: Any, printer: Printer) -> str:
         if printer.style is not Style.EXACT:

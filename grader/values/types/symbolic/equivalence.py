@@ -201,7 +201,8 @@ def _domain(records: tuple[Any, ...]) -> tuple[list[tuple[ev.Point, Array]], boo
     """The points at which the reference is judged, with its values; and whether they are real."""
     want = _measured(tree.unflattened(records))
     most = _USED_FOR_MATRICES if _has(want, "MatrixSymbol") else _USED
-    real, others = [], []
+    real: list[tuple[ev.Point, Array]] = []
+    others: list[tuple[ev.Point, Array]] = []
     try:
         for point, value in _defined(want, ev.Steps(4 * ev.Steps.left)):
             (real if _is_real(value) else others).append((point, value))

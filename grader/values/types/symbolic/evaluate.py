@@ -96,8 +96,8 @@ class Point:
         assumed = dict(self.symbols[name].assumptions) if name in self.symbols else {}
         kinds = {kind.removeprefix("extended_") for kind, holds in assumed.items() if holds}
         low, high = _RANGES[self.number // 2 % len(_RANGES)]
-        size = low * (high / low) ** draw.random()
-        sign = draw.choice((-1, 1)) if self.number % 2 else 1
+        size: float = low * (high / low) ** draw.random()
+        sign: int = draw.choice((-1, 1)) if self.number % 2 else 1
         if self.near is not None:
             size, sign = abs(self.near) * (1 + size * 1e-7), 1 if self.near > 0 else -1
         if kinds & {"integer", "even", "odd", "prime"}:
@@ -185,7 +185,8 @@ class _Evaluation:
             case "ZeroMatrix" | "OneMatrix":
                 return self.filled(values[0], values[1], lambda *at: int(name == "OneMatrix"))
             case "Max" | "Min" | "And" | "Or":
-                return {"Max": max, "Min": min, "And": all, "Or": any}[name](values)
+                combine: dict[str, Any] = {"Max": max, "Min": min, "And": all, "Or": any}
+                return combine[name](values)
             case "Not" | "BooleanFalse" | "BooleanTrue":
                 return not first if name == "Not" else name == "BooleanTrue"
             case "Heaviside":

@@ -16,6 +16,11 @@ from grader.values.wire import WireError
 MOST_NODES = 10_000
 DEEPEST = 150  # Each level takes up to four of Python's thousand frames.
 
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # By the names of SymPy's classes. These are what `evaluate` can work out.
 CONSTANTS = {
     "Pi": "pi",
@@ -40,117 +45,21 @@ RELATIONS = {
     "StrictGreaterThan": ">",
     "GreaterThan": ">=",
 }
-ELEMENTARY = frozenset(
-    [
-        "exp",
-        "log",
-        "sin",
-        "cos",
-        "tan",
-        "cot",
-        "sec",
-        "csc",
-        "sinh",
-        "cosh",
-        "tanh",
-        "coth",
-        "sech",
-        "csch",
-        "sinc",
-        "asin",
-        "acos",
-        "atan",
-        "acot",
-        "asec",
-        "acsc",
-        "atan2",
-        "asinh",
-        "acosh",
-        "atanh",
-        "acoth",
-        "re",
-        "im",
-        "arg",
-        "conjugate",
-    ]
-)
-SPECIAL = frozenset(
-    [
-        "gamma",
-        "loggamma",
-        "polygamma",
-        "beta",
-        "factorial",
-        "factorial2",
-        "binomial",
-        "RisingFactorial",
-        "FallingFactorial",
-        "erf",
-        "erfc",
-        "erfi",
-        "Ei",
-        "Si",
-        "Ci",
-        "LambertW",
-        "besselj",
-        "bessely",
-        "besseli",
-        "besselk",
-        "harmonic",
-    ]
-)
-KINKED = frozenset(
-    [
-        "Abs",
-        "sign",
-        "floor",
-        "ceiling",
-        "Mod",
-        "Max",
-        "Min",
-        "Heaviside",
-        "Piecewise",
-        "KroneckerDelta",
-    ]
-)
-_STRUCTURE = frozenset(
-    [
-        "Add",
-        "Mul",
-        "Pow",
-        "Poly",
-        "Order",
-        "Sum",
-        "Product",
-        "Derivative",
-        "Subs",
-        "Indexed",
-        "IndexedBase",
-        "Idx",
-        "Tuple",
-        "ExprCondPair",
-        "And",
-        "Or",
-        "Not",
-        "Interval",
-        "Union",
-        "FiniteSet",
-        "MatAdd",
-        "MatMul",
-        "MatPow",
-        "Inverse",
-        "Transpose",
-        "Adjoint",
-        "Trace",
-        "Determinant",
-        "HadamardProduct",
-        "Identity",
-        "ZeroMatrix",
-        "OneMatrix",
-        "MatrixElement",
-    ]
-)
-_WITH_DATA = frozenset(["Rational", "Float", "Symbol", "MatrixSymbol", "Function", "Matrix"])
+ELEMENTARY = _names("""
+    exp log sin cos tan cot sec csc sinh cosh tanh coth sech csch sinc asin acos atan acot asec
+    acsc atan2 asinh acosh atanh acoth re im arg conjugate
+""")
+SPECIAL = _names("""
+    gamma loggamma polygamma beta factorial factorial2 binomial RisingFactorial FallingFactorial
+    erf erfc erfi Ei Si Ci LambertW besselj bessely besseli besselk harmonic
+""")
+KINKED = _names("Abs sign floor ceiling Mod Max Min Heaviside Piecewise KroneckerDelta")
+_STRUCTURE = _names("""
+    Add Mul Pow Poly Order Sum Product Derivative Subs Indexed IndexedBase Idx Tuple ExprCondPair
+    And Or Not Interval Union FiniteSet MatAdd MatMul MatPow Inverse Transpose Adjoint Trace
+    Determinant HadamardProduct Identity ZeroMatrix OneMatrix MatrixElement
+""")
+_WITH_DATA = _names("Rational Float Symbol MatrixSymbol Function Matrix")
 EVALUABLE = frozenset({*CONSTANTS, *RELATIONS} | ELEMENTARY | SPECIAL | KINKED | _STRUCTURE)
 EVALUABLE |= _WITH_DATA
 _BUILDABLE = EVALUABLE | {"Integral", "Limit", "Lambda", "DiracDelta"}  # Fit to be arguments.
