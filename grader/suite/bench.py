@@ -142,7 +142,7 @@ class Bench:
         with TimeLimit(culprit, file, self.assignment.limits.call_cpu):
             try:
                 inputs = kind_of(task).mistake_inputs(mistake.function, case, self.variable)
-                answer = wire.decode(wire.encode(mistake.function(*inputs)))
+                answer = wire.as_answer(mistake.function(*inputs))
             except (Exception, SystemExit) as error:
                 return error
         return FloatingPointError("it returns NaN") if has_nan(answer) else answer
@@ -151,7 +151,7 @@ class Bench:
         outcome = self.reference.session.read(name)
         if outcome.verdict is not None:
             raise NameError(f"{self.reference.method.file} has no variable `{name}`")
-        return outcome.value
+        return wire.decode(outcome.encoded, self.assignment.limits.value)
 
 
 @contextmanager

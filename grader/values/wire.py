@@ -86,6 +86,11 @@ def decode(
     return value
 
 
+def as_sent(value: Any, limit: int = LIMIT) -> Any:
+    """A copy of the argument `value` as a runner would receive it, or WouldChange."""
+    return decode(encode(value, limit, exact=True), limit)
+
+
 def as_answer(value: Any) -> Any:
     """A copy of `value` as a check would receive it from a runner."""
     return decode(encode(value), plain=True)
