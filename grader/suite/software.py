@@ -5,7 +5,7 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from importlib.util import find_spec
 from itertools import islice
@@ -80,8 +80,14 @@ def _modules(name: str) -> list[Path]:
         return []
     folders = spec.submodule_search_locations
     if folders is None:
-        paths = [Path(spec.origin or "")]
+        paths = [spec.origin or ""]
     else:
-        inside = (path for folder in folders for path in Path(folder).rglob("*.py"))
-        paths = list(islice(inside, _MOST_MODULES + 1))
-    return sorted(filter(Path.is_file, paths)) if len(paths) <= _MOST_MODULES else []
+        paths = list(islice(_modules_in(folders), _MOST_MODULES + 1))
+    return sorted(map(Path, filter(os.path.isfile, paths))) if len(paths) <= _MOST_MODULES else []
+
+
+def _modules_in(folders: Iterable[str]) -> Iterator[str]:
+    for top in folders:
+        for folder, inner, names in os.walk(top):
+            inner[:] = [name for name in inner if name != "__pycache__"]
+            yield from (os.path.join(folder, name) for name in names if name.endswith(".py"))

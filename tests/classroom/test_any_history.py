@@ -1,4 +1,4 @@
-"""Whatever an instructor does, in any order, an exported grade is the one that a clean run gives."""
+"""Whatever an instructor does, in any order, an exported grade is what a clean run gives."""
 
 import itertools
 import multiprocessing
