@@ -10,7 +10,7 @@ from grader.classroom.job import ids_of
 from grader.classroom.plan import Order, Planner
 from grader.classroom.staleness import Upgrades, adopt_first_release, expect_regrade, record_build
 from grader.gradebook import Gradebook
-from grader.model import Course, GraderError, Lateness, Student, Suite
+from grader.model import Course, GraderError, Lateness, Status, Student, Suite
 from grader.model.course import PULLED
 from grader.program.records import Intake
 from grader.suite import Build
@@ -26,6 +26,15 @@ def last_roster(course: Course, id: str, source: Path) -> Path | None:
     if last and not Path(last).is_file():
         raise GraderError(f"{id} was graded with {last}, which is gone. Pass --roster.")
     return Path(last) if last else None
+
+
+def note_arrivals(book: Gradebook, id: str, found: Intake) -> None:
+    """Turn `missing` into `pending` at once: the build that comes next may be slow, or fail."""
+    if len({book.description(id).source_kind, found.kind} - {"plain"}) > 1:
+        return  # Another LMS's keys mean other people.
+    arrived = {student.key for submission in found.submissions for student in submission.students}
+    present = {key for key, last in book.latest(id).items() if last.result.status != Status.MISSING}
+    book.set_pending(id, dict.fromkeys((arrived & book.students(id).keys()) - present, True))
 
 
 def enrol(

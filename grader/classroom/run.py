@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from grader import intake
-from grader.classroom.enrolling import enrol, last_roster
+from grader.classroom.enrolling import enrol, last_roster, note_arrivals
 from grader.classroom.job import not_graded, run_job
 from grader.classroom.lanes import cores, run_in_lanes
 from grader.classroom.notes import gone_back, on_libraries
@@ -81,6 +81,8 @@ def grade_class(
         before = book.grades(id) if known and request.dry_run else []
         lang = request.lang or intake.read_settings(course).lang
         lang = lang or (book.description(id).lang if known else None)
+        if known:
+            note_arrivals(book, id, found)
         built = ensure(course, id, runner, force=request.regrade)
         outline = built.suite.assignment.outline
         pages = Pages.of(course, outline, lang)

@@ -1,8 +1,8 @@
 """Digests of Gabarito's own code, since two installs may share a version number."""
 
 import hashlib
+import os
 from functools import cache
-from pathlib import Path
 
 import grader
 
@@ -25,9 +25,11 @@ def engine_version(*, judging: bool = False) -> str:
 @cache
 def _parts() -> list[tuple[str, bytes]]:
     """For each module, the part of the package that it is in, and its digest."""
-    package = Path(grader.__file__).parent
-    modules = sorted((path.relative_to(package).parts, path) for path in package.rglob("*.py"))
-    return [
-        (parts[0], hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest())
-        for parts, path in modules
-    ]
+    package, found = os.path.dirname(grader.__file__), []
+    for folder, inner, names in os.walk(package):  # Every run pays for this, and pathlib is slow.
+        inner[:] = sorted(name for name in inner if name != "__pycache__")
+        part = os.path.relpath(folder, package).split(os.sep)[0]
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                found.append((part, hashlib.sha256(file.read().replace(b"\r\n", b"\n")).digest()))
+    return found

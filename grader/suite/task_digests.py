@@ -134,6 +134,8 @@ def _plain(node: Any) -> Any:
     """A syntax tree as lists. Unlike `ast.dump`, it omits the empty fields that Pythons add."""
     if isinstance(node, list):
         return [_plain(each) for each in node]
+    if isinstance(node, ast.JoinedStr):  # Python 3.12 puts empty texts between an f-string's parts.
+        node = ast.JoinedStr([part for part in node.values if getattr(part, "value", None) != ""])
     if not isinstance(node, ast.AST):
         return hex(node) if type(node) is int else node  # Python refuses to print a huge decimal.
     fields = [(name, value) for name, value in ast.iter_fields(node) if value not in (None, [])]

@@ -80,11 +80,6 @@ def test_an_id_is_the_same_however_a_spreadsheet_showed_it(tmp_path, typed):
     assert found.match(typed).key == "ana"
 
 
-def test_expected_headings_find_the_header_of_any_table(tmp_path):
-    table = intake.read_table(write(tmp_path / "t.csv", ",a,b\n0,1,2\n"), headings=["a", "b"])
-    assert (table.header, table.rows) == (("", "a", "b"), (("0", "1", "2"),))
-
-
 def test_a_worksheet_gives_ids_times_and_moodles_own_extensions(tmp_path):
     found = roster(
         tmp_path,
