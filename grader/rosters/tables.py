@@ -130,7 +130,7 @@ def read_text(path: Path) -> str:
 def _header_guess(text: str, delimiter: str) -> tuple[tuple[int, ...], int, str, bool]:
     """How much the best early row looks like a header, minus its line, and its dialect."""
     reader = csv.reader(io.StringIO(text[:MIB], newline=""), delimiter=delimiter)
-    guesses, line = [((0, 0, 0, 0, 0), -1, ",", False)], 1
+    guesses, line = [((0, 0, 0, 0), -1, ",", False)], 1
     for row in islice(reader, _TITLE_ROWS):
         cells = [words(cell[:100]) for cell in row if cell.strip()]
         roles = {_ROLES[cell] for cell in cells if cell in _ROLES}
