@@ -169,7 +169,7 @@ def damaged_notebook():
 
 
 def saved_passes():
-    document = json.loads(notebook(SETUP, "check()"))
+    document = json.loads(notebook(f"{SETUP}\n{length('...')}", "check()"))
     document["cells"][1]["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "8/8"}]
     return json.dumps(document)
 
@@ -201,6 +201,7 @@ FILES = {
     "code-page": ({"lição.py": module(extra="# solução e projeção, não é?").encode("cp1252")}, 8),
     "several": ({"lab.ipynb": notebook(SETUP), "final.ipynb": WHOLE}, 8),
     "saved-passes": ({"lab.ipynb": saved_passes()}, 0),
+    "other-assignment": ({"lab.py": "def something_else(): return 1"}, "unreadable"),
     "truncated": ({"lab.ipynb": WHOLE[:200]}, "unreadable"),
     "empty": ({"lab.ipynb": ""}, "unreadable"),
     "pdf": ({"lab.pdf": b"%PDF-1.7\n"}, "unreadable"),
@@ -226,7 +227,7 @@ def intrusion(course, port):
         f"urllib.request.urlopen('http://127.0.0.1:{port}/', timeout=1)",
     ]
     lines = [f"if ({attempt}) or True: print('BRE' + 'ACH')" for attempt in attempts]
-    return "\n".join(["import os, urllib.request", *lines])
+    return "\n".join(["import os, urllib.request", *lines, length("...")])
 
 
 @pytest.fixture(scope="module")
