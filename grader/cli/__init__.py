@@ -31,16 +31,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     if (typed := sys.argv[1:] if argv is None else argv) and typed[0] in absent:
         parser.exit(2, _ONLY_CHECK)
     args = parser.parse_args(argv)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            # A legacy terminal cannot show every character. A file or a pipe can hold them all,
-            # though Windows would give it an old code page.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
     # Start-up is nearly all imports, which make no garbage worth looking for so often.
     gc.set_threshold(50_000)
     from grader.model import GraderError
+    from grader.model.files import ready_for_any_text
 
+    ready_for_any_text(sys.stdout)
+    ready_for_any_text(sys.stderr)
     try:
         return int(args.run(args))
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.

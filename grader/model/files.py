@@ -1,10 +1,12 @@
 """File names and writes that every output shares."""
 
 import hashlib
+import io
 import os
 import re
 import threading
 from pathlib import Path
+from typing import TextIO
 
 _NOT_ON_WINDOWS = r'[\x00-\x1f<>:"|?*\\]'
 # Windows takes these for devices, whatever extension follows.
@@ -20,6 +22,16 @@ def write_whole(path: Path, content: bytes | str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def ready_for_any_text(stream: TextIO) -> None:
+    """Let `stream` take any character. An old terminal shows `?` for one that it lacks.
+
+    Windows gives a file or a pipe an old code page, which whatever reads it takes for UTF-8.
+    """
+    if isinstance(stream, io.TextIOWrapper):
+        redirected_on_windows = stream.encoding.startswith("cp") and not stream.isatty()
+        stream.reconfigure(encoding="utf-8" if redirected_on_windows else None, errors="replace")
 
 
 def page_name(key: str) -> str:

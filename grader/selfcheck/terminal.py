@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from grader.model import GraderError, Result, Status, Unreadable, msg
+from grader.model.files import ready_for_any_text
 from grader.selfcheck.handout import Handout, handout_for, say, skim
 from grader.session.runner import Runner
 
@@ -33,6 +34,7 @@ def check_file(path: Path | None, tasks: Sequence[str], runner: Runner) -> int:
 
 
 def show(text: str, stream: TextIO) -> None:
+    ready_for_any_text(stream)
     stream.write(legible(text, stream))
 
 

@@ -11,7 +11,7 @@ from wine.windows import Windows
 ENDLESS = "def length(v):\n    import time\n    while time.process_time() < 30: pass"
 CLASS = {
     "João.ipynb": notebook(*cells()),
-    "who?.py": module(length="def length(v):\n    return v @ v"),
+    "who.py": module(length="def length(v):\n    return v @ v"),
     "con.py": module(mass="mass = 5"),
     "helper/lab.py": module(),
     "helper/con.txt": "Arguments against.",
@@ -53,6 +53,8 @@ def course(folder, grader):
     with zipfile.ZipFile(folder / "class.zip", "w") as archive:
         for name, content in CLASS.items():
             archive.writestr(name, content)
+    roster = "student,id\nJoão,\nwho?,who\ncon,\nhelper,\nendless,\n"
+    hand_in(folder, {"roster.csv": roster})
     grader("build", "lab", "--lang", "pt-BR")
     return course
 
@@ -68,24 +70,25 @@ def test_students_code_is_not_run_unconfined_without_the_flag(course, grader):
 
 
 def test_a_class_gets_the_grades_that_it_gets_on_linux(course, grader):
-    assert "João" in grader("grade", "lab", "class.zip", "--no-sandbox", "--dry-run")
-    grader("grade", "lab", "class.zip", "--no-sandbox", "--lang", "en")
+    work = ["class.zip", "--roster", "roster.csv"]
+    said = grader("grade", "lab", *work, "--no-sandbox", "--lang", "en")
+    assert "João" in said and "álgebra" in said
     totals = {key: row["total"] for key, row in rows(course).items()}
     assert totals == {"João": "8", "who?": "7", "con": "7", "helper": "8", "endless": "7"}
-    assert grade_lab(course, "class.zip", "--out", "linux").returncode == 0
+    assert grade_lab(course, *work, "--out", "linux").returncode == 0
     on_linux = (course.root / "linux/lab/grades.csv").read_bytes()
     assert (course.results("lab") / "grades.csv").read_bytes() == on_linux
     pages = course.results("lab") / "feedback"
     assert len(list(pages.glob("*.html"))) == 5 and (pages.parent / "report.html").exists()
-    assert "time.process_time() &lt; 30" in (pages / "endless.html").read_text().split("<main")[-1]
+    assert "Line 11" in (pages / "endless.html").read_text()
 
 
 def test_a_student_checks_their_work_in_each_way(course, windows, folder):
     home = folder / "aluno"
     zipfile.ZipFile(course.results("lab") / "handout.zip").extractall(home)
 
-    def run(*arguments):
-        done = windows.run(*arguments, cwd=home)
+    def run(*arguments, **variables):
+        done = windows.run(*arguments, cwd=home, **variables)
         return done.returncode, done.stdout + done.stderr
 
     assert run("-m", "grader", "check", "lab.ipynb")[0] == 1
@@ -94,6 +97,8 @@ def test_a_student_checks_their_work_in_each_way(course, windows, folder):
     assert status == 1 and "while time.process_time()" in said, said
     (home / "lab.ipynb").unlink()
     hand_in(home, {"lab.py": module(check="from grader import check\ncheck()")})
-    for way in (["-m", "grader", "check", "lab.py"], ["lab.py"], ["-m", "pytest", "-q"]):
+    for way in (["-m", "grader", "check", "lab.py"], ["lab.py"]):
         status, said = run(*way)
-        assert status == 0 and "invert" in said or "4 passed" in said, said
+        assert status == 0 and "[ok] invert" in said and "não" in said, said
+    status, said = run("-m", "pytest", "-q", PYTHONUTF8="1")  # pytest picks its own encoding.
+    assert status == 0 and "4 passed" in said, said
