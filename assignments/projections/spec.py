@@ -12,9 +12,15 @@ marks, unless the task forbids it.
 
 import numpy as np
 
-from grader import case, same_span, task, true_false
+from grader import case, same_span, task, true_false, variable
 
-SETUP = "import numpy as np"
+SETUP = """
+import numpy as np
+import sympy as sp
+
+n, d = sp.symbols("n d", integer=True, positive=True)
+Xs, ys, ws = sp.MatrixSymbol("X", n, d), sp.MatrixSymbol("y", n, 1), sp.MatrixSymbol("w", d, 1)
+"""
 
 LINE = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
 TWINS = np.array([[1.0, 1.0], [2.0, 2.0], [2.0, 2.0]])
@@ -30,12 +36,31 @@ def project_onto_line(b, y):
     """
 
 
+gradient_formula = variable(
+    points=1,
+    statement=r"""Derive the gradient of $L(w) = \|y - Xw\|^2$ with respect to $w$, as a column.
+
+    Write it as a SymPy expression in `Xs`, `ys` and `ws`, which the first cell defines as symbols
+    for $X$, $y$ and $w$. `A @ B` is a product, `A.T` a transpose and `A.I` an inverse: the residual
+    is `ys - Xs @ ws`. Any equivalent expression is right.
+    """,
+)
+
+weights_formula = variable(
+    points=1,
+    statement=r"""Set that gradient to zero, and solve for $\hat w$.
+
+    Write it as an expression in `Xs` and `ys`. The columns of $X$ are independent, and there are
+    more rows than columns, so $X$ itself has no inverse.
+    """,
+)
+
+
 @task(points=1, examples=[case("three points", X=LINE, y=Y, w=np.array([1.0, 1.0]))])
 def gradient(X, y, w):
     r"""Return the gradient of $L(w) = \|y - Xw\|^2$ at $w$, with shape `(d,)`.
 
-    This is the first step in deriving $\hat w$. Work the formula out on paper: finite differences
-    are a good way to check it.
+    Finite differences are a good way to check your formula.
     """
 
 

@@ -75,6 +75,15 @@ def _pyplot() -> None:
     backend.records.clear()
 
 
+def _sympy() -> None:
+    """Its first sum, product or matrix imports a further part of it."""
+    sp = sys.modules["sympy"]
+    x, n = sp.Symbol("x"), sp.Symbol("n", integer=True, positive=True)
+    matrix = sp.MatrixSymbol("A", n, n)
+    values = [sp.diff(sp.sin(x) / (x + 1), x), (matrix.T @ matrix).I - 2 * matrix, x * sp.eye(2)]
+    repr(wire.decode(wire.encode(values)))
+
+
 def _ipython() -> None:
     shell().transform_cell("%time x = 1")
     shell().display_formatter.format([1])
@@ -89,6 +98,7 @@ _EXERCISES = {
     "numba": _numba,
     "numpy": _numpy,
     "pandas": _pandas,
+    "sympy": _sympy,
     "matplotlib.pyplot": _pyplot,
     "IPython": _ipython,
 }

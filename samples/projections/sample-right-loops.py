@@ -2,6 +2,8 @@
 
 import math
 
+import sympy as sp
+
 
 def dot(u, v):
     return math.fsum(a * b for a, b in zip(u, v, strict=True))
@@ -94,3 +96,9 @@ complements = {"a": False, "b": True, "c": True, "d": True}
 residuals = {"a": False, "b": False, "c": True, "d": True}
 algorithms = {"a": True, "b": False, "c": False, "d": True}
 conditioning = {"a": True, "b": False, "c": True, "d": False}
+
+
+n, d = sp.symbols("n d", integer=True, positive=True)
+Xs, ys, ws = sp.MatrixSymbol("X", n, d), sp.MatrixSymbol("y", n, 1), sp.MatrixSymbol("w", d, 1)
+gradient_formula = 2 * Xs.T * Xs * ws - 2 * Xs.T * ys
+weights_formula = (Xs.T * Xs) ** -1 * Xs.T * ys

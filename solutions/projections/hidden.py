@@ -79,6 +79,31 @@ def divides_by_the_norm_once(b, y):
     return (b @ y) / norm(b) * b
 
 
+@mistake(
+    "gradient_formula", hint="By the chain rule, the inner y − Xw contributes −X: mind the sign."
+)
+def formula_points_downhill(gradient_formula):
+    return -gradient_formula
+
+
+@mistake(
+    "gradient_formula",
+    hint="Differentiating a square gives a factor 2. This L has no ½ to cancel it.",
+)
+def formula_drops_the_two(gradient_formula):
+    return gradient_formula / 2
+
+
+@mistake("gradient_formula", hint="The chain rule also brings the derivative of y − Xw, a matrix.")
+def forgets_the_inner_derivative(Xs, ys, ws):
+    return -2 * (ys - Xs @ ws)
+
+
+@mistake("weights_formula", hint="XᵀXŵ = Xᵀy is still a system: multiply by the inverse of XᵀX.")
+def forgets_to_invert(Xs, ys):
+    return Xs.T @ Xs @ Xs.T @ ys
+
+
 @hidden("gradient")
 def away_from_the_minimum(rng):
     """Tall and square X, at points w where the gradient is not zero."""

@@ -1,10 +1,18 @@
 """The reference for `projections`."""
 
 import numpy as np
+import sympy as sp
+
+n, d = sp.symbols("n d", integer=True, positive=True)
+Xs, ys, ws = sp.MatrixSymbol("X", n, d), sp.MatrixSymbol("y", n, 1), sp.MatrixSymbol("w", d, 1)
 
 
 def project_onto_line(b, y):
     return (b @ y) / (b @ b) * b
+
+
+gradient_formula = -2 * Xs.T @ (ys - Xs @ ws)
+weights_formula = (Xs.T @ Xs).I @ Xs.T @ ys
 
 
 def gradient(X, y, w):

@@ -13,14 +13,16 @@ SAMPLES = REPOSITORY / "samples"
 EXPECTED = {
     "projections/sample-blank.py": (0, {}),
     "projections/sample-hangs.py": (4, {"gram_condition": "limit of 2 s"}),
-    "projections/sample-right-loops.py": (27, {}),
-    "projections/sample-right-qr.ipynb": (27, {}),
-    "projections/sample-right-with-plot.ipynb": (27, {}),
+    "projections/sample-right-loops.py": (29, {}),
+    "projections/sample-right-qr.ipynb": (29, {}),
+    "projections/sample-right-with-plot.ipynb": (29, {}),
     "projections/sample-wrong-carried-error.py": (4, {"normal_equations": "each column alone"}),
     "projections/sample-wrong-formulas.ipynb": (
         13 + 1 / 3,
         {
             "project_onto_line": "divide by ‖b‖²",
+            "gradient_formula": "factor 2",
+            "weights_formula": "singular",
             "gradient": "factor 2",
             "is_orthogonal": "fixed threshold",
             "r_squared": "subtract ȳ",
