@@ -1,4 +1,4 @@
-"""report.html: the class at a glance, for the instructor."""
+"""report.html and similar.html: the class at a glance, for the instructor."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -14,11 +14,14 @@ from markupsafe import Markup
 from grader.explain.templating import blaming, environment
 from grader.i18n import Language
 from grader.model import Grade, Outline, Student, page_name
+from grader.pages.names import display_names, name_order
 from grader.pages.report_concerns import concerns
-from grader.pages.report_figures import alike, rates, spread
+from grader.pages.report_figures import answers_to_mark, rates, spread, wrong_groups
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+    from grader.similarity import Pair
 
 
 def report(
@@ -26,35 +29,50 @@ def report(
     grades: Sequence[Grade],
     notes: Sequence[str] = (),
     templates: Path | None = None,
+    pairs: Sequence[Pair] = (),
 ) -> str:
-    @cache
-    def link(student: Student) -> Markup:
-        return Markup("feedback/" + quote(page_name(student.key)))
+    """The class's report, with the last run's `notes` and the course's own `templates`."""
+    grades = sorted(grades, key=lambda grade: name_order(grade.student))
+    return _render(
+        "report/report.html",
+        templates,
+        assignment=outline,
+        grades=grades,
+        notes=notes,
+        pairs=pairs,
+        statuses=Counter(grade.status for grade in grades),
+        concerns=concerns(grades),
+        to_mark=answers_to_mark(grades),
+        spread=spread(grades),
+        rates=rates(outline, grades),
+        wrong=wrong_groups(grades),
+    )
 
-    with blaming(templates):
-        return (
-            instructor_environment(templates)
-            .get_template("report/report.html")
-            .render(
-                assignment=outline,
-                grades=grades,
-                notes=notes,
-                statuses=Counter(grade.status for grade in grades),
-                concerns=concerns(grades),
-                spread=spread(grades),
-                rates=rates(outline, grades),
-                wrong=alike(grades),
-                link=link,
-                who=lambda student: student.name or student.key,
-            )
-        )
+
+def similar_page(
+    outline: Outline, grades: Sequence[Grade], pairs: Sequence[Pair], templates: Path | None = None
+) -> str:
+    """The code of the suspect `pairs`, side by side."""
+    return _render("report/similar.html", templates, assignment=outline, grades=grades, pairs=pairs)
 
 
 def instructor_environment(templates: Path | None) -> Environment:
     """The instructor's pages are in English, whatever the students' language."""
     env = environment(templates, Language.load(None))
     env.filters["points"] = _points
+    env.filters["by_key"] = lambda grades: {grade.student.key: grade.student for grade in grades}
     return env
+
+
+def _render(name: str, templates: Path | None, **context: Any) -> str:
+    @cache
+    def link(student: Student) -> Markup:
+        return Markup("feedback/" + quote(page_name(student.key)))
+
+    who = display_names(grade.student for grade in context["grades"])
+    with blaming(templates):
+        template = instructor_environment(templates).get_template(name)
+        return template.render(context, link=link, who=who)
 
 
 @cache

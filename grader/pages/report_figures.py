@@ -7,7 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.explain.diagnosis import Finding, diagnose
-from grader.model import Grade, Outline, TaskOutline, TaskResult, Verdict, failure_key, was_tried
+from grader.model import (
+    Grade,
+    Mark,
+    Outline,
+    Status,
+    TaskOutline,
+    TaskResult,
+    Verdict,
+    failure_key,
+    was_tried,
+)
 
 BINS = 10
 # A group of cases is suspect when at least this many tried it and at most this share passed.
@@ -48,6 +58,7 @@ class GroupRate:
 class TaskRate:
     task: TaskOutline
     scored: int  # Students who have points for it, zero included.
+    waiting: int  # Students whose answer a person has yet to mark.
     full: int
     blank: int
     mean: float
@@ -56,6 +67,22 @@ class TaskRate:
     @property
     def suspects(self) -> list[GroupRate]:
         return [group for group in self.groups if group.suspect]
+
+
+def answers_to_mark(grades: Sequence[Grade]) -> int:
+    """How many answers wait for a first mark. A team's count once."""
+    return len(
+        {
+            ((grade.student.group or grade.student.key), task.name, task.text)
+            for grade in grades
+            for task in grade.result.tasks
+            if _waits(grade, task.name) and not grade.marks.get(task.name, Mark()).stale
+        }
+    )
+
+
+def _waits(grade: Grade, task: str) -> bool:
+    return grade.status is Status.NEEDS_REVIEW and grade.points[task] is None
 
 
 def rates(outline: Outline, grades: Sequence[Grade]) -> list[TaskRate]:
@@ -76,6 +103,7 @@ def _rate(task: TaskOutline, results: list[TaskResult], grades: Sequence[Grade])
     return TaskRate(
         task=task,
         scored=len(points),
+        waiting=sum(_waits(grade, task.name) for grade in grades),
         full=sum(p >= task.points - 1e-6 for p in points),
         blank=len(results) - len(tried),
         mean=statistics.fmean(points) if points else 0,
@@ -86,7 +114,7 @@ def _rate(task: TaskOutline, results: list[TaskResult], grades: Sequence[Grade])
 
 
 @dataclass(frozen=True)
-class Alike:
+class WrongGroup:
     """Answers to one task that are wrong in the same way."""
 
     task: str
@@ -108,12 +136,12 @@ class Alike:
         return [g.name for g in self.sample.groups if g.verdict is not Verdict.PASSED]
 
 
-def alike(grades: Sequence[Grade]) -> list[Alike]:
-    """Largest first. What was not tried is not a wrong answer: it is counted in `rates`."""
+def wrong_groups(grades: Sequence[Grade], task: str | None = None) -> list[WrongGroup]:
+    """Of all tasks or one, largest first. What was not tried is not a wrong answer: see `rates`."""
     answers = defaultdict(list)
     for grade in grades:
         for result in grade.result.tasks:
-            if way := failure_key(result):
+            if task in (None, result.name) and (way := failure_key(result)):
                 answers[result.name, way].append((grade, result))
-    groups = [Alike(task, way, members) for (task, way), members in answers.items()]
+    groups = [WrongGroup(name, way, members) for (name, way), members in answers.items()]
     return sorted(groups, key=lambda group: (-len(group.answers), group.task, group.way))

@@ -1,1 +1,1 @@
-"""The local page on which a person marks, comments and overrides."""
+"""The pages on which people mark, comment and override."""

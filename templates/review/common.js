@@ -1,7 +1,11 @@
-// Talking to the server, and the bar that every page has.
+// Talking to the server, meeting a colleague's change, and the bar that every page has.
 const $ = (id) => document.getElementById(id);
 const root = $("top").dataset.root;
-let turn = Promise.resolve(), saving = 0, lastStep = null, unsaved = () => false;
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+let turn = Promise.resolve(), saving = 0, steps = {};
+// Each page sets these: whether something typed is not saved, and how to take it off the screen.
+let unsaved = () => false, discard = () => {};
 
 function notify(text, bad = false) {
   $("notice").textContent = text;
@@ -9,64 +13,116 @@ function notify(text, bad = false) {
 }
 
 // Acts run one after another, so that quick keys land on the answer that they were meant for.
-// One that fails drops those already waiting: they were meant for what would have come next.
-let failures = 0;
+// A failure or a conflict drops those already waiting: they were meant for what would have come next.
+let interruptions = 0;
 function inTurn(act) {
-  const before = failures;
-  turn = turn.then(() => before === failures && act()).catch((error) => {
-    failures += 1;
+  const before = interruptions;
+  turn = turn.then(() => before === interruptions && act()).catch((error) => {
+    interruptions += 1;
     notify(error.message, true);
-  });
+  }).then(() => offerSteps(steps));
 }
 
-async function ask(address, options) {
-  const response = await fetch(address, options).catch(() => {
-    throw new Error("The review is not running, so nothing is saved. Start `grader review` again.");
-  });
-  if (!response.ok) throw new Error(await response.text());
+async function ask(address, change) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(change) };
+  const response = await fetch(address, change && post).catch(() => null);
+  if (!response || response.status > 501) { // From 502 on, a proxy answers in the review's place.
+    throw new Error("The review is not running, so this is not saved. Try again once it has been started.");
+  }
+  if (!response.ok && response.status !== 409) throw new Error(await response.text());
   return response;
 }
 
-async function send(path, change = {}) {
-  const headers = { "Content-Type": "application/json" };
+// Saves `edits` to the form `shown`. Gives null if the marker chose to keep a colleague's change.
+async function save(path, shown = {}, edits = {}) {
   saving += 1;
-  notify("Saving…");
   try {
-    const response = await ask(`${root}/${path}`, { method: "POST", headers, body: JSON.stringify(change) });
-    notify("Saved");
-    return await response.json();
+    for (let form = shown; ; ) {
+      notify("Saving…");
+      const response = await ask(`${root}/${path}`, { ...form, ...edits }), reply = await response.json();
+      if (response.ok) return notify("Saved"), reply;
+      if (!await appliesOver(reply)) return notify("Your change was dropped."), null;
+      form = { ...form, ...reply.form, seen: shown.seen }; // What this marker left alone stays theirs.
+    }
   } finally {
     saving -= 1;
   }
 }
 
-function offerUndo(step) {
-  lastStep = step;
-  $("undo").disabled = !step;
-  $("undo").textContent = step ? `Undo ${step.summary}` : "Undo";
+// Neither button has the focus, so that a key typed ahead decides nothing.
+function appliesOver({ marker, lines }) {
+  notify("Not saved", true);
+  $("conflict-title").textContent = `This changed while you had it open${marker && `: it is as ${marker} left it`}`;
+  $("conflict-lines").replaceChildren(...lines.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
+  $("conflict").returnValue = "";
+  $("conflict").showModal();
+  $("conflict").focus();
+  return new Promise((decided, undecided) => {
+    $("conflict").onclose = () => {
+      interruptions += 1;
+      const choice = $("conflict").returnValue;
+      choice ? decided(choice === "apply-mine") : undecided(new Error("Not saved: this was changed meanwhile."));
+    };
+  });
+}
+
+// The fields of `now` that differ from `shown`. Points and rubric items make one score together.
+function editsOf(shown, now) {
+  const changed = Object.keys(now).filter((name) => !same(shown[name], now[name]));
+  const score = ["points", "rubric"];
+  if (score.some((name) => changed.includes(name))) changed.push(...score);
+  return Object.fromEntries(changed.map((name) => [name, now[name]]));
+}
+
+function offerSteps(offered) {
+  steps = offered;
+  const label = unsaved() ? "what is not saved" : steps.undo?.label;
+  $("undo").disabled = !label;
+  $("undo").textContent = `Undo ${label ?? ""}`;
+  $("redo").hidden = !steps.redo || unsaved();
+  $("redo").textContent = `Redo ${steps.redo?.label}`;
 }
 
 // Never settles, so that no key acts on a page that is about to go.
-function reload() {
+function leave(go = () => location.reload()) {
   unsaved = () => false;
-  location.reload();
+  go();
   return new Promise(() => {});
 }
 
-let afterUndo = reload;
-async function undo() {
-  if (!lastStep) return;
-  const { path, hash } = await send(`undo/${lastStep.id}`);
-  if (decodeURI(location.pathname) !== path) return location.assign(`${path}#${hash ?? ""}`);
+let showStep = () => leave();
+async function undoOrRedo(act) {
+  if (unsaved()) return act === "undo" && (discard(), notify("Undone"));
+  if (!steps[act]) return;
+  const { path, hash } = await save(`${act}/${steps[act].id}`).catch(async (error) => {
+    steps = await (await ask(`${root}/steps`)).json();
+    throw error;
+  });
+  if (decodeURI(location.pathname) !== path) return leave(() => location.assign(`${path}#${hash ?? ""}`));
   if (hash) history.replaceState(null, "", `#${hash}`);
-  await (hash ? afterUndo(hash) : reload());
+  await showStep(hash);
+  notify(act === "undo" ? "Undone" : "Redone");
 }
 
 const isTyping = (event) => event.target.matches("textarea, input:not([type=checkbox])");
 const isPlainKey = (event) => !isTyping(event) && !event.ctrlKey && !event.metaKey && !event.altKey;
 
-offerUndo(JSON.parse($("undo").dataset.step));
-$("undo").addEventListener("click", () => inTurn(undo));
-$("names").addEventListener("click", () => inTurn(() => send("names").then(reload)));
-addEventListener("keydown", (event) => event.key === "u" && isPlainKey(event) && inTurn(undo));
+offerSteps(JSON.parse($("top").dataset.steps));
+for (const id of ["keep-theirs", "apply-mine"]) $(id).addEventListener("click", () => $("conflict").close(id));
+$("conflict").addEventListener("keydown", (event) => event.stopPropagation());
+for (const act of ["undo", "redo"]) {
+  // The field keeps the focus: leaving it would save the very entry that is to be undone.
+  $(act).addEventListener("mousedown", (event) => event.preventDefault());
+  $(act).addEventListener("click", () => inTurn(() => undoOrRedo(act)));
+}
+$("names").addEventListener("click", () => inTurn(async () => {
+  if (unsaved()) throw new Error("Save or undo what you typed first.");
+  await ask(`${root}/names`, {});
+  await leave();
+}));
+addEventListener("input", () => setTimeout(() => offerSteps(steps)));
+addEventListener("keydown", (event) => {
+  const act = { u: "undo", U: "redo" }[event.key];
+  if (act && isPlainKey(event)) inTurn(() => undoOrRedo(act));
+});
 addEventListener("beforeunload", (event) => (saving || unsaved()) && event.preventDefault());

@@ -1,98 +1,97 @@
-// Mark the answers to one question, by keyboard.
+// Mark the answers to one question, by keyboard. The server chooses which answer comes next.
 const { task, max } = $("marking").dataset;
-const queue = JSON.parse($("marking").dataset.queue).map(([handle, state]) => ({ handle, state }));
-const boxes = [...document.querySelectorAll(".choice input")];
-const find = (handle) => queue.findIndex((answer) => answer.handle === handle);
-let at = 0, shown = null, saved = "";
+const boxes = () => [...document.querySelectorAll(".choice input")];
+let current = null; // The answer on the screen, as the server last gave it.
 
-const filled = () => ({
-  ...shown,
+const typed = () => ({
   points: $("points").value,
   comment: $("comment").value,
-  rubric: boxes.filter((box) => box.checked).map((box) => Number(box.value)),
+  rubric: boxes().filter((box) => box.checked).map((box) => Number(box.value)),
 });
-unsaved = () => shown !== null && JSON.stringify(filled()) !== saved;
+const edits = () => (current ? editsOf(current.form, typed()) : {});
+unsaved = () => !same(edits(), {}) || rubricIsEdited();
+discard = () => (same(edits(), {}) ? $("rubric").reset() : fill(current.form));
 
-function showOutcome(answer) {
-  queue[at].state = answer.state;
-  const done = queue.filter(({ state }) => state === "marked").length;
-  $("answer").innerHTML = answer.html;
+function fill(fields) {
+  $("points").value = fields.points;
+  $("comment").value = fields.comment;
+  for (const box of boxes()) box.checked = fields.rubric.includes(Number(box.value));
+}
+
+// `kept` is what the marker has typed since, which stays in the fields.
+function show(answer, kept = {}) {
+  const sameWork = answer.handle === current?.handle && same(answer.form.seen, current.form.seen);
+  const parts = [...parse(answer.html).body.children].filter(({ id }) => !sameWork || id !== "work");
+  for (const old of [...$("answer").children]) if (!sameWork || old.id !== "work") old.remove();
+  $("answer").prepend(...parts);
+  showRubric(answer);
+  fill({ ...answer.form, ...kept });
+  current = answer;
+  const { left, answers, with_colleagues: taken } = answer;
   $("score").value = answer.points === null ? "–" : Number(answer.points.toFixed(2));
   $("score").className = answer.state;
-  $("position").textContent = `${at + 1} of ${queue.length}`;
-  $("progress").style.width = `${(100 * done) / queue.length}%`;
-  $("left").textContent = done < queue.length ? `${queue.length - done} left to mark` : "All are marked.";
-  offerUndo(answer.undo);
+  $("position").textContent = `${answer.position} of ${answers}`;
+  $("progress").style.width = `${(100 * (answers - left)) / answers}%`;
+  $("left").textContent = left ? `${left} left to mark${taken ? `, ${taken} with colleagues` : ""}` : "All are marked.";
+  steps = answer.steps;
+  history.replaceState(null, "", `#${answer.handle}`);
+  if (!sameWork) scrollTo(0, 0);
 }
 
-async function show(index) {
-  const answer = await (await ask(`${root}/answer/${task}/${queue[index].handle}`)).json();
-  at = index;
-  shown = answer.form;
-  $("points").value = shown.points;
-  $("comment").value = shown.comment;
-  for (const box of boxes) box.checked = shown.rubric.includes(Number(box.value));
-  saved = JSON.stringify(filled());
-  showOutcome(answer);
-  history.replaceState(null, "", `#${queue[at].handle}`);
-  scrollTo(0, 0);
+async function open(to, start = current.handle) {
+  show(await (await ask(`${root}/open/${task}`, { to, start })).json());
 }
 
-async function save(evenIfSame = false) {
-  if (!evenIfSame && !unsaved()) return;
-  const form = filled();
-  showOutcome(await send(`answer/${task}/${queue[at].handle}`, form));
-  saved = JSON.stringify(form);
-}
-
-async function move(choose) {
-  await save();
-  await show(choose());
-}
-
-function nextUnmarked() {
-  const later = queue.findIndex(({ state }, index) => index > at && state !== "marked");
-  const any = later < 0 ? queue.findIndex(({ state }) => state !== "marked") : later;
-  return any < 0 ? at : any;
+// Gives false if a colleague's change came up, which the marker should see before moving on.
+async function saveMark(evenIfSame = false) {
+  if (!evenIfSame && same(edits(), {})) return true;
+  const sent = typed(), before = interruptions;
+  const answer = await save(`answer/${task}/${current.handle}`, current.form, edits());
+  answer ? show(answer, editsOf(sent, typed())) : await open("stay");
+  return before === interruptions;
 }
 
 function give(points) {
   $("points").value = points;
-  return save(queue[at].state === "stale");
+  return saveMark(current.state === "stale");
 }
 
+const move = async (to) => (await saveMark()) && open(to);
 const acts = {
-  j: () => move(() => Math.min(at + 1, queue.length - 1)),
-  k: () => move(() => Math.max(at - 1, 0)),
-  Enter: () => move(nextUnmarked),
+  j: () => move("next"),
+  k: () => move("previous"),
+  Enter: () => move("unmarked"),
   f: () => give(Number(max)),
   0: () => give(0),
-  y: () => save(queue[at].state === "stale"),
+  y: () => saveMark(current.state === "stale"),
 };
 Object.assign(acts, { ArrowRight: acts.j, ArrowLeft: acts.k });
-boxes.slice(0, 9).forEach((box, index) => {
-  acts[index + 1] = () => {
+for (let key = 1; key <= 9; key += 1) {
+  acts[key] = () => {
+    const box = boxes()[key - 1];
+    if (!box) return;
     box.checked = !box.checked;
     return give("");
   };
-});
+}
 
 // What is typed while the next answer loads would be wiped by it, so it waits in a spare field.
-function edit(field) {
+function edit(id) {
   const spare = Object.assign(document.createElement("textarea"), { className: "spare" });
-  let then = () => field.focus();
+  let then = () => $(id).focus();
   spare.addEventListener("keydown", (event) => {
-    const leave = leaves(event, field);
-    if (!leave) return;
+    const finish = finishes(event, id);
+    if (!finish) return;
     event.preventDefault();
     event.stopPropagation();
     then = () => {};
     spare.blur();
-    inTurn(leave);
+    inTurn(finish);
   });
   document.body.append(spare);
   spare.focus();
   inTurn(() => {
+    const field = $(id);
     if (spare.value) field.value = field.id === "comment" ? field.value + spare.value : spare.value;
     then();
     if (!spare.value && field.id !== "comment" && document.activeElement === field) field.select();
@@ -100,21 +99,21 @@ function edit(field) {
   turn.then(() => spare.remove());
 }
 
-function leaves(event, field) {
-  if (event.key === "Escape") return save;
-  const done = field.id === "points" || (field.id === "comment" && (event.ctrlKey || event.metaKey));
+function finishes(event, id) {
+  if (event.key === "Escape") return saveMark;
+  const done = id === "points" || (id === "comment" && (event.ctrlKey || event.metaKey));
   return event.key === "Enter" && done && acts.Enter;
 }
 
 addEventListener("keydown", (event) => {
   const field = { p: "points", c: "comment", r: "new-item" }[event.key];
-  const leave = isTyping(event) && leaves(event, event.target);
+  const finish = isTyping(event) && finishes(event, event.target.id);
   const activates = event.key === "Enter" && event.target.matches("a, button, summary");
-  if (leave) {
+  if (finish) {
     event.target.blur();
-    inTurn(leave);
+    inTurn(finish);
   } else if (!isPlainKey(event) || activates) return;
-  else if (field) edit($(field));
+  else if (field) edit(field);
   else if (Object.hasOwn(acts, event.key)) inTurn(acts[event.key]);
   else return;
   event.preventDefault();
@@ -127,16 +126,9 @@ addEventListener("click", (event) => {
   inTurn(acts[button.dataset.key]);
 });
 
-for (const field of [$("points"), $("comment")]) field.addEventListener("change", () => inTurn(save));
+for (const field of [$("points"), $("comment")]) field.addEventListener("change", () => inTurn(saveMark));
 // Typed points would hide what a rubric item does, so choosing one clears them.
-for (const box of boxes) box.addEventListener("change", () => inTurn(() => give("")));
+addEventListener("change", (event) => event.target.matches(".choice input") && inTurn(() => give("")));
 
-addEventListener("submit", (event) => {
-  event.preventDefault();
-  const item = { ...Object.fromEntries(new FormData(event.target)), number: Number(event.target.dataset.number) || null };
-  inTurn(() => save().then(() => send(`rubric/${task}`, item)).then(reload));
-});
-
-afterUndo = (handle) => (find(handle) < 0 ? reload() : show(find(handle)).then(() => notify("Undone")));
-const asked = find(location.hash.slice(1));
-inTurn(() => show(asked >= 0 ? asked : Math.max(queue.findIndex(({ state }) => state !== "marked"), 0)));
+showStep = (handle) => open("stay", handle);
+inTurn(() => open("stay", location.hash.slice(1)));

@@ -8,7 +8,7 @@ from grader.gradebook import settle
 from grader.model import Flag, Lateness, Mark, Result, Status, Student, Verdict, msg
 from grader.pages.report import report
 from grader.pages.report_concerns import concerns
-from grader.pages.report_figures import alike, rates, spread
+from grader.pages.report_figures import rates, spread, wrong_groups
 
 WRONG = Verdict.WRONG
 
@@ -76,7 +76,7 @@ def test_wrong_answers_group_by_mistake_then_behaviour_or_exception():
         slope(Verdict.MISSING),
         slope(),
     )
-    groups = alike(grades)
+    groups = wrong_groups(grades)
     members = [[grade.student.key for grade, _ in group.answers] for group in groups]
     assert members == [["s1", "s2", "s3"], ["s4", "s5"], ["s0"], ["s6"]]
     assert str(groups[0].finding.message) == "Do not invert."

@@ -1,6 +1,7 @@
-"""Rewrite the outputs after each change, in a process of its own so that marking never waits."""
+"""Call `publish` after each change, in a process of its own so that marking never waits."""
 
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -12,7 +13,7 @@ from grader.gradebook import Gradebook
 from grader.model import Course, GraderError
 
 
-class Publisher:
+class Refresher:
     """Outlives a killed server just long enough to write out its last change."""
 
     def __init__(self, course: Course, id: str) -> None:
@@ -33,6 +34,7 @@ class Publisher:
         self._process.join()
 
     def changed(self) -> None:
+        """Ask for the outputs to be brought up to date, and return at once."""
         try:
             with self._sending:
                 self._ours.send_bytes(b"!")
@@ -42,6 +44,8 @@ class Publisher:
 
 def _work(course: Course, id: str, changes: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(10)  # The markers' requests come first.
     with suppress(EOFError):
         while changes.recv_bytes():
             with suppress(EOFError, BrokenPipeError):
