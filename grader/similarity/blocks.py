@@ -77,11 +77,11 @@ def _statements(source: str) -> Iterator[tuple[str, int, range]]:
     for number, line in enumerate(bare.split("\n")):
         if not text:
             first = number
-        text += line.rstrip()
+        text += line.rstrip().removesuffix("\\") + " "
         depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        if (depth > 0 or text.endswith("\\")) and len(text) < _LONGEST_STATEMENT:
+        if (depth > 0 or line.endswith("\\")) and len(text) < _LONGEST_STATEMENT:
             continue
-        if stripped := text.lstrip()[:_LONGEST_STATEMENT]:
+        if stripped := text.strip()[:_LONGEST_STATEMENT]:
             indent, lines = len(text) - len(text.lstrip()), range(first, number + 1)
             for place, part in enumerate(_ONE_LINE_BODY.sub(r"\1;", stripped).split(";")):
                 yield part.strip(), indent + place, lines

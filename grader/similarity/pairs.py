@@ -17,11 +17,14 @@ from grader.similarity.blocks import Block, blocks_of
 
 # A block is in another's work if this share of it is. One line in four may have been rewritten.
 _MATCHING = 0.7
+# Someone always has nearly the same block, in one of many ways. So a near match counts a fifth.
+_INEXACT = math.log(5)
 # A pair is named if chance would give one like it in about one class in a hundred.
 _MARGIN = math.log(100)
 # A class of n cannot show a chance below 1/n, yet a long block is far less likely than that to be
-# written twice. Each rare token beyond those of two ordinary lines is taken to be a 10% surprise.
-_ORDINARY_TOKENS, _PER_TOKEN = 30, 0.1
+# written twice. So each token beyond those of two ordinary lines adds a little, if few others have
+# the block. Half as much again began to name independent sample students.
+_ORDINARY_TOKENS, _PER_TOKEN = 15, 0.1
 _LONGEST_WORK = 300_000  # Characters of one submission that are read.
 
 
@@ -107,7 +110,8 @@ class _Cohort:
         # More holders than a twentieth of the class are a common solution, not a ring of friends.
         self._few = min(max(4, len(works) // 20), 20)
         blocks = [_blocks(work.sources) for work in works]
-        self._features = [_features(own) for own in blocks]
+        # A rare choice among common lines is rare too, so each whole block is also a feature.
+        self._features = [_features(own.values()) | own.keys() for own in blocks]
         self._holders: dict[Hashable, list[int]] = defaultdict(list)
         for index, work in enumerate(works):
             for feature in chain(self._features[index], work.mistakes):
@@ -115,23 +119,22 @@ class _Cohort:
         # What most have was given to them. In a tiny class it takes all, and two prove nothing.
         most = max(min(self._few, len(works) - 1), len(works) // 2, 2)
         given: set[Hashable] = {f for f, holders in self._holders.items() if len(holders) > most}
-        given |= _features(_blocks(starter))
+        given |= _features((starter_blocks := _blocks(starter)).values()) | starter_blocks.keys()
         self._rare = {f for f, holders in self._holders.items() if 1 < len(holders) <= self._few}
         self._rare -= given
-        self._own = [[*filter(None, (_own(block, given) for block in own))] for own in blocks]
+        self._own = [[*filter(None, (_own(block, given) for block in own.values()))] for own in blocks]
         self._arrays: dict[int, np.ndarray] = {}
-        self._classmates: dict[_Own, int] = {}
 
     def candidates(self) -> list[tuple[int, int]]:
-        """For each work, the few that share the most rare things with it, if more than a line."""
+        """For each work, the few that share the most rare things with it, if more than one."""
         pairs = set()
         for one, work in enumerate(self._works):
-            rare = sorted(self._rare & self._features[one]) + [*self._rare & work.mistakes]
+            rare = chain(self._rare & self._features[one], self._rare & work.mistakes)
             shared = Counter(chain.from_iterable(map(self._holders.__getitem__, rare)))
             others = (
                 (-count, other)
                 for other, count in shared.items()
-                if count > 2 and other != one and not self._teammates(one, other)
+                if count > 1 and other != one and not self._teammates(one, other)
             )
             pairs |= {(min(one, o), max(one, o)) for _, o in sorted(others)[: self._few]}
         return sorted(pairs)
@@ -141,9 +144,11 @@ class _Cohort:
         matched = self._matched(one, other)
         total = 0.0
         for own in matched:
-            rare_tokens = own.size_in(own.sizes.keys() & self._rare & self._features[other])
-            total += self._surprise(self._classmates_with(own))
-            total += _PER_TOKEN * max(0, rare_tokens - _ORDINARY_TOKENS)
+            size = own.size_in(self._features[other])
+            classmates = self._classmates_with(own, size)
+            total += self._surprise(classmates)
+            total -= _INEXACT if size < own.size else 0
+            total += _PER_TOKEN * max(0, size - _ORDINARY_TOKENS) / classmates
         # Any other choice of as many blocks would have looked as suspect.
         return total - math.log(math.comb(len(self._own[one]), len(matched)))
 
@@ -170,24 +175,23 @@ class _Cohort:
         """The evidence in a thing that `classmates` of the others have."""
         return math.log((len(self._works) - 1) / max(classmates, 1))
 
-    def _classmates_with(self, own: _Own) -> int:
-        if own not in self._classmates:
-            sizes = np.zeros(len(self._works))
-            for feature, size in own.sizes.items():
-                if feature not in self._arrays:
-                    self._arrays[feature] = np.array(self._holders[feature])
-                sizes[self._arrays[feature]] += size
-            self._classmates[own] = int(np.count_nonzero(sizes >= _MATCHING * own.size)) - 1
-        return self._classmates[own]
+    def _classmates_with(self, own: _Own, size: float) -> int:
+        """How many other works have at least this much of a block."""
+        sizes = np.zeros(len(self._works))
+        for feature, tokens in own.sizes.items():
+            if feature not in self._arrays:
+                self._arrays[feature] = np.array(self._holders[feature])
+            sizes[self._arrays[feature]] += tokens
+        return int(np.count_nonzero(sizes >= size)) - 1
 
 
-def _blocks(sources: Iterable[str]) -> list[Block]:
+def _blocks(sources: Iterable[str]) -> dict[int, Block]:
+    """By a hash of their statements, so that a cell that is there twice counts once."""
     room, blocks = _LONGEST_WORK, list[Block]()
     for source in sources:
         blocks += blocks_of(source[: max(room, 0)])
         room -= len(source)
-    # A cell that was run twice is no more evidence than one.
-    return list({frozenset(s.flow for s in block.statements): block for block in blocks}.values())
+    return {hash(frozenset(s.flow for s in block.statements)): block for block in blocks}
 
 
 def _features(blocks: Iterable[Block]) -> set[int]:
