@@ -1,4 +1,4 @@
-"""Grade orders on this machine's cores. Each lane reads, runs, compares and renders."""
+"""Spread work over this machine's cores: orders to grade, or pages to write."""
 
 import ctypes
 import multiprocessing
@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -16,6 +16,8 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
+from itertools import islice
+from typing import Any, TypeVar
 
 from grader.classroom.job import not_graded
 from grader.classroom.plan import Done, Order
@@ -23,13 +25,15 @@ from grader.model import RunnerError
 from grader.model.time_limit import mark_process_disposable
 
 Work = Callable[[Order], Done]
+Item = TypeVar("Item")
 _KILLED = (
     "The process that judges this submission was killed twice. A check may have passed its "
     "time limit inside compiled code, or the machine may be out of memory."
 )
 _PR_SET_PDEATHSIG = 1
 _LISTEN_SECONDS = 0.25  # On Windows, Ctrl-C is heard only between waits.
-_inherited: list[tuple[Work, Sequence[Order]]] = []  # Lanes are forks, so this is never copied.
+_BATCH = 8  # A page takes about as long to write as a message to a lane and back.
+_inherited: list[Callable[..., Any]] = []  # The work. Lanes are forks, so it is never copied.
 
 
 def cores() -> int:
@@ -38,7 +42,7 @@ def cores() -> int:
 
 def run_in_lanes(work: Work, orders: Sequence[Order], jobs: int) -> Iterator[tuple[Order, Done]]:
     """Yields as they finish. Only a few results wait at a time, so memory stays flat."""
-    _inherited[:] = [(work, orders)]
+    _inherited[:] = [lambda index: work(orders[index])]
     waiting = deque(range(len(orders)))
     while waiting:
         suspects = yield from _until_broken(orders, waiting, min(jobs, len(waiting)))
@@ -46,6 +50,22 @@ def run_in_lanes(work: Work, orders: Sequence[Order], jobs: int) -> Iterator[tup
             if (yield from _until_broken(orders, deque([index]), 1)):
                 students = orders[index].submission.students
                 yield orders[index], Done("", not_graded(RunnerError(_KILLED), students))
+
+
+def for_each_in_lanes(work: Callable[[int, Item], None], items: Iterable[Item], jobs: int) -> None:
+    """Call `work` with each item's number and the item. Only a few are taken ahead of it."""
+    _inherited[:] = [work]
+    numbered, running = enumerate(items), deque[Future[None]]()
+    try:
+        with _pool(jobs) as pool:
+            while batch := [*islice(numbered, _BATCH)]:
+                running.append(pool.submit(_run_batch, batch))
+                if len(running) > 2 * jobs:
+                    running.popleft().result()
+            for future in running:
+                future.result()
+    except BrokenExecutor:
+        raise OSError("a process was killed, perhaps for want of memory") from None
 
 
 def _until_broken(
@@ -74,6 +94,7 @@ def _until_broken(
 
 
 def _pool(jobs: int) -> Executor:
+    """`jobs` forks of this process, which end with it; off Linux, threads."""
     if sys.platform != "linux":  # There, each submission's own interpreter is nearly all the work.
         return ThreadPoolExecutor(jobs)
     return ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _begin, (os.getpid(),))
@@ -88,5 +109,10 @@ def _begin(parent: int) -> None:
 
 
 def _run(index: int) -> Done:
-    work, orders = _inherited[0]
-    return work(orders[index])
+    done: Done = _inherited[0](index)
+    return done
+
+
+def _run_batch(batch: list[tuple[int, Any]]) -> None:
+    for number, item in batch:
+        _inherited[0](number, item)

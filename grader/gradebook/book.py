@@ -65,9 +65,11 @@ class Gradebook:
     def close(self) -> None:
         self._database.close()
 
-    def together(self, *, write: bool = False) -> AbstractContextManager[object]:
-        """Make several calls one transaction."""
-        return self._transaction(write=write, precious=True)
+    def together(
+        self, *, write: bool = False, precious: bool = True
+    ) -> AbstractContextManager[object]:
+        """Make several calls one transaction. Unless `precious`, it does not wait for the disk."""
+        return self._transaction(write=write, precious=precious)
 
     def describe(
         self,
@@ -243,11 +245,11 @@ class Gradebook:
         with self._transaction() as sql:
             return blobs.get(sql, sql.execute(query, (fingerprint, path)).fetchone()[0])
 
-    def grades(self, id: str) -> list[Grade]:
-        """One for each enrolled student, in the order of their keys."""
+    def grades(self, id: str, latest: Mapping[str, Stored] | None = None) -> list[Grade]:
+        """One for each enrolled student, by key. Give `latest` if it has just been read."""
         with self._transaction():
             described, students = self.description(id), self.students(id)
-            latest, marking = self.latest(id), self.marking(id)
+            latest, marking = latest or self.latest(id), self.marking(id)
         return [
             grade_of(
                 described.outline, student, latest.get(key), marking, lateness, described.digests
@@ -286,16 +288,6 @@ class Gradebook:
         """A number that changes when another `Gradebook` has written to the file."""
         with self._transaction() as sql:
             return int(sql.execute("PRAGMA data_version").fetchone()[0])
-
-    def last_step(self, id: str) -> Step | None:
-        return self.marking(id).undoable("")
-
-    def undo(self, id: str, step: int) -> Sequence[Change]:
-        with self._transaction(write=True, precious=True):
-            if (last := self.last_step(id)) is None or last.id != step:
-                raise GraderError("That is no longer the last change. Reload the page to see it.")
-            self.set_undone(last, True)
-            return last.changes
 
     def remember(self, id: str, name: str, value: object) -> None:
         """Keep anything that msgspec can write as JSON, such as what was last pushed."""

@@ -112,7 +112,7 @@ class Editor:
         return self._revision(self._rubric_subjects(name))
 
     def set_rubric(self, name: str, form: RubricForm) -> None:
-        """Add, change and remove items, all or none. A change reaches every answer with the item."""
+        """Add, change and remove items, all or none. A change reaches each answer with it."""
         task, marking = self._state.task(name), self._state.marking
         if not kind_of(task).by_hand:
             raise GraderError(f"{name} is graded automatically, so it has no rubric.")

@@ -2,6 +2,7 @@
 
 import statistics
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from grader.review.state import ClassState
@@ -14,9 +15,10 @@ class Tally(NamedTuple):
     mean: float
 
 
-def tallies(state: ClassState) -> dict[str, dict[str, Tally]]:
-    """By marker and task. A team's answer counts once, and a stale mark not at all."""
+def tallies(state: ClassState, markers: Iterable[str]) -> dict[str, dict[str, Tally]]:
+    """By marker and task, with all `markers`. A team's answer counts once; a stale mark never."""
     given: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    given.update({marker: defaultdict(list) for marker in markers})
     for key in state.order(hide_names=True):
         for task, mark in state.grade(key).marks.items() if state.team(key)[0] == key else ():
             if mark.points is not None and not mark.stale:

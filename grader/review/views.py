@@ -61,7 +61,7 @@ class Views:
             tasks, grades = state.description.outline.tasks, self._grades()
             by_hand = [task.name for task in tasks if kind_of(task).by_hand]
             questions = {name: Counter(state.answers(name).values()) for name in by_hand}
-            markers = {name: {} for name in self._review.markers.by_name} | tallies(state)
+            markers = tallies(state, self._review.markers.by_name)
             pairs = self._pairs()
         found = {
             topic: [(who, None) for who, _ in people] if self._withheld(topic.id) else people

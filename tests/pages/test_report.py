@@ -144,3 +144,22 @@ def test_the_table_sorts_searches_and_links_with_no_request(browser, tmp_path):
     assert len(requests) == 1
     names.click()
     assert page.inner_text("body") == "the page"
+
+
+def test_an_unmarked_question_has_no_rate_and_its_answers_are_counted():
+    tasks = (*OUTLINE.tasks, replace(OUTLINE.tasks[1], name="how"))
+    outline, one = replace(OUTLINE, tasks=tasks), result(text="So.")
+    both = replace(one, tasks=(*one.tasks, replace(one.tasks[1], name="how")))
+    blank = replace(one, tasks=(*result().tasks, replace(result().tasks[1], name="how")))
+    grades = [settle(outline, Student(key=f"s{n}"), r) for n, r in enumerate([both, both, blank])]
+    page = report(outline, grades)
+    assert '"figure">4</b> <span><b>Written answers to mark' in page
+    row = re.search(r'id="task-why">(.*?)</tbody>', page, re.S)[1]
+    assert "2 not marked yet" in row and "0 of 1" not in row
+
+
+def test_names_sort_without_accents_and_namesakes_have_their_ids():
+    names = {"1": "Zé", "2": "Íris", "3": "ana", "4": "Ana"}
+    grades = [settle(OUTLINE, Student(key=key, name=name), None) for key, name in names.items()]
+    shown = re.findall(r'href="feedback/.*?">(.*?)<', report(OUTLINE, grades))
+    assert shown == ["ana (3)", "Ana (4)", "Íris", "Zé"] * 2

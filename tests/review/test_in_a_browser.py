@@ -1,20 +1,17 @@
 """`grader review` as a marker uses it, between real runs of `grade` and `export`."""
 
-import csv
+import re
 import signal
 import socket
-import subprocess
-import sys
 import zipfile
 from contextlib import contextmanager
 
-import pytest
 from playwright.sync_api import expect
-from records import OUTLINE, result
+from records import result
+from reviewing import rows, running_review, tab
 from support import make_course, run_grader
 
 from grader.gradebook import Gradebook
-from grader.model import Course
 
 SPEC = '''
     """Lines"""
@@ -40,24 +37,8 @@ CLASS = {"11": ("Ana", "run / rise"), "12": ("Bia", "1 / (rise / run)"), "13": (
 
 @contextmanager
 def reviewing(browser, root, stop=signal.SIGINT):
-    command = [sys.executable, "-m", "grader", "review", "lines"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=root, **pipes) as server, browser.new_page() as page:
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        expect.set_options(timeout=30_000)
-        try:
-            page.goto(server.stdout.readline().split()[1])
-            yield page
-        finally:
-            server.send_signal(stop)
-            said = server.communicate(timeout=60)[1]
-    assert (errors, said) == ([], "")
-
-
-def rows(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+    with running_review(root, stop=stop) as addresses, tab(browser, addresses["Open"]) as page:
+        yield page
 
 
 def test_a_mark_a_comment_and_an_override_outlast_a_regrade(browser, tmp_path):
@@ -98,8 +79,8 @@ def test_a_mark_a_comment_and_an_override_outlast_a_regrade(browser, tmp_path):
         page.goto(overview)
         page.locator("#students").get_by_role("link", name="Caio").click()
         page.get_by_label("Points").first.fill("0,5")
-        page.get_by_label("Reason").fill("Half is there.")
-        page.get_by_label("Reason").press("Enter")
+        page.locator("#slope-form").get_by_label("Reason").fill("Half is there.")
+        page.locator("#slope-form").get_by_label("Reason").press("Enter")
         expect(page.locator("#standing")).to_contain_text("0.5 of 5")
 
     out = course.results("lines")
@@ -122,16 +103,6 @@ def test_a_mark_a_comment_and_an_override_outlast_a_regrade(browser, tmp_path):
             feedback = (out / "feedback" / f"{id}.html").read_text("utf-8")
             for text in (feedback, upload.read(entry).decode()):
                 assert {words for words in set().union(*said) if words in text} == own
-
-
-@pytest.fixture
-def course(tmp_path):
-    course = Course(tmp_path, tmp_path / "results")
-    with Gradebook(course.gradebook) as book:
-        book.describe(OUTLINE)
-        for key in "abcd":
-            book.save("lines", key, key, result(text=f"Answer {key}."))
-    return course
 
 
 def marks(course):
@@ -164,16 +135,62 @@ def test_keys_typed_ahead_of_a_slow_server_land_on_the_right_answers(browser, co
     ]
 
 
-def test_a_refused_mark_stays_on_screen_and_undo_goes_back(browser, course):
+def test_undo_takes_back_a_refused_entry_before_any_saved_mark(browser, course):
     with reviewing(browser, course.root) as page:
         open_question(page)
         page.keyboard.type("f\np7\n")
         expect(page.locator("#notice")).to_contain_text("from 0 to 3")
         expect(page.locator("#answer")).to_contain_text("Answer b.")
+        expect(page.locator("#undo")).to_have_text("Undo what is not saved")
+        page.keyboard.press("u")
+        expect(page.locator("#undo")).to_have_text("Undo mark on why for a")
+        expect(page.locator("#points")).to_be_empty()
+        assert marks(course)[0].points == 3
         page.keyboard.press("u")
         expect(page.locator("#answer")).to_contain_text("Answer a.")
         expect(page.locator("#left")).to_have_text("4 left to mark")
     assert marks(course) == [None] * 4
+
+
+def test_all_edits_to_a_rubric_are_saved_together(browser, course):
+    with reviewing(browser, course.root) as page:
+        open_question(page)
+        for count, text in enumerate(["One", "Two"], 1):
+            page.get_by_label("Rubric item").fill(text)
+            page.get_by_label("Its points").fill("-1")
+            page.keyboard.press("Enter")
+            expect(page.locator(".choice")).to_have_count(count)
+        page.get_by_text("Edit the rubric").click()
+        page.get_by_label("Item 1", exact=True).fill("First")
+        page.get_by_label("Points of item 2").fill("-0,5")
+        page.keyboard.press("Enter")
+        expect(page.locator(".choice")).to_have_text(
+            [re.compile(r"First\s+-1"), re.compile("-0.5")]
+        )
+        page.keyboard.type("12")
+        expect(page.locator("#score")).to_have_text("1.5")
+        page.keyboard.press("f")
+        expect(page.locator(".choice :checked")).to_have_count(0)
+    assert (marks(course)[0].points, marks(course)[0].comments) == (3, ())
+
+
+def test_one_reason_serves_a_paper_and_a_refusal_is_never_called_saved(browser, course):
+    with Gradebook(course.gradebook) as book:
+        book.save("lines", "a", "blank", result())
+    with reviewing(browser, course.root) as page:
+        page.locator("#students a").first.click()
+        page.get_by_label("Points").first.fill("1")
+        page.get_by_label("Points").last.fill("2")
+        page.get_by_label("Points").last.press("Enter")
+        expect(page.locator("#notice")).to_contain_text("2 not saved")
+        page.get_by_label("One reason").fill("Marked on paper.")
+        page.get_by_label("One reason").press("Enter")
+        expect(page.locator("#standing")).to_contain_text("3 of 5")
+        expect(page.locator("#notice")).to_have_text("Saved")
+    with Gradebook(course.gradebook) as book:
+        assert [m.reason for m in book.grades("lines")[0].marks.values()] == [
+            "Marked on paper."
+        ] * 2
 
 
 def test_a_form_is_saved_on_leaving_it_and_can_be_undone_with_names_hidden(browser, course):
@@ -182,7 +199,7 @@ def test_a_form_is_saved_on_leaving_it_and_can_be_undone_with_names_hidden(brows
         page.get_by_role("button", name="Hide names").click()
         expect(page.locator("h1")).to_contain_text("Student ")
         page.get_by_label("Points").first.fill("1")
-        page.get_by_label("Reason").fill("Copied from the slides.")
+        page.get_by_label("Reason", exact=True).fill("Copied from the slides.")
         page.get_by_label("Points").last.click()
         page.keyboard.type("3\n")
         expect(page.locator("#standing")).to_contain_text("4 of 5")
@@ -190,7 +207,7 @@ def test_a_form_is_saved_on_leaving_it_and_can_be_undone_with_names_hidden(brows
         expect(page.locator("#score")).to_have_text("–")
         page.get_by_role("button", name="Undo override on slope").click()
         expect(page.locator("#standing")).to_contain_text("2 of 5")
-        expect(page.get_by_label("Reason")).to_be_empty()
+        expect(page.get_by_label("Reason", exact=True)).to_be_empty()
 
 
 def test_a_killed_review_loses_no_mark_and_leaves_no_process(browser, course):
