@@ -17,7 +17,9 @@ _COMMENT_OR_STRING = re.compile(
 # A name comes with what follows it, which tells a call or an assignment from a plain use.
 _TOKEN = re.compile(r"(\.\s*)?([^\W\d]\w*)(?=\s*(\(|=(?!=)|))|(\.?\d[\w.]*|[^\s(),\\])")
 _ANNOTATION = re.compile(r"(?<=\w)\s*:\s*[\w.|]+(?:\[[^=()]*?\]+)?|->.*")
-_ONE_LINE_BODY = re.compile(r"^((?:if|elif|else|for|while|def)\b(?:[^:\[]|\[[^\]]*\])*:)(?=\s*\w)")
+_ONE_LINE_BODY = re.compile(
+    r"^(def .*\)[^:()]*:|(?:if|elif|else|for|while)\b(?:[^:\[]|\[[^\]]*\])*:)(?=\s*\w)"
+)
 _SAYS_NOTHING = re.compile(r'(?:import|from|print|display|pass)\b|[%!@]|[". ]*$|else\s*:$')
 _KEYWORDS, _BUILTINS = frozenset(keyword.kwlist), frozenset(dir(builtins))
 _LONGEST_STATEMENT = 600  # Characters. Beyond this it is a table of data, or an unclosed bracket.

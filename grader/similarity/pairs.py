@@ -122,7 +122,9 @@ class _Cohort:
         given |= _features((starter_blocks := _blocks(starter)).values()) | starter_blocks.keys()
         self._rare = {f for f, holders in self._holders.items() if 1 < len(holders) <= self._few}
         self._rare -= given
-        self._own = [[*filter(None, (_own(block, given) for block in own.values()))] for own in blocks]
+        self._own = [
+            [*filter(None, (_own(block, given) for block in own.values()))] for own in blocks
+        ]
         self._arrays: dict[int, np.ndarray] = {}
 
     def candidates(self) -> list[tuple[int, int]]:

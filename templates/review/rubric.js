@@ -1,6 +1,6 @@
 
 // The question's rubric: it follows colleagues' changes, and all edits to it are saved together.
-const changed = (input) => input.value !== input.defaultValue || input.checked !== input.defaultChecked;
+const changed = (input) => (input.type === "checkbox" ? input.checked !== input.defaultChecked : input.value !== input.defaultValue);
 const rubricIsEdited = () => [...$("rubric").querySelectorAll("input")].some(changed);
 
 function showRubric({ rubric, rubric_revision: revision }) {

@@ -115,7 +115,7 @@ def test_three_markers_collide_undo_and_outlast_a_restart(browser, tmp_path):
     assert export.returncode == 0, export.stderr
     worksheet = rows(course.results("lines") / "moodle" / "worksheet.csv")
     assert {row["Identifier"].split()[1]: float(row["Grade"]) for row in worksheet} == given
-    assert "Well put." in worksheet[0]["Feedback comments"]
+    assert "Well put." in (course.results("lines") / "feedback" / "11.html").read_text("utf-8")
 
 
 def test_a_withdrawn_address_stops_working_at_once(browser, course):
@@ -144,7 +144,7 @@ def nginx(folder, port, review_port):
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     scratch = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
     (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ {scratch} {block} }}"
+        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{{scratch}{block}}}"
     )
     command = ["nginx", "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
     with subprocess.Popen(command) as server:

@@ -73,7 +73,7 @@ def test_a_mark_a_comment_and_an_override_outlast_a_regrade(browser, tmp_path):
         page.goto(overview)
         page.get_by_role("link", name="3 students in 2 groups").click()
         page.get_by_label("Comment on the group").first.fill("Rise comes first.")
-        page.get_by_role("button", name="Save").first.click()
+        page.get_by_role("button", name="Save", exact=True).first.click()
         expect(page.get_by_text("on 2 of 2 pages")).to_be_visible()
 
         page.goto(overview)

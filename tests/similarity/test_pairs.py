@@ -75,7 +75,8 @@ def test_a_pair_shows_each_block_beside_its_copy():
 @pytest.mark.parametrize(
     "other",
     [
-        "def g(p: np.ndarray, q: int = 1) -> float:\n\tu = p.sum(axis=0); z = u * q\n\tif z: return u",
+        "def g(p: np.ndarray, q: int = 1) -> float:\n"
+        "\tu = p.sum(axis=0); z = u * q\n\tif z: return u",
         "%%time\ndef g(p,\n      q):\n  '''Doc (\n  '''\n  u = p.sum(\n axis = 0)  # a ' quote\n"
         "  z = u \\\n * q\n  print(z)\n  if (z):\n    return (u)\nbroken = (",
     ],
