@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ from records import OUTLINE, result
 
 from grader.classroom.publish import publish
 from grader.gradebook import Gradebook, Judgement, basis_of
-from grader.model import Course, GraderError
+from grader.model import Course, GraderError, RanCell
 
 
 @pytest.fixture
@@ -45,7 +46,19 @@ def test_every_output_can_be_written_again_from_the_gradebook(course, book):
     course.results("lines").rename(course.out / "gone")
     publish(course, "lines", book)
     assert {name: text for name, (text, _) in outputs(course).items()} == before
-    assert sorted(before) == ["ana.html", "bia.html", "grades.csv", "report.html"]
+    assert sorted(before) == ["ana.html", "bia.html", "grades.csv", "report.html", "similar.csv"]
+
+
+def test_many_pages_come_out_the_same_from_several_cores(course, book):
+    for n in range(40):
+        cell = RanCell(kind="markdown", source=f"Cell {n}.")
+        book.save("lines", f"s{n}", "f", result(text="So."), (cell,))
+    written = []
+    for jobs in (1, 2):
+        shutil.rmtree(course.results("lines"))
+        publish(course, "lines", book, jobs=jobs)
+        written.append({name: text for name, (text, _) in outputs(course).items()})
+    assert written[0] == written[1] and "Cell 39." in written[1]["s39.html"]
 
 
 def test_notes_last_until_the_next_run_gives_its_own(course, book):
