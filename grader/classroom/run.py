@@ -11,14 +11,16 @@ from pathlib import Path
 from filelock import FileLock
 
 from grader import intake
+from grader.classroom.copied_work import remember_starter
 from grader.classroom.enrolling import enrol, last_roster, note_arrivals
+from grader.classroom.handed_in import keep_files
 from grader.classroom.job import not_graded, run_job
 from grader.classroom.lanes import cores, run_in_lanes
 from grader.classroom.notes import gone_back, on_libraries
 from grader.classroom.plan import Done, Order
 from grader.classroom.publish import publish, remove_pages, suspect_zeros
 from grader.classroom.staleness import regrade_notes
-from grader.gradebook import Gradebook, Stored, grade_of
+from grader.gradebook import Gradebook
 from grader.model import Course, Grade, Limits, Outline, Status
 from grader.pages.feedback import Pages
 from grader.program import reading
@@ -100,10 +102,8 @@ def grade_class(
         if not request.cluster:
             runner.warm(_sample(orders, limits))
         if orders and not request.dry_run:
-            pages.warm()
-        results = stack.enter_context(
-            closing(_results(request, built, orders, classmates, runner, book, pages))
-        )
+            pages.warm()  # A broken template shows now, and not after the whole run.
+        results = stack.enter_context(closing(_results(request, built, orders, classmates, runner)))
         progress(0, len(orders))
         failed = False
         for count, (order, done) in enumerate(results, 1):
@@ -119,7 +119,9 @@ def grade_class(
         if request.dry_run:
             grades = book.grades(id)
         else:
-            grades = publish(course, id, book, pages=pages, notes=notes)
+            keep_files(book, found.submissions, latest, limits)
+            remember_starter(book, built.suite.assignment)
+            grades = publish(course, id, book, pages=pages, notes=notes, jobs=request.jobs)
     notes += suspect_zeros(grades)
     reasons = {who.key: order.why for order in orders for who in order.submission.students}
     return Summary(outline, grades, notes, reasons, len(orders), before)
@@ -131,8 +133,6 @@ def _results(
     orders: Sequence[Order],
     classmates: frozenset[str],
     runner: Runner,
-    book: Gradebook,
-    pages: Pages,
 ) -> Generator[tuple[Order, Done], None, None]:
     if not orders:
         return
@@ -142,8 +142,6 @@ def _results(
 
         yield from run_on_cluster(request.cluster, built, classmates, orders, request.sandbox)
         return
-
-    enrolled, marking = book.students(request.id), book.marking(request.id)
 
     def work(order: Order) -> Done:
         students = order.submission.students
@@ -156,11 +154,6 @@ def _results(
         result, transcript = run_job(
             built, files, students, runner, classmates=classmates, earlier=earlier
         )
-        stored = Stored(fingerprint=fingerprint, result=result)
-        for student, lateness in (enrolled[who.key] for who in students if not request.dry_run):
-            grade = grade_of(assignment.outline, student, stored, marking, lateness)
-            with suppress(Exception):  # `publish` tries again, once the result is safe.
-                pages.write(request.course.results(request.id) / "feedback", grade, transcript)
         return Done(fingerprint, result, transcript)
 
     gc.freeze()  # The lanes' collections would otherwise copy all that is loaded by now.
@@ -181,7 +174,7 @@ def _copy_of(gradebook: Path, stack: ExitStack) -> Path:
         stack.enter_context(tempfile.TemporaryDirectory(prefix="gabarito-")), gradebook.name
     )
     if gradebook.exists():
-        Gradebook(gradebook).close()  # It refuses a damaged or newer file in its own words.
+        Gradebook(gradebook, upgrade=False).close()  # It refuses a damaged or newer file.
         with closing(sqlite3.connect(gradebook)) as old, closing(sqlite3.connect(copy)) as new:
             old.backup(new)
     return copy
