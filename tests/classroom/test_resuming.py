@@ -67,8 +67,10 @@ def until(condition):
     return found
 
 
-def until_pages(course, count):
-    until(lambda: len(list(course.results("lab").glob("feedback/*.html"))) >= count)
+def until_saved(course, count):
+    until(course.gradebook.exists)
+    with Gradebook(course.gradebook) as book:
+        until(lambda: len(book.latest("lab", finished=True)) >= count)
 
 
 def working_in(course):
@@ -88,7 +90,7 @@ def test_a_kill_at_any_moment_loses_nothing_and_leaves_nothing(course, clean, nu
     if number % 4 == 3:
         time.sleep(chance.uniform(0.05, 0.8))
     else:
-        until_pages(course, chance.randint(1, SIZE - 1))
+        until_saved(course, chance.randint(1, SIZE - 1))
         time.sleep(chance.uniform(0, 0.03))
     (os.killpg if number % 2 else os.kill)(run.pid, signal.SIGKILL)
     run.communicate()
@@ -100,7 +102,7 @@ def test_a_kill_at_any_moment_loses_nothing_and_leaves_nothing(course, clean, nu
 
 def test_ctrl_c_says_how_to_go_on_and_keeps_what_was_graded(course, clean):
     run = begin(course)
-    until_pages(course, 8)
+    until_saved(course, 8)
     os.killpg(run.pid, signal.SIGINT)
     output = run.communicate()[0]
     assert (run.returncode, "same command" in output, "Traceback" in output) == (130, True, False)
@@ -113,7 +115,7 @@ def test_ctrl_c_says_how_to_go_on_and_keeps_what_was_graded(course, clean):
 @pytest.mark.parametrize("victim", ["server and keepers", "worker", "lane"])
 def test_a_process_killed_from_outside_changes_no_grade(course, clean, victim):
     run = begin(course)
-    until_pages(course, 4)
+    until_saved(course, 4)
     children = psutil.Process(run.pid).children()
     [server] = [child for child in children if "grader.confine.server" in str(child.cmdline())]
     if victim == "lane":
