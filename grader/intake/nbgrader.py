@@ -5,7 +5,7 @@ from datetime import UTC
 
 from grader.lms.bundles import Bundle, Listing
 from grader.model import GraderError, Student, Unreadable
-from grader.program import sources
+from grader.program import names, sources
 from grader.program.records import Entry
 from grader.program.text import decode, listed, nfc, words
 from grader.rosters import Calendar
@@ -23,38 +23,43 @@ def recognise(listing: Listing, source: str, id: str, subfolder: str | None) -> 
     inside = [entry for entry in listing.entries if entry.path.startswith(f"{_TOP}/")]
     paths = [(entry, entry.path.removeprefix(f"{_TOP}/")) for entry in inside or listing.entries]
     work: dict[str, dict[str, list[tuple[Entry, str]]]] = {}  # By assignment, then by student.
-    loose = timed = False
+    others = []
     for entry, path in paths:
         match path.split("/", 2):
             case [student, assignment, rest]:
                 work.setdefault(assignment, {}).setdefault(student, []).append((entry, rest))
-                timed = timed or rest == _TIMESTAMP
-            case [_, name] if name:
-                loose = True
-    named = bool(inside) or source == _TOP
-    if not work or not (timed or subfolder or (named and not loose)):
+            case _ if names.is_program(path) or names.is_archive(path):
+                others.append(path)
+    folders = [files for students in work.values() for files in students.values()]
+    timed = sum(any(path == _TIMESTAMP for _, path in files) for files in folders)
+    # One student of a plain class may have copied their folder from nbgrader.
+    mostly_timed = timed > (len(folders) + len(others)) / 2
+    named = (inside or source == _TOP) and id in work and not others
+    if not work or not (mostly_timed or named or subfolder):
         return []
     chosen = _assignment([*work], id, subfolder, listing.notes)
-    if others := [path for _, path in paths if path.count("/") < 2 and path[-1:] not in ("", "/")]:
-        listing.notes.append(f"Not in an assignment's folder, so not graded: {listed(others)}.")
+    if others:
+        listing.notes.append(f"In no assignment's folder, and not graded: {listed(others)}.")
+    if absent := {student for students in work.values() for student in students} - {*work[chosen]}:
+        listing.notes.append(f"These have no folder {chosen}: {listed(sorted(absent), 40)}.")
     return [_bundle(student, files, listing.calendar) for student, files in work[chosen].items()]
 
 
-def _assignment(names: list[str], id: str, subfolder: str | None, notes: list[str]) -> str:
+def _assignment(folders: list[str], id: str, subfolder: str | None, notes: list[str]) -> str:
     wanted = subfolder or id
-    if wanted in names:
+    if wanted in folders:
         return wanted
     fits = [
-        name for name in names if words(name).replace(" ", "") == words(wanted).replace(" ", "")
+        name for name in folders if words(name).replace(" ", "") == words(wanted).replace(" ", "")
     ]
     if len(fits) == 1:
         return fits[0]
-    if len(names) == 1 and not subfolder:
-        notes.append(f"Each student's folder holds only {names[0]}, which was graded as {id}.")
-        return names[0]
+    if len(folders) == 1 and not subfolder:
+        notes.append(f"Each student's folder holds only {folders[0]}, which was graded as {id}.")
+        return folders[0]
     raise GraderError(
         f"The students' folders hold no one assignment called “{wanted}”. "
-        f"Name it with --subfolder. There are: {listed(names, 40)}."
+        f"Name it with --subfolder. There are: {listed(folders, 40)}."
     )
 
 

@@ -64,8 +64,8 @@ class Table(Struct, frozen=True, kw_only=True):
 
     def full_names(self) -> list[str]:
         """Each row's name, from one column or from a first and a last name."""
-        firsts = self.cells(self.column("First name", "FirstName"))
-        lasts = self.cells(self.column("Last name", "LastName", "Surname", "Sobrenome"))
+        firsts = self.cells(self.column("First name", "FirstName", "First"))
+        lasts = self.cells(self.column("Last name", "LastName", "Surname", "Sobrenome", "Last"))
         names = []
         for name, first, last in zip(self.values("name"), firsts, lasts, strict=True):
             whole = name if name and name.endswith(last) else f"{name or first} {last}"

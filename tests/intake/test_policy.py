@@ -114,7 +114,10 @@ def test_an_extension_moves_one_students_deadline(tmp_path, extra, penalty):
     ("extra", "message"),
     [
         ("student,due\nana,01/04/2027\n", "line 2: “01/04/2027” could be"),
-        ("student,due\nana,2027-03-20\nanna,2027-03-20\n", "line 3: “anna” is not"),
+        (
+            "student,due\nana,2027-03-20\nanna,2027-03-20\n",
+            "line 3: “anna” is not.*ana, a@example.org",
+        ),
         ("student,due\nana,2026-03-20\n", "line 2: 2026-03-20 23:59 is before"),
         ("student,due\nana,\n", "line 2: give either"),
         ("student,days\nana,two\n", "line 2: “two” is not a number"),

@@ -114,6 +114,8 @@ def test_a_canvas_gradebook_may_split_the_name(tmp_path):
         "3/15/27 9:51:00 PM",
         "15.03.2027 21h51",
         "15-Mar-27 21:51",
+        "2027-03-15 21:51 GMT-3",
+        "seg., 15/03/2027 21:51",
         "Monday, 15 March 2027, 9:51\u202fPM",
         "Monday, March 15th, 2027 at 9:51 p.m.",
         "segunda-feira, 15 mar. 2027, 21:51",
@@ -126,7 +128,18 @@ def test_one_moment_in_many_spellings(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["15/03", "46461", "2027-02-30", "soon", "2027-03-15 25:00", "2027-03-15 21:51 EST"]
+    "text",
+    [
+        "15/03",
+        "46461",
+        "2027-02-30",
+        "soon",
+        "March 2027",
+        "Monday 21:51",
+        "150327",
+        "2027-03-15 25:00",
+        "2027-03-15 21:51 EST",
+    ],
 )
 def test_what_is_not_a_whole_date_is_refused(text):
     with pytest.raises(GraderError, match="here: cannot read"):

@@ -281,3 +281,21 @@ def test_another_assignments_worksheet_is_refused(download):
 def test_the_course_itself_is_no_class(tmp_path):
     with pytest.raises(GraderError, match="the course itself"):
         intake.gather(Course(tmp_path, tmp_path / "results"), "hw", tmp_path, LIMITS)
+
+
+def test_a_zip_that_can_be_read_two_ways_says_so_and_a_flag_settles_it(tmp_path):
+    files = {f"{key}.ipynb": ipynb(WORK) for key in ("ana", "bia", "caio", "hw")}
+    found = find(tmp_path, files, name="all.zip")
+    assert [*by_key(found)] == ["all"] and "--layout class" in found.notes[0]
+    found = find(tmp_path, files, name="all.zip", layout="class")
+    assert ([*by_key(found)], found.notes) == (["ana", "bia", "caio", "hw"], ())
+    del files["hw.ipynb"]
+    assert "--layout student" in find(tmp_path, files, name="all.zip").notes[0]
+    for name in ("eva.zip", "eva"):
+        assert codes(find(tmp_path, files, name=name, layout="student")) == {"eva": WORK}
+
+
+def test_gradescope_may_list_a_submission_under_its_files_name(download):
+    metadata = "501.ipynb:\n  :submitters:\n  - :email: ana@example.org\n"
+    found = download({"501.ipynb": ipynb(WORK), "submission_metadata.yml": metadata})
+    assert codes(found) == {"ana@example.org": WORK}

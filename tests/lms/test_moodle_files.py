@@ -1,6 +1,7 @@
 """The worksheet and the feedback zip come out as Moodle's importers need them."""
 
 import os
+from datetime import UTC, datetime
 
 import pytest
 from lms_files import ENGLISH, PORTUGUESE, moodle_imports, moodle_takes, participant, rows_of, save
@@ -17,8 +18,8 @@ def worksheet(room):
     return room.folder / "moodle" / "worksheet.csv"
 
 
-def pages(room, name="feedback.zip"):
-    return moodle_takes(room.folder / "moodle" / name)
+def pages(room):
+    return moodle_takes(room.folder / "moodle" / "feedback.zip")
 
 
 @pytest.mark.parametrize(
@@ -135,3 +136,47 @@ def test_two_submissions_of_one_student_are_both_left_out(room):
     room.record("plain", {"202711": 2, "11": 1, "202712": 1}, name={"11": "Ana"})
     assert export(room, [participant(11, "Ana"), participant(12)])[1].count("is also Ana's") == 2
     assert moodle_imports(worksheet(room)) == {"12": 2}
+
+
+def export_teams(room, points, group_ids):
+    """Azul is 11 and 12, Verde is 13, and 14 is in no team."""
+    groups = {"11": "Azul", "12": "Azul", "13": "Verde", "14": "Grupo padrão"}
+    names = {key: f"Aluno {key}" for key in groups}
+    numbers = dict(zip(groups, group_ids, strict=True))
+    outcomes = dict(zip(groups, points, strict=True))
+    room.record("moodle", outcomes, name=names, group=groups, group_id=numbers)
+    rows = [[*participant(key, names[key]), group] for key, group in groups.items()]
+    return export(room, rows, header=[*PORTUGUESE, "Grupo"])[1]
+
+
+def test_a_teams_page_goes_by_its_group_id_even_if_that_is_a_participants(room):
+    said = export_teams(room, [2, 2, 1, 1], ["13", "13", "11", "0"])
+    found = pages(room)
+    assert list(found) == ["13", "11"] and b"Azul" in found["13"] and b"Verde" in found["11"]
+    assert b"Aluno 1" not in found["13"]
+    assert "No page for Aluno 14" in said and "in no team" in said
+    assert [path.name for path in room.folder.glob("moodle/*.zip")] == ["feedback.zip"]
+
+
+def test_a_team_gets_no_page_if_its_number_is_unknown_or_its_grades_differ(room):
+    said = export_teams(room, [2, 1, 1, 1], ["37", "37", "", "0"])
+    assert "marks differ" in said and "the number of Verde" in said
+    assert not list(room.folder.glob("moodle/*.zip")) and len(moodle_imports(worksheet(room))) == 4
+
+
+def test_zeros_that_the_importer_will_skip_are_listed(room):
+    room.record("moodle", {"11": 0, "12": 0, "13": 0})
+    commented = participant(12, comment="Veja a aula 2")
+    commented[7] = "sábado, 2 jan. 2027, 12:33"
+    said = export(room, [participant(11), commented, participant(13, grade="3,00")])[1]
+    assert "by hand for: 12." in said
+
+
+def test_a_reopened_attempt_is_no_newer_work_and_never_a_zero(room):
+    handed_in = Lateness(submitted_at=datetime(2027, 3, 1, tzinfo=UTC))
+    room.record("moodle", {"11": 2, "12": "missing"}, lateness=handed_in)
+    rows = [[*participant(id), "15 mar. 2027, 21:51"] for id in (11, 12)]
+    rows[0][3] = rows[1][3] = "Reaberto -  - "
+    header = [*PORTUGUESE, "Última modificação (envio)"]
+    assert "12: was reopened" in export(room, rows, "--zero", "missing", header=header)[1]
+    assert moodle_imports(worksheet(room)) == {"11": 4}

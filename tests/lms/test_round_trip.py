@@ -71,3 +71,24 @@ def test_a_moodle_team_whose_id_is_a_classmates(room, tmp_path):
     room.run("export", "--to", "moodle")
     assert moodle_imports(room.folder / "moodle" / "worksheet.csv") == {"11": 10, "12": 10}
     assert list(moodle_takes(room.folder / "moodle" / "feedback.zip")) == ["37"]
+
+
+def test_a_canvas_groups_other_members_never_get_a_zero(room, tmp_path):
+    names = {"101": "Lima, Ana", "102": "Lima, Bia", "103": "Reis, Caio"}
+    roster = save(tmp_path / "Grades.csv", gradebook(*((*each, "") for each in names.items())))
+    files = {"equipeazul_101_990451_lista.ipynb": RIGHT}
+    grade(room, zip_of(tmp_path / "submissions.zip", files), "--roster", roster)
+    said = room.run("export", "--to", "canvas", "--zero", "missing")[1]
+    assert [row[1::2] for row in rows_of(room.folder / "canvas/gradebook.csv")[1:]] == [
+        ["101", "20"]
+    ]
+    assert said.count("whole group's grade") == 2
+
+
+def test_a_moodle_attempt_that_was_reopened_before_grading_is_pending(room, tmp_path):
+    rows = [participant(11), participant(12)]
+    rows[1][3] = "Reaberto -  - "
+    roster = save(tmp_path / "Notas.csv", [PORTUGUESE, *rows])
+    files = {"Ana_11_assignsubmission_file/lista.ipynb": RIGHT}
+    grade(room, zip_of(tmp_path / "Lista.zip", files), "--roster", roster)
+    assert "12: pending" in room.run("export", "--to", "moodle", "--zero", "missing")[1]
