@@ -2,6 +2,7 @@
 
 import os
 import struct
+from collections.abc import Sequence
 from contextlib import suppress
 from ctypes import create_string_buffer
 
@@ -50,10 +51,11 @@ class ByLandlock:
             if os.path.exists(path)
         ]
 
-    def enter(self, folder: str, processes: int) -> None:
-        """Restrict this process, for good, to the readable paths and its scratch `folder`."""
+    def enter(self, folder: str, processes: int, also: Sequence[str] = ()) -> None:
+        """Restrict this process, for good, to the readable paths, `also` those, and `folder`."""
         ruleset = landlock.create_ruleset(self._ruleset)
-        for path, access in (*self._rules, (folder, self._handled & ~_DEVICES)):
+        extra = [(path, self._handled & _READ) for path in also]
+        for path, access in (*self._rules, *extra, (folder, self._handled & ~_DEVICES)):
             with suppress(FileNotFoundError, PermissionError):
                 descriptor = os.open(path, os.O_PATH)
                 rule = landlock.PathBeneathAttr(allowed_access=access, parent_fd=descriptor)

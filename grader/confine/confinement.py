@@ -43,14 +43,26 @@ class Confinement:
         except (OSError, RuntimeError) as error:
             raise Unavailable(f"libseccomp is missing or too old ({error})") from error
 
-    def enter(self, folder: str, processes: int) -> int | None:
-        """Returns the descriptor on which the keeper is asked about forks and signals."""
+    def enter(self, folder: str, processes: int, *, shared: bool = False) -> int | None:
+        """Returns the descriptor on which the keeper is asked about forks and signals.
+
+        A `shared` worker runs only the instructor's cells, and each of its forks must `narrow`.
+        """
         forgo_privileges()
-        self._files.enter(folder, processes)
+        if shared and isinstance(self._files, ByLandlock):
+            self._files.enter(folder, processes, also=["/proc"])  # For each fork's /proc/self.
+        else:
+            self._files.enter(folder, processes)
         listener = self._filter_calls()
         shims.install()
         self._prove(folder, asks_keeper=listener is not None)
         return listener
+
+    def narrow(self, folder: str, processes: int) -> None:
+        """Confine a fork of a `shared` worker as any other, and keep it from its parent."""
+        self._files.enter(folder, processes)
+        if _works(os.listdir, "/proc"):
+            raise Unavailable("student code would be able to list other processes")
 
     def _filter_calls(self) -> int | None:
         # Only one listener may exist in a chain of filters, and WSL2 or a container may hold it.
