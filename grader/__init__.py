@@ -6,7 +6,7 @@ from typing import Any
 __version__ = "0.2.0"
 
 _HOMES = {
-    "grader.spec": "task case hidden mistake",
+    "grader.spec": "task case hidden scenario mistake",
     "grader.kinds.variable": "variable",
     "grader.kinds.true_false": "true_false",
     "grader.kinds.choice": "choice",
@@ -16,6 +16,7 @@ _HOMES = {
         "close same_span up_to_sign up_to_scale any_order satisfies each same_points"
     ),
     "grader.model": "Limits msg",
+    "grader.scenarios": "observe",
     "grader.selfcheck": "check",
     "grader.worker.variant": "student_seed",
 }

@@ -6,7 +6,7 @@ import tarfile
 import zipfile
 
 from grader import intake
-from grader.model import Kind, Limits, Outline, TaskOutline
+from grader.model import Limits, Outline, TaskOutline
 from grader.program import reading
 from grader.program.choosing import program_of
 
@@ -15,11 +15,11 @@ OUTLINE = Outline(
     id="hw",
     title="Sample",
     tasks=(
-        TaskOutline(name="double", kind=Kind.FUNCTION, points=1, statement="Double it."),
-        TaskOutline(name="halve", kind=Kind.FUNCTION, points=1, statement="Halve it."),
-        TaskOutline(name="why", kind=Kind.WRITTEN, points=1, statement="Explain."),
-        TaskOutline(name="how", kind=Kind.WRITTEN, points=1, statement="Derive it."),
-        TaskOutline(name="block", kind=Kind.TRUE_FALSE, points=1, statement="Which hold?"),
+        TaskOutline(name="double", kind="function", points=1, statement="Double it."),
+        TaskOutline(name="halve", kind="function", points=1, statement="Halve it."),
+        TaskOutline(name="why", kind="written", points=1, statement="Explain."),
+        TaskOutline(name="how", kind="written", points=1, statement="Derive it."),
+        TaskOutline(name="block", kind="true-false", points=1, statement="Which hold?"),
     ),
 )
 DOUBLE = "def double(x):\n    return 2 * x  # é o dobro, não a metade\n"

@@ -3,7 +3,6 @@
 from grader.model import (
     Excerpt,
     GroupResult,
-    Kind,
     Outline,
     Place,
     Result,
@@ -18,8 +17,8 @@ OUTLINE = Outline(
     id="lines",
     title="Lines",
     tasks=(
-        TaskOutline(name="slope", kind=Kind.FUNCTION, points=2, statement="Return the slope."),
-        TaskOutline(name="why", kind=Kind.WRITTEN, points=3, statement="Why is $X^T r = 0$?"),
+        TaskOutline(name="slope", kind="function", points=2, statement="Return the slope."),
+        TaskOutline(name="why", kind="written", points=3, statement="Why is $X^T r = 0$?"),
     ),
 )
 ANA = Student(key="ana", name="Ana Sample")

@@ -10,7 +10,7 @@ from grader.audit.findings import Audit, Finding, TaskAudit
 from grader.audit.survivors import MutantRun
 from grader.grading import grade, judge
 from grader.kinds import kind_of
-from grader.model import AssignmentError, Key, Suite, Task, Verdict
+from grader.model import AssignmentError, Group, Key, Suite, Task, Verdict
 from grader.session.runner import Runner
 from grader.suite import Build, personalise, refusals
 from grader.suite.bench import Bench, is_personal, open_bench
@@ -53,18 +53,23 @@ def _try_task(bench: Bench, task: Task, key: Key, found: Audit) -> list[probes.P
     found.tasks[task.name].caught()  # The starter.
     shortcuts.try_constants(task, key, found)
     shortcuts.try_memorised(task, key, found)
-    if not kind_of(task).takes_input:
+    if not (kind_of(task).takes_input or key.by_scenarios):
         [trial] = shortcuts.graded(key)
         for method in probes.right_methods(bench, task):
             answer = method.ask(task, trial.case).value
             found.tasks[task.name].saw_right(judge(task, trial, answer).margin)
         return []
-    if bare := [group.name for group in key.groups if not group.practice]:
+    if bare := [group.name for group in key.groups if not group.practice and _has_inputs(group)]:
         found.notes.append(
             f"task {task.name}: no practice case can be shown for {', '.join(bare)}, "
             "as each repeats a graded input. Draw it from `rng`, or show it in an example."
         )
     return probes.shipped(key) + probes.reseeded(bench, task, key, found)
+
+
+def _has_inputs(group: Group) -> bool:
+    """A scenario that draws nothing is common, and says enough by its own messages."""
+    return not group.trials[0].case.script
 
 
 def _grade_right(
@@ -93,8 +98,9 @@ def _try_students(built: Build, methods: list[Method], runner: Runner, found: Au
         for method in methods:
             _grade_right(method, suite, runner, found, student_id)
         for task in personal:
-            [own], [other] = (shortcuts.graded(s.keys[task.name]) for s in (suite, built.suite))
-            if not judge(task, own, other.expected.value).passed:
+            own, other = (shortcuts.graded(s.keys[task.name]) for s in (suite, built.suite))
+            pairs = zip(own, other, strict=True)
+            if not all(judge(task, mine, theirs.expected.value).passed for mine, theirs in pairs):
                 shared.discard(task.name)
     if found.seeds and len(shared) == len(personal):
         text = "one student's answers earn another's full marks: none depends on the id."

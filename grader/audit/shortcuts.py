@@ -16,6 +16,8 @@ def graded(key: Key) -> list[Trial]:
 
 
 def try_constants(task: Task, key: Key, audit: Audit) -> None:
+    if any(trial.case.script for trial in graded(key)):  # Its answer is no single value.
+        return
     for name, value in _constants(task, key):
         if all(judge(task, trial, value).passed for trial in graded(key)):
             audit.holes.append(Finding(task.name, f"always answering {name} earns full marks."))

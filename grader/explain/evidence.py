@@ -5,7 +5,8 @@ from typing import Any
 
 from grader.explain.panels import ABSENT, Pair, describe, side_by_side
 from grader.explain.picture import Picture, picture
-from grader.model import Excerpt, Kind, Message, Place, Shown, TaskOutline, Verdict, msg
+from grader.kinds import kind_of
+from grader.model import Excerpt, Message, Place, Shown, TaskOutline, Verdict, msg
 from grader.values import wire
 from grader.values.printer import Unwritable, pasted_call
 
@@ -18,6 +19,7 @@ class Evidence:
     label: str
     code: str  # Runs the case; empty if it is too large to paste.
     inputs: dict[str, str]  # The arguments in brief, when there is no code.
+    sketch: str  # A scenario's steps in brief, when there is no code.
     expected_title: Message
     pairs: list[Pair]
     picture: Picture | None
@@ -36,21 +38,21 @@ class Listing:
 def evidence(task: TaskOutline, case: Shown) -> Evidence:
     arguments = _value(case.arguments, plain=False)
     expected, got, wrong = map(_value, (case.expected, case.got, case.wrong))
-    if task.kind is not Kind.FUNCTION:  # The expected value would be the answer itself.
+    if not (kind_of(task).takes_input or case.code or case.sketch):  # It would be the answer.
         arguments = expected = wrong = ABSENT
-    code, inputs, drawn = "", {}, None
+    code, inputs, drawn = case.code, {}, None
     if isinstance(arguments, dict):
         drawn = picture(arguments, expected, got)
         try:
             code = pasted_call(task.name, arguments)
         except Unwritable:
             inputs = {name: describe(value) for name, value in arguments.items()}
-    unseen = task.kind is Kind.PLOT or (expected is ABSENT and got is ABSENT)
+    unseen = kind_of(task).drawn or (expected is ABSENT and got is ABSENT)
     pairs = [] if unseen else side_by_side(expected, got, wrong)
     # Many answers can have a property, and the student should not chase the reference's.
     one_of_many = case.verdict is Verdict.PROPERTY and wrong is ABSENT
     title = msg("A right answer") if one_of_many else msg("Expected")
-    return Evidence(case.label, code, inputs, title, pairs, drawn, case.output)
+    return Evidence(case.label, code, inputs, case.sketch, title, pairs, drawn, case.output)
 
 
 def listing(code: Excerpt, place: Place | None) -> Listing:

@@ -44,6 +44,7 @@ def finding_lines(task: TaskOutline, finding: Finding, language: Language) -> li
     lines += section(msg("Run this to see it for yourself"), shown.code)
     inputs = "\n".join(f"{name} = {value}" for name, value in shown.inputs.items())
     lines += section(msg("The input is too large to print in full"), inputs)
+    lines += section(msg("What the test did, in brief"), printable(shown.sketch))
     for pair in shown.pairs:
         lines += _pair_lines(pair, shown.expected_title, language)
     if any(pair.marked for pair in shown.pairs):

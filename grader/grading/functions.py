@@ -81,6 +81,9 @@ class FunctionRun:
         verdict = failed[0].comparison.verdict if failed else Verdict.PASSED
         if not graded:  # A student's suite for a task with no example: there is no evidence.
             verdict = self._presence()
+        code = self._session.excerpt(name)
+        untouched = verdict is not Verdict.PASSED and notes.is_starter(code, self._task)
+        verdict = Verdict.BLANK if untouched else verdict
         maximum = self._task.outline.points
         seen = [*self._examples, *(made for run in runs for made in run)]
         remarks = notes.on_definition(self._session, self._task, verdict)
@@ -114,7 +117,7 @@ class FunctionRun:
             groups=tuple(groups) if key.groups else (),
             cause=None if verdict is Verdict.PASSED else self._cause(public),
             notes=tuple(remarks),
-            code=self._session.excerpt(name),
+            code=code,
             flags=tuple(flag for flag, raised in flags.items() if raised),
             behaviour=self._behaviour(runs) if failed else "",
         )
@@ -197,6 +200,8 @@ class FunctionRun:
     def _hard_coded(self, failed: list[Attempt]) -> bool:
         """Right on every example, yet on new inputs it gives nothing, or an example's answer."""
         if not (self._key.groups and self._examples and all(e.passed for e in self._examples)):
+            return False
+        if any(made.trial.case.script for made in failed):  # It may well observe nothing.
             return False
         if self._session.description(self._task.name).unused:  # It reads a global by mistake.
             return False

@@ -1,7 +1,9 @@
 """Remarks on how an answer was written, made only from what was seen before any hidden input."""
 
+import ast
+
 from grader.kinds import kind_of
-from grader.model import Note, Task, Verdict, msg
+from grader.model import Excerpt, Note, Task, Verdict, msg
 from grader.session.base import Session
 
 
@@ -62,3 +64,15 @@ def on_changes(arguments: bool, state: bool) -> list[Note]:
     if state:
         messages.append(msg("It changes a global. Each case was run from a clean start."))
     return [Note(message=message) for message in messages]
+
+
+def is_starter(code: Excerpt | None, task: Task) -> bool:
+    """Whether the answer is still the code that was given, whatever its comments and layout."""
+    try:
+        return code is not None and _tree(code.source) == _tree(task.starter)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
+def _tree(source: str) -> str:
+    return ast.dump(ast.parse(source))

@@ -37,7 +37,7 @@ def grade_session(
             results[name] = stored[name]
         elif kind.by_hand:
             results[name] = grade_written(task, key, program.written.get(name))
-        elif not kind.takes_input:
+        elif not (kind.takes_input or key.by_scenarios):
             results[name] = grade_value(session, task, key, assignment.personal)
     for task in tasks:
         if task.name not in results:

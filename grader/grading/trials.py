@@ -4,18 +4,23 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import structs
+
 from grader.checks import resembles
 from grader.kinds import kind_of
 from grader.model import Case, Check, Comparison, Message, Shown, Task, Trial, Verdict, msg
+from grader.scenarios import play
+from grader.scenarios.observations import FAILED, SHOULD_RAISE, AsObserved, Observations
 from grader.session.base import Outcome, Relay, Session
 from grader.values import wire
+from grader.values.printer import Style, Unwritable
 
 _MOST_SHOWN = 128 << 10
 
 
 def check_for(task: Task, case: Case) -> Check:
     """What judges the answers to this case."""
-    return task.check
+    return AsObserved() if case.script else task.check
 
 
 def judge(task: Task, trial: Trial, value: Any) -> Comparison:
@@ -48,11 +53,12 @@ class Attempt:
             ]
         if self.passed or self.outcome.verdict:
             return []
-        value, arguments = self.outcome.value, self.trial.case.arguments
+        value, case = self.outcome.value, self.trial.case
+        check = AsObserved(of_a_mistake=True) if case.script else self.task.check
         return [
             name
             for name, answer in self.trial.mistakes.items()
-            if resembles(check_for(self.task, self.trial.case), value, answer, arguments)
+            if resembles(check, value, answer, case.arguments)
         ]
 
     def shown(self, hint: str = "") -> Shown:
@@ -60,24 +66,49 @@ class Attempt:
         label, comparison, outcome = self.trial.case.label, self.comparison, self.outcome
         if self.passed:
             return Shown(label=label, verdict=Verdict.PASSED)
-        return Shown(
+        shown = Shown(
             label=label,
             verdict=comparison.verdict,
             message=comparison.message,
             hint=hint,
-            arguments=small(self.trial.case.arguments),
-            expected=small(self.trial.expected.value),
-            got=b"" if outcome.verdict else small(outcome.value),
             wrong=b"" if comparison.wrong is None else small(comparison.wrong),
             place=outcome.place,
             output=outcome.output,
         )
+        if isinstance(outcome.value, Observations):
+            return self._with_steps(shown, outcome.value)
+        return structs.replace(
+            shown,
+            arguments=small(self.trial.case.arguments),
+            expected=small(self.trial.expected.value),
+            got=b"" if outcome.verdict else small(outcome.value),
+        )
+
+    def _with_steps(self, shown: Shown, observations: Observations) -> Shown:
+        """A scenario is shown up to its failure, with the observation that failed if one did."""
+        label = FAILED
+        if not self.outcome.verdict:
+            label, _ = AsObserved().first_wrong(observations, self.trial.expected)
+        if label != FAILED:
+            expected, got = self.trial.expected.value[label], observations[label]
+            shown = structs.replace(shown, expected=small(expected), got=small(got))
+        try:
+            return structs.replace(shown, code=observations.steps_to(label, Style.EXACT))
+        except Unwritable:
+            return structs.replace(shown, sketch=observations.steps_to(label, Style.BRIEF))
 
     def fixed_reason(self, literals: frozenset[str]) -> Message | None:
         """The message, only if it is made of our words or the author's, and nothing returned."""
         message = self.comparison.message
         if self.outcome.verdict in (Verdict.LIMIT, Verdict.CRASHED, Verdict.FORBIDDEN):
             return message
+        if message and (script := self.trial.case.script):
+            literals |= script.literals
+            if message.text == SHOULD_RAISE.text:  # The exception is the author's choice.
+                return message
+            # A label may have been made from hidden values.
+            if not any(message.about.startswith(f"[{text!r}]") for text in literals):
+                message = structs.replace(message, about="")
         return message if message and not message.values and message.text in literals else None
 
 
@@ -101,7 +132,10 @@ def ask(
     session: Session, task: Task, case: Case, cpu: float = 0, relay: Relay | None = None
 ) -> Outcome:
     """The one way in which a build, a grading, an audit and a self-check get an answer."""
-    return kind_of(task).ask(session, task, case, cpu or session.limits.call_cpu, relay)
+    cpu = cpu or session.limits.call_cpu
+    if case.script:
+        return play(session, task, case.script, cpu, relay)
+    return kind_of(task).ask(session, task, case, cpu, relay)
 
 
 def attempt(session: Session, task: Task, trial: Trial, relay: Relay | None = None) -> Attempt:

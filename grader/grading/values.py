@@ -3,7 +3,7 @@
 import re
 
 from grader.grading import notes
-from grader.grading.trials import Attempt, ask, small
+from grader.grading.trials import Attempt, ask, attempt, small
 from grader.kinds import kind_of
 from grader.model import (
     Case,
@@ -62,6 +62,9 @@ def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskR
         comparison = Comparison(outcome.verdict, outcome.message)
     else:
         comparison = task.check.form(outcome.value)
+    examples = [attempt(session, task, trial) for trial in key.examples]
+    if not key.groups and comparison.passed:  # In a self-check, a public scenario may still fail.
+        comparison = next((made.comparison for made in examples if not made.passed), comparison)
     verdict, hint, failed = comparison.verdict, key.hints.get(mistake, ""), not comparison.passed
     remarks = notes.on_definition(session, task, verdict) if kind.named else []
     cause = session.cause(task.name) if failed else None
@@ -86,6 +89,7 @@ def grade_value(session: Session, task: Task, key: Key, personal: bool) -> TaskR
             )
             for group in key.groups
         ),
+        examples=tuple(made.shown() for made in examples),
         cause=cause,
         notes=(*remarks, *(Note(message=note) for note in comparison.notes)),
         code=session.excerpt(task.name),

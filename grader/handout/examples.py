@@ -1,12 +1,14 @@
 """An example as a statement shows it: the call, and a right answer, to eight digits."""
 
+import ast
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from grader.explain.bounds import clip
-from grader.model import Trial
+from grader.model import Script, Trial
 from grader.values.printer import Printer, Style, hanging
 from grader.values.walk import mapped
 
@@ -22,9 +24,24 @@ class Example:
 
 
 def example(name: str, trial: Trial) -> Example:
+    if script := trial.case.script:
+        observed = _text(mapped(_tidy, dict(trial.expected.value))) if trial.expected.value else ""
+        return Example(trial.case.label, _body(script), observed)
     arguments = [hanging(f"{key}=", _text(value)) for key, value in trial.case.arguments.items()]
     answer = _text(mapped(_tidy, trial.expected.value))
     return Example(trial.case.label, _bracketed(f"{name}(", arguments, ")"), answer)
+
+
+def _body(script: Script) -> str:
+    """A public scenario's code, with the student's names as they would write them."""
+    [node, *_] = (
+        node
+        for node in ast.walk(ast.parse(script.source))
+        if isinstance(node, ast.FunctionDef) and node.name == script.name
+    )
+    body = node.body[ast.get_docstring(node) is not None :]
+    code = "\n".join(map(ast.unparse, body))
+    return re.sub(rf"\b{node.args.args[0].arg}\.(?=\w)", "", code)
 
 
 def _text(value: Any) -> str:

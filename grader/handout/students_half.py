@@ -12,6 +12,7 @@ PACKAGES = frozenset(
         "kinds",
         "model",
         "program",
+        "scenarios",
         "selfcheck",
         "session",
         "spec",

@@ -39,8 +39,10 @@ class Function(Kind):
         if case not in _ENCODED:  # A whole class is sent the same bytes.
             values = list(case.arguments.values())
             _ENCODED[case] = wire.encode(values, _NO_LIMIT), pickles_in(values)
-        (arguments, _), forbid = _ENCODED[case], task.outline.forbid
-        return session.call(task.name, arguments, cpu=cpu, forbid=forbid, relay=relay)
+        (arguments, pickles), forbid = _ENCODED[case], task.outline.forbid
+        return session.call(
+            task.name, arguments, pickles=pickles, cpu=cpu, forbid=forbid, relay=relay
+        )
 
     def validate_mistake(self, task: TaskOutline, mistake: Callable[..., Any]) -> None:
         if not accepts(mistake, len(task.parameters)):

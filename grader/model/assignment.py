@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct
@@ -10,15 +9,6 @@ from msgspec import Struct
 from grader.model.verdicts import Check, Expected
 
 MIB = 1 << 20
-
-
-class Kind(StrEnum):
-    FUNCTION = "function"
-    VARIABLE = "variable"
-    TRUE_FALSE = "true-false"  # Answered as `name = {"a": True, ...}`; None is a blank.
-    CHOICE = "choice"  # Answered as `name = "b"`.
-    WRITTEN = "written"
-    PLOT = "plot"
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -43,7 +33,7 @@ class TaskOutline(Struct, frozen=True, kw_only=True):
     """The public face of a task, as plain data."""
 
     name: str
-    kind: Kind
+    kind: str  # The name of one of `grader.kinds`.
     points: float
     statement: str  # Markdown with maths.
     parameters: tuple[str, ...] = ()

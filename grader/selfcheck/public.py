@@ -12,6 +12,7 @@ from grader.model import Case, Expected, Key, Limits, Suite, Task, Trial
 from grader.selfcheck.forms import CloseWithForm, Form, told_form
 from grader.spec import load_spec
 from grader.values import wire
+from grader.values.types.parcels import pickles_in
 
 _LIMIT = 1 << 32
 
@@ -20,37 +21,50 @@ def pack(suite: Suite, spec: str) -> bytes:
     """Each field is named here, so nothing that a key gains later can slip into a handout."""
     limits = suite.assignment.limits
     examples = {
-        name: [
-            (t.case.label, t.case.arguments, t.expected.value, t.expected.noise, _cpu(t, limits))
-            for t in key.examples
-        ]
-        for name, key in suite.keys.items()
+        name: [_packed(t, limits) for t in key.examples] for name, key in suite.keys.items()
     }
+    played = [name for name, key in suite.keys.items() if key.by_scenarios]
     forms = {task.name: _form(task, suite) for task in suite.assignment.tasks}
-    return wire.encode((spec, examples, forms), _LIMIT)
+    return wire.encode((spec, examples, forms, played), _LIMIT)
 
 
 def unpack(id: str, packed: bytes, folder: Path) -> Suite:
     """`folder` holds the data files, which a spec may read."""
-    spec, examples, forms = wire.decode(packed, _LIMIT)
+    spec, examples, forms, played = wire.decode(packed, _LIMIT)
     with chdir(folder), _seeded(spec):
         assignment = load_spec(id, spec, f"assignments/{id}/spec.py")
     keys = {
-        name: Key(
-            examples=tuple(
-                Trial(Case(label, arguments), Expected(value, noise), cpu)
-                for label, arguments, value, noise, cpu in trials
-            )
+        task.name: Key(
+            examples=tuple(map(_unpacked, task.examples, examples[task.name])),
+            by_scenarios=task.name in played,
         )
-        for name, trials in examples.items()
+        for task in assignment.tasks
     }
     tasks = tuple(_with_form(task, forms[task.name]) for task in assignment.tasks)
     return Suite(replace(assignment, tasks=tasks), keys)
 
 
+def _packed(trial: Trial, limits: Limits) -> tuple[Any, ...]:
+    case, expected = trial.case, trial.expected
+    plain = sorted(case.script.plain) if case.script else []
+    return case.arguments, plain, expected.value, expected.noise, _cpu(trial, limits)
+
+
+def _unpacked(case: Case, packed: tuple[Any, ...]) -> Trial:
+    """Data is the build's, bit for bit. Code is this spec's, since a pickle suits one Python."""
+    arguments, plain, value, noise, cpu = packed
+    if case.script:
+        case = case.with_script(plain=frozenset(plain))
+    elif not pickles_in(case.arguments):
+        case = Case(case.label, arguments)
+    return Trial(case, Expected(value, noise), cpu)
+
+
 def _form(task: Task, suite: Suite) -> Form | None:
     trials = [trial for group in suite.keys[task.name].groups for trial in group.trials]
-    if kind_of(task).takes_input or not isinstance(task.check, Close) or len(trials) != 1:
+    if kind_of(task).takes_input or suite.keys[task.name].by_scenarios:
+        return None
+    if not isinstance(task.check, Close) or len(trials) != 1:
         return None
     return told_form(trials[0].expected.value, task.outline.statement, suite.assignment.setup)
 

@@ -34,9 +34,10 @@ class Outcome:
 class Relay:
     """Answers a call's own calls to these functions, in place of the student's versions."""
 
-    functions: dict[str, tuple[str, ...]]  # With their parameters.
-    answer: Callable[[str, Sequence[Any]], Outcome]
+    functions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # With their parameters.
+    answer: Callable[[str, Sequence[Any]], Outcome] = lambda name, _: Outcome(Verdict.MISSING)
     used: set[str] = field(default_factory=set)
+    callback: Callable[[bytes], bytes] | None = None  # Answers its calls to a scenario's functions.
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Session(ABC):
         name: str,
         arguments: Sequence[Any] | bytes,
         *,
+        pickles: dict[str, bytes] | None = None,
         cpu: float | None = None,
         forbid: Sequence[str] = (),
         relay: Relay | None = None,
@@ -102,7 +104,8 @@ class Session(ABC):
         if not isinstance(arguments, bytes):
             arguments = wire.encode(list(arguments), sys.maxsize)
         cpu = cpu or self.limits.call_cpu
-        request = Call(name, arguments, cpu, tuple(forbid), relay.functions if relay else {})
+        relayed = relay.functions if relay else {}
+        request = Call(name, arguments, cpu, tuple(forbid), relayed, pickles or {})
         return self.outcome(self._ask(request, relay), cpu, forbid)
 
     def read(self, name: str) -> Outcome:

@@ -22,7 +22,8 @@ class LiveSession(Session):
     def __init__(self, namespace: dict[str, Any], limits: Limits, figures: Sequence[Any]) -> None:
         super().__init__(limits)
         self.claimed_id = variant.claims[-1] if variant.claims else ""
-        self._answers = Answers(Code(namespace), limits.value)
+        self._answers = Answers(Code(namespace), limits.value, self._call_back)
+        self._relay: Relay | None = None
         self._figures = list(figures)
 
     def _describe(self, request: Describe) -> Description:
@@ -35,7 +36,15 @@ class LiveSession(Session):
     def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply:
         if request == Read(None):
             return self._answers.reply(self._figures)
-        return self.ask(request)
+        states = random.getstate(), np.random.get_state()
+        try:
+            return self.ask(request)
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
+
+    def _call_back(self, name: str, arguments: bytes) -> bytes | None:
+        return self._relay.callback(arguments) if self._relay and self._relay.callback else None
 
     def ask(
         self, request: Packet, *, cpu: float | None = None, relay: Relay | None = None
@@ -43,12 +52,8 @@ class LiveSession(Session):
         """Answer in place, with no time limit: the student can interrupt."""
         if hasattr(request, "cpu"):
             request = replace(request, cpu=0)
-        states, output = (random.getstate(), np.random.get_state()), io.StringIO()
-        try:
-            with redirect_stdout(output), redirect_stderr(output):
-                reply = HANDLERS[type(request)](self._answers, request)
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
+        self._relay, output = relay, io.StringIO()
+        with redirect_stdout(output), redirect_stderr(output):
+            reply = HANDLERS[type(request)](self._answers, request)
         assert isinstance(reply, Reply)
         return replace(reply, output=output.getvalue())

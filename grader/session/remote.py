@@ -197,6 +197,8 @@ class RemoteSession(Session):
             match event := watch.receive(self.limits.value + SLACK):
                 case protocol.Relay() if relay and event.name in relay.functions:
                     watch.send(protocol.Relayed(self._relayed(relay, event)))
+                case protocol.Relay(name="") if relay and relay.callback:
+                    watch.send(protocol.Relayed(relay.callback(event.arguments)))
                 case protocol.Relay():
                     raise Stopped
                 case protocol.Compiling(begins=True):

@@ -13,7 +13,6 @@ from grader.kinds.settings import amount, prose
 from grader.model import (
     Assignment,
     AssignmentError,
-    Kind,
     Limits,
     Outline,
     Task,
@@ -95,7 +94,7 @@ def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str)
     defined = mark.kind.define(mark, Site(name, marked.value, spec.text, spec.tree, setup))
     outline = TaskOutline(
         name=name,
-        kind=Kind(mark.kind.name),
+        kind=mark.kind.name,
         points=amount(mark.points, "`points`", zero=True),
         statement=defined.statement,
         parameters=defined.parameters,

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from grader import checks, spec
@@ -22,6 +23,7 @@ from grader.model import (
     Trial,
 )
 from grader.model.time_limit import TimeLimit
+from grader.scenarios.observations import Observations
 from grader.session.runner import Runner
 from grader.spec.surroundings import seeded, workplace
 from grader.suite import syntax
@@ -50,6 +52,7 @@ class Bench:
     def trial(self, task: Task, case: Case, where: str, like: Expected | None = None) -> Trial:
         """All that judges one case. `like` is the same answer on other data, if it was measured."""
         trial = self.measure(task, case, where, like)
+        case = trial.case
         mistakes, raises = {}, {}
         for mistake, answer in self.exposed(task, case, trial.expected):
             if isinstance(answer, np.linalg.LinAlgError):
@@ -69,6 +72,8 @@ class Bench:
     def measure(self, task: Task, case: Case, where: str, like: Expected | None = None) -> Trial:
         """The right answer and its tolerance. Refuses a case on which right methods disagree."""
         outcome, check = self.reference.answer(task, case, where), check_for(task, case)
+        if case.script:
+            case = case.with_script(plain=outcome.value.trail.plain_sites())
         others = [
             (method, method.answer(task, case, where).value)
             for method in self.accepted
@@ -110,14 +115,16 @@ class Bench:
         return checks.calibrate(
             check_for(task, case),
             want,
-            case.arguments or (lambda: self._data_behind(task)),
+            case.arguments or (lambda: self._data_behind(task, want)),
             rounded=self.reference.answers(task, case, ROUNDED),
             coarse=self.reference.answers(task, case, COARSELY_ROUNDED),
             accepted=[(got, method.answers(task, case, ROUNDED)) for method, got in others or ()],
         )
 
-    def _data_behind(self, task: Task) -> list[Any]:
-        """The reference's variables that an answer with no arguments was computed from."""
+    def _data_behind(self, task: Task, want: Any) -> list[Any]:
+        """What an answer with no arguments was computed from: a scenario's inputs, or variables."""
+        if isinstance(want, Observations) and kind_of(task).takes_input:
+            return want.trail.inputs()
         names = syntax.behind(syntax.parse(self.sources.solution), task.name)
         return [self.reference.session.read(name).value for name in sorted(names)]
 
@@ -138,6 +145,8 @@ class Bench:
     def mistaken(self, mistake: Mistake, task: Task, case: Case) -> Any:
         """The mistake's answer, or the exception that says why it has none."""
         file = self.sources.hidden.name
+        if case.script:
+            return self._played_with(mistake, task, case)
         culprit = f"{file}: task {task.name}: the mistake {mistake.name}"
         with TimeLimit(culprit, file, self.assignment.limits.call_cpu):
             try:
@@ -146,6 +155,19 @@ class Bench:
             except (Exception, SystemExit) as error:
                 return error
         return FloatingPointError("it returns NaN") if has_nan(answer) else answer
+
+    def _played_with(self, mistake: Mistake, task: Task, case: Case) -> Any:
+        """Play a scenario on the reference, with the mistake in the answer's place."""
+        wrong = mistake.function
+        if not kind_of(task).takes_input:
+            inputs = kind_of(task).mistake_inputs(wrong, case, self.variable)
+            with TimeLimit(f"the mistake {mistake.name}", self.sources.hidden.name):
+                try:
+                    wrong = wrong(*inputs)
+                except Exception as error:
+                    return error
+        outcome = self.reference.ask(task, case.with_script(mistake=cloudpickle.dumps(wrong)))
+        return RuntimeError(outcome.message) if outcome.verdict else outcome.value
 
     def variable(self, name: str) -> Any:
         outcome = self.reference.session.read(name)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from grader.model import Assignment, Course, Key, Limits, Suite
+from grader.kinds import kind_of
+from grader.model import Assignment, Course, Key, Limits, Suite, Task, Trial
 from grader.session.runner import Runner
 from grader.suite import cache, opened, refusals
-from grader.suite.bench import is_personal, open_bench
-from grader.suite.keys import make_keys, single_group
+from grader.suite.bench import open_bench
+from grader.suite.keys import make_keys
 from grader.suite.software import software_for
 from grader.suite.sources import Sources, load_spec, read_sources
 from grader.suite.task_digests import data_digest, digest_of, task_digests
@@ -91,13 +92,25 @@ def _make(
 def personalise(built: Build, student_id: str, runner: Runner) -> Suite:
     """The suite with one student's expected values. Digests stay those of the build."""
     suite = built.suite
-    tasks = [task for task in suite.assignment.tasks if is_personal(suite.assignment, task)]
-    if not tasks:
+    if not suite.assignment.personal:
         return suite
     with open_bench(built.sources, suite.assignment, runner, student_id) as bench:
-        own = {}
-        for task in tasks:
+
+        def own(task: Task, trials: tuple[Trial, ...]) -> tuple[Trial, ...]:
+            # A scenario may read any of the student's data, whatever its task's kind.
+            return tuple(
+                bench.trial(task, trial.case, f"task {task.name}", like=trial.expected)
+                if kind_of(task).personal or (trial.case.script and trial.expected.value)
+                else trial
+                for trial in trials
+            )
+
+        keys = {}
+        for task in suite.assignment.tasks:
             key = suite.keys[task.name]
-            group = single_group(bench, task, like=key.groups[0].trials[0].expected)
-            own[task.name] = replace(key, groups=(group,))
-    return replace(suite, keys={**suite.keys, **own})
+            groups = tuple(
+                replace(group, trials=own(task, group.trials), practice=own(task, group.practice))
+                for group in key.groups
+            )
+            keys[task.name] = replace(key, groups=groups)
+    return replace(suite, keys=keys)

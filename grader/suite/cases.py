@@ -44,7 +44,7 @@ def draw(task: Task, generator: Generator, file: str, seed: str, stream: str) ->
 
 
 def identity(cases: Iterable[Case]) -> int:
-    return hashed([case.arguments for case in cases])
+    return hashed([case.script.seed if case.script else case.arguments for case in cases])
 
 
 class Secrets:

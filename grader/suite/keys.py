@@ -1,12 +1,14 @@
 """Make each task's answer key."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
+from grader.checks import close
 from grader.kinds import kind_of
 from grader.model import AssignmentError, Case, Expected, Generator, Group, Key, Task, Trial
 from grader.spec.surroundings import seeded
 from grader.suite import cases
-from grader.suite.bench import Bench, load_hidden
+from grader.suite.bench import Bench, is_personal, load_hidden
 
 
 def make_keys(bench: Bench) -> dict[str, Key]:
@@ -21,6 +23,8 @@ def make_keys(bench: Bench) -> dict[str, Key]:
 
 def locate(task: Task, group: str, number: int, case: Case) -> str:
     """Where a case is, for a message."""
+    if case.script:
+        return f"task {task.name}, scenario {case.script.name}"
     if not kind_of(task).takes_input:
         return f"task {task.name}"
     label = f" ({case.label})" if case.label else ""
@@ -34,9 +38,9 @@ def located(task: Task, key: Key) -> Iterator[tuple[str, Trial]]:
             yield locate(task, group, number, trial.case), trial
 
 
-def single_group(bench: Bench, task: Task, like: Expected | None = None) -> Group:
+def single_group(bench: Bench, task: Task) -> Group:
     """The one group of a variable, a question or a plot."""
-    trial = bench.trial(task, Case("", {}), f"task {task.name}", like)
+    trial = bench.trial(task, Case("", {}), f"task {task.name}")
     return Group("answer", "", task.outline.points, (trial,))
 
 
@@ -44,16 +48,32 @@ def _key(bench: Bench, task: Task, twins: list[Generator]) -> Key:
     hints = {mistake.name: mistake.hint for mistake in bench.mistakes if mistake.task == task.name}
     if kind_of(task).by_hand:
         return Key()
-    if not kind_of(task).takes_input:
-        return Key(groups=(single_group(bench, task),), hints=hints)
     examples = _trials(bench, task, "", task.examples)
-    key = Key("", examples, tuple(_groups(bench, task, twins)), hints)
-    if not key.examples and not key.groups:
+    groups = tuple(_groups(bench, task, twins))
+    if not kind_of(task).takes_input:
+        return _key_of_value(bench, task, Key("", examples, groups, hints))
+    if not examples and not groups:
+        advice = f'Write a @hidden("{task.name}") generator, or give the task examples.'
         raise AssignmentError(
             f"{bench.sources.hidden.name}: task {task.name} has no case. "
-            f'Write a @hidden("{task.name}") generator, or give the task examples.'
+            + (advice if kind_of(task).has_cases else f'Write a @scenario("{task.name}").')
         )
-    return key
+    return Key("", examples, groups, hints)
+
+
+def _key_of_value(bench: Bench, task: Task, key: Key) -> Key:
+    """Hidden scenarios grade a value alone. Without them it is compared as a whole."""
+    where = f"{bench.sources.spec.name}: task {task.name}"
+    if is_personal(bench.assignment, task) and any(t.expected.value for t in key.examples):
+        raise AssignmentError(
+            f"{where}: a public scenario cannot `observe` it, as each student's answer differs. "
+            "Use `assert`."
+        )
+    if not key.groups:
+        return replace(key, groups=(single_group(bench, task),))
+    if task.check != close():
+        raise AssignmentError(f"{where}: its scenarios grade it, so give its `check` to `observe`.")
+    return replace(key, by_scenarios=True)
 
 
 def _trials(bench: Bench, task: Task, group: str, drawn: Sequence[Case]) -> tuple[Trial, ...]:
@@ -70,7 +90,8 @@ def _groups(bench: Bench, task: Task, twins: list[Generator]) -> Iterator[Group]
     secrets = cases.Secrets([case for drawn in graded.values() for case in drawn], task.examples)
     weight = sum(generator.weight for generator in generators)
     for twin in (twin for twin in twins if twin.task == task.name):
-        offered = cases.candidates(task, twin, file, seed, secrets)
+        scenario = graded[twin.name][0].script
+        offered = [] if scenario else cases.candidates(task, twin, file, seed, secrets)
         again = cases.draw(task, twin, file, seed, "graded")
         if cases.identity(again) != cases.identity(graded[twin.name]):
             raise AssignmentError(
@@ -82,8 +103,25 @@ def _groups(bench: Bench, task: Task, twins: list[Generator]) -> Iterator[Group]
             twin.description,
             task.outline.points * twin.weight / weight,
             _trials(bench, task, twin.name, again),
-            _practice(bench, task, twin.name, offered),
+            _replayed(bench, task, twin, again[0])
+            if scenario
+            else _practice(bench, task, twin.name, offered),
         )
+
+
+def _replayed(bench: Bench, task: Task, scenario: Generator, graded: Case) -> tuple[Trial, ...]:
+    """A scenario on other values from `rng`, if that shows none of the graded run's own."""
+    if not kind_of(task).takes_input:  # What it observes of a variable is the answer.
+        return ()
+    where = f"task {task.name}, scenario {scenario.name}"
+    [case] = cases.draw(task, scenario, bench.sources.hidden.name, bench.sources.seed, "practice")
+    secret, shown = (
+        Case("", {"steps": bench.reference.answer(task, played, where).value.trail.inputs()})
+        for played in (graded, case)
+    )
+    if cases.Secrets([secret]).shown_by(shown):
+        return ()
+    return (bench.trial(task, case, f"{where}, on practice values"),)
 
 
 def _practice(bench: Bench, task: Task, group: str, offered: list[Case]) -> tuple[Trial, ...]:

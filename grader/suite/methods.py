@@ -23,6 +23,7 @@ from grader.model import (
     Task,
     Verdict,
 )
+from grader.scenarios.observations import FAILED, Observations
 from grader.session.base import Outcome
 from grader.session.remote import RemoteSession
 from grader.session.runner import Runner
@@ -112,6 +113,8 @@ class Running:
     def fault(self, task: Task, outcome: Outcome) -> str | None:
         at = self.method.at(outcome.place)
         match outcome.verdict:
+            case None if isinstance(outcome.value, Observations) and outcome.value.failure:
+                return f"it fails at {outcome.value[FAILED]}: {outcome.value.failure}"
             case None if foreign := foreign_in(outcome.value):
                 return f"the answer holds a {foreign.type_name}, but only data can be compared."
             case None if not kind_of(task).drawn and has_nan(outcome.value):

@@ -44,10 +44,10 @@ def require_same_names(sources: Sources, assignment: Assignment) -> None:
     module = syntax.parse(sources.solution)
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     for task in assignment.tasks:
-        if kind_of(task).takes_input and task.name in functions:
+        if kind_of(task).has_cases and task.name in functions:
             found = functions[task.name].args
             names = tuple(argument.arg for argument in (*found.posonlyargs, *found.args))
-            if names != task.outline.parameters or found.vararg or None in found.kw_defaults:
+            if names != task.outline.parameters:
                 raise AssignmentError(
                     f"{file}: task {task.name}: the signatures differ. The spec has "
                     f"`{task.name}({', '.join(task.outline.parameters)})`, "
@@ -181,9 +181,11 @@ def require_blank_zero(file: str, suite: Suite, runner: Runner) -> None:
     starter = "\n\n".join([assignment.setup, *(task.starter for task in assignment.tasks)])
     for task in scored(suite, Program.module(starter, "starter.py"), runner, file).tasks:
         if task.points > 0:
+            passed = [group.name for group in task.groups if group.verdict is Verdict.PASSED]
             raise AssignmentError(
                 f"{file}: task {task.name}: the blank starter scores {task.points:g} of "
-                f"{task.max:g}. Take the answer out of SETUP, or ask for more."
+                f"{task.max:g}{', in ' if passed else ''}{', '.join(passed)}. "
+                "Take the answer out of SETUP or the stub, or ask for more."
             )
 
 

@@ -1,5 +1,6 @@
 """Find a submission's answers by name: call its functions and read its variables."""
 
+import builtins
 import difflib
 import dis
 import inspect
@@ -14,11 +15,13 @@ from typing import Any
 import numpy as np
 
 from grader.values import wire
+from grader.values.types.parcels import opened
 from grader.worker import rounding
 from grader.worker.faults import Code
 from grader.worker.forbid import Forbidden
 from grader.worker.protocol import Call, Description, Fault, Reply, Variation, clip
 from grader.worker.reach import Reach, codes, operands
+from grader.worker.steps import Operate
 from grader.worker.timer import cpu_timer
 
 _SMALL = 1 << 16
@@ -57,22 +60,29 @@ class Answers:
         relay: Callable[[str, bytes], bytes | None] = lambda name, arguments: None,
     ) -> None:
         self._student = student
-        self._namespace = student.namespace
-        self._value_limit = value_limit
-        self._relay = relay
+        self.namespace = student.namespace
+        self.value_limit = value_limit
+        self.relay = relay
         self._reaches: dict[str, Reach] = {}
+
+    def find(self, name: str) -> Any:
+        """What `name` means to the submission. Raises NameError."""
+        for scope in (self.namespace, vars(builtins)):
+            if name in scope:
+                return scope[name]
+        raise NameError(name)
 
     def reach(self, name: str) -> Reach:
         if name not in self._reaches:
-            self._reaches[name] = Reach(self._namespace.get(name), self._student)
+            self._reaches[name] = Reach(self.namespace.get(name), self._student)
         return self._reaches[name]
 
     def describe(self, name: str) -> Description:
-        if name not in self._namespace:
-            names = {other.lower(): other for other in self._namespace if other[:1] != "_"}
+        if name not in self.namespace:
+            names = {other.lower(): other for other in self.namespace if other[:1] != "_"}
             near = difflib.get_close_matches(name.lower(), names, 1, 0.75)
             return Description(False, near=clip(names[near[0]]) if near else "")
-        function = self._namespace[name]
+        function = self.namespace[name]
         if isinstance(function, FunctionType):
             function = inspect.unwrap(function)
         if not isinstance(function, FunctionType):
@@ -91,33 +101,46 @@ class Answers:
         unused = tuple(parameter for parameter in parameters if parameter not in used)
         # A scalar is more likely a constant, unless it is standing in for a parameter.
         reads = sorted(other for other in data if unused or not np.isscalar(scope[other]))
-        blank, own = _is_stub(function), self._student.owns(scope)
+        blank, own = is_stub(function), self._student.owns(scope)
         return Description(True, parameters, tuple(reads), unused, blank=blank, own=own)
 
     def read(self, name: str) -> Reply:
-        if name not in self._namespace:
+        if name not in self.namespace:
             return Reply("missing")
-        if self._namespace[name] is Ellipsis:
+        if self.namespace[name] is Ellipsis:
             return Reply("blank")
-        return self.reply(self._namespace[name])
+        return self.reply(self.namespace[name])
 
     def reply(self, value: Any, **fields: Any) -> Reply:
         try:
-            return Reply("value", wire.encode(value, self._value_limit), **fields)
+            return Reply("value", wire.encode(value, self.value_limit), **fields)
         except wire.TooLarge:
             return Reply("fault", fault=Fault(limit="value"), **fields)
         except Exception:
             return Reply("value", wire.encode(wire.Foreign(type(value).__name__)), **fields)
 
     def call(self, request: Call) -> Reply:
-        if request.name not in self._namespace:
+        if request.name not in self.namespace:
             return Reply("missing")
-        function = self._namespace[request.name]
-        if function is Ellipsis or _is_stub(function):
+        function = self.namespace[request.name]
+        if function is Ellipsis or is_stub(function):
             return Reply("blank")
         arguments = wire.decode(request.arguments, sys.maxsize)
-        forbidden = Forbidden(request.forbid, self._student) if request.forbid else None
         seed()
+        value, reply = self.run(request, function, opened(arguments, request.pickles), {})
+        if reply.kind != "value":
+            return reply
+        changed = False
+        if len(request.arguments) < _SMALL:
+            with suppress(Exception):
+                changed = wire.encode(arguments) != request.arguments
+        return self.reply(value, cpu=reply.cpu, changed_arguments=changed)
+
+    def run(
+        self, request: Call | Operate, function: Any, args: Any, options: dict[str, Any]
+    ) -> tuple[Any, Reply]:
+        """Call under the request's rules. Gives the value or exception, and a reply without it."""
+        forbidden = Forbidden(request.forbid, self._student) if request.forbid else None
         fault, started = None, time.process_time()
         try:
             with ExitStack() as stack:
@@ -129,36 +152,30 @@ class Answers:
                     if not request.relayed:
                         forbidden.scan(self.reach(request.name))
                     stack.enter_context(forbidden)
-                value = function(*arguments)
+                value = function(*args, **options)
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not request.cpu:  # In a live notebook.
                 raise
-            fault = self._student.fault(error)
+            value, fault = error, self._student.fault(error)
         cpu = time.process_time() - started
         if forbidden and forbidden.found:
             index, spot = forbidden.found
-            return Reply("forbidden", fault=Fault(spot=spot), forbidden=index, cpu=cpu)
-        if fault:
-            return Reply("fault", fault=fault, cpu=cpu)
-        changed = False
-        if len(request.arguments) < _SMALL:
-            with suppress(Exception):
-                changed = wire.encode(arguments) != request.arguments
-        return self.reply(value, cpu=cpu, changed_arguments=changed)
+            return None, Reply("forbidden", fault=Fault(spot=spot), forbidden=index, cpu=cpu)
+        return value, Reply("fault" if fault else "value", fault=fault, cpu=cpu)
 
     @contextmanager
     def _relaying(self, name: str, parameters: tuple[str, ...]) -> Iterator[None]:
         """Put the reference's answers in place of the student's function, wherever it is bound."""
-        original = self._namespace.get(name)
+        original = self.namespace.get(name)
 
         def stand_in(*args: Any, **options: Any) -> Any:
             args = _positional(original, parameters, args, options)
-            answer = self._relay(name, wire.encode(args, self._value_limit))
+            answer = self.relay(name, wire.encode(args, self.value_limit))
             if answer is None:
                 raise ValueError(f"{name} has no answer for these arguments")
-            return wire.decode(answer, self._value_limit)
+            return wire.decode(answer, self.value_limit)
 
-        scopes = [self._namespace, getattr(original, "__globals__", {})]
+        scopes = [self.namespace, getattr(original, "__globals__", {})]
         bindings = [
             (scope, alias)
             for scope in scopes
@@ -166,12 +183,12 @@ class Answers:
             for alias, value in scope.items()
             if value is original
         ]
-        for scope, alias in [*bindings, (self._namespace, name)]:
+        for scope, alias in [*bindings, (self.namespace, name)]:
             scope[alias] = stand_in
         try:
             yield
         finally:
-            self._namespace.pop(name, None)
+            self.namespace.pop(name, None)
             for scope, alias in bindings:
                 scope[alias] = original
 
@@ -190,7 +207,7 @@ def _positional(
     return (*bound.args, *bound.kwargs.values())
 
 
-def _is_stub(function: Any) -> bool:
+def is_stub(function: Any) -> bool:
     if not isinstance(function, FunctionType):
         return False
     code = function.__code__

@@ -85,6 +85,7 @@ class Call(Packet, frozen=True):
     cpu: float
     forbid: tuple[str, ...] = ()
     relayed: dict[str, tuple[str, ...]] = {}  # Calls that go to the judge, with their parameters.
+    pickles: dict[str, bytes] = {}  # Of the parcels among the arguments.
     thorough: bool = False  # The worker is costly to replace, so look at all that may have changed.
 
 

@@ -28,6 +28,7 @@ from grader.worker.protocol import (
     Run,
 )
 from grader.worker.requests import HANDLERS
+from grader.worker.steps import Operate
 
 _WORTH_A_NOTE = 4 << 20  # Where a change is harmless, larger arrays are not compared.
 _MOST_OUTPUT = 4096  # Characters kept of what one request prints.
@@ -53,7 +54,7 @@ class _Worker:
 
     def _serve(self) -> Run:
         """Take requests until the top level is to go on, which it never does after a question."""
-        answers = Answers(self.loader.code, self._request.value, self._relay)
+        answers = self._answers = Answers(self.loader.code, self._request.value, self._relay)
         while not isinstance(request := self._channel.receive(), Run):
             if isinstance(request, Park):
                 park(self._channel, self._folder, detached=request.detached)
@@ -68,7 +69,8 @@ class _Worker:
 
     def _relay(self, name: str, arguments: bytes) -> bytes | None:
         self._channel.send(Relay(name, arguments))
-        answer = self._channel.receive()
+        while isinstance(answer := self._channel.receive(), Operate):  # From inside a callback.
+            self._channel.send(self._answer(self._answers, answer))
         return answer.value if isinstance(answer, Relayed) else None
 
     def _answer(self, answers: Answers, request: Packet) -> Reply | Description:

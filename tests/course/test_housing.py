@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from grader.grading import grade
-from grader.model import Kind, Program, Verdict
+from grader.model import Program, Verdict
 from grader.suite import load_assignment, personalise
 
 ONE, OTHER = "20250001", "20250002"
@@ -54,7 +54,7 @@ def typed_in(suite):
     """A submission that holds a student's right numbers, and no way to compute them."""
     lines = ["import pandas as pd"]
     for task in suite.assignment.outline.tasks:
-        if task.kind is Kind.VARIABLE:
+        if task.kind == "variable":
             value = suite.keys[task.name].groups[0].trials[0].expected.value
             if hasattr(value, "to_dict"):
                 lines.append(f"{task.name} = pd.DataFrame({value.to_dict()})")
@@ -66,7 +66,7 @@ def typed_in(suite):
 def test_each_student_passes_with_their_own_answers_and_fails_with_the_others(suite_of, runner):
     suites = {student: suite_of(student) for student in (ONE, OTHER)}
     outline = suites[ONE].assignment.outline
-    variables = [task.name for task in outline.tasks if task.kind is Kind.VARIABLE]
+    variables = [task.name for task in outline.tasks if task.kind == "variable"]
     for student, suite in suites.items():
         for author in suites:
             program = typed_in(suites[author])

@@ -8,7 +8,7 @@ from support import REPOSITORY
 
 from grader import spec
 from grader.grading import grade, judge
-from grader.model import Kind, Program
+from grader.model import Program
 
 
 def submitted(id, assignment):
@@ -21,7 +21,7 @@ def submitted(id, assignment):
     reference = (REPOSITORY / "solutions" / id / "solution.py").read_text(encoding="utf-8")
     kinds = {task.name: task.kind for task in assignment.outline.tasks}
     for mistake in spec.load_hidden(assignment, source, "hidden.py")[1]:
-        if kinds[mistake.task] is Kind.FUNCTION:
+        if kinds[mistake.task] == "function":
             yield mistake, f"{ast.unparse(module)}\n{mistake.task} = {mistake.name}"
         else:
             code = mistake.function.__code__

@@ -8,7 +8,6 @@ from grader.gradebook import settle
 from grader.i18n import Language
 from grader.model import (
     GroupResult,
-    Kind,
     Lateness,
     Outline,
     Result,
@@ -23,10 +22,10 @@ from grader.pages.feedback import Pages
 from grader.values import wire
 
 PROJECT = TaskOutline(
-    name="project", kind=Kind.FUNCTION, points=2, statement=r"Return $\hat y = X\hat w$."
+    name="project", kind="function", points=2, statement=r"Return $\hat y = X\hat w$."
 )
-WHY = TaskOutline(name="why", kind=Kind.WRITTEN, points=1, statement="Explain.")
-HEIGHT = TaskOutline(name="height", kind=Kind.VARIABLE, points=1, statement="How tall?")
+WHY = TaskOutline(name="why", kind="written", points=1, statement="Explain.")
+HEIGHT = TaskOutline(name="height", kind="variable", points=1, statement="How tall?")
 STUDENT = Student(key="sample", name="Sample Student")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from grader.checks import calibrate
-from grader.model import AssignmentError, Kind
+from grader.model import AssignmentError
 from grader.spec import case, load_hidden, load_spec, ordered
 
 IMPORTS = (
@@ -70,7 +70,7 @@ def test_a_spec_becomes_an_outline_and_starters(assignment):
     first, second, height, *_ = outline.tasks
     assert (first.statement, height.statement) == ("Find $\\beta$.\n\nMore.", "How\ntall?")
     assert second.forbid == ("numpy.linalg.pinv", "scipy.linalg.null_space", "sklearn", "scipy")
-    assert second.uses == ("first",) and height.kind is Kind.VARIABLE
+    assert second.uses == ("first",) and height.kind == "variable"
     assert list(assignment.tasks[0].examples[0].arguments) == ["X", "y"]
     assert assignment.personal and assignment.setup.startswith("from grader import student_seed\ns")
     assert assignment.limits.call_cpu == 5 and "It must be positive." in assignment.literals
