@@ -1,7 +1,7 @@
 """The rule that turns the spread of an answer's rounded runs into each entry's tolerance."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -43,11 +43,7 @@ class Data:
 
     @cached_property
     def _arrays(self) -> list[Array]:
-        values = self.values() if callable(self.values) else self.values
-        found = (
-            numbers(leaf) for leaf in leaves(values) if type(leaf) is not int
-        )  # A count, a seed.
-        return [array for array in found if array is not None]
+        return list(_arrays_in(self.values() if callable(self.values) else self.values))
 
     @cached_property
     def sizes(self) -> list[float]:
@@ -86,6 +82,18 @@ class Data:
         return scales
 
 
+def _arrays_in(value: Any) -> Iterator[Array]:
+    if isinstance(value, dict):
+        value = tuple(value.values())
+    if isinstance(value, list) and (array := numbers(value)) is not None:
+        yield array
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from _arrays_in(part)
+    elif type(value) is not int:  # That is a count or a seed, and no term of a sum.
+        yield from (array for leaf in leaves(value) if (array := numbers(leaf)) is not None)
+
+
 @dataclass(frozen=True)
 class Allowance:
     """What one array may be off by."""
@@ -109,12 +117,12 @@ def spread_of(want: Array, runs: Sequence[Array], data: Data) -> Array:
 def _steady_spread(centre: Array, runs: Sequence[Array], data: Data) -> Array:
     size = largest(centre)
     moves = sorted((_moves(run, centre) for run in runs), key=lambda move: move.max(initial=0))
-    if size < _UNSEEN * data.ceiling:  # Two runs may leave the same round-off by chance.
-        moves = [move for move in moves if move.any()]
+    # A lesser move is harmless, or is round-off that two runs happened to be spared.
+    least_jump = max(RTOL * size, _UNSEEN * data.ceiling)
     spread = np.zeros(centre.shape)
     for count, move in enumerate(moves):
         usual = max(spread.max(initial=0), EPS * size)
-        if count >= 2 and move.max(initial=0) > max(_JUMP * usual, RTOL * size):
+        if count >= 2 and move.max(initial=0) > max(_JUMP * usual, least_jump):
             break
         spread = np.maximum(spread, move)
     return spread
@@ -128,6 +136,8 @@ def _moves(run: Array, centre: Array) -> Array:
 def is_settled(want: Array, runs: Sequence[Array], data: Data) -> bool:
     """Whether further runs could not matter, even if they spread a thousand times as far."""
     scales = data.scales(want)
+    if (scales < _UNSEEN * data.ceiling).any():  # It may be a zero that these runs left alone.
+        return False
     return all((1e3 * SAFETY * _moves(run, want) <= RTOL * scales).all() for run in runs)
 
 

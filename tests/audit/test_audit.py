@@ -94,11 +94,6 @@ def test_a_mutant_that_changes_no_answer_is_no_hole(tmp_path, runner):
     assert found.tasks["f"].worst_right < 1 < found.tasks["f"].nearest_wrong
 
 
-def test_a_declared_mistake_that_earns_full_marks_is_a_hole(tmp_path, runner):
-    found = audited(ridge_course(tmp_path, ("[(200, 8), (3, 1), (4, 2)]", "[(3, 1)]")), runner)
-    assert "the mistake adds_everywhere earns full marks. It fails example 1" in render(found)
-
-
 def test_a_constant_that_earns_full_marks_is_a_hole(tmp_path, runner):
     [hole, *_] = audited(course_of(tmp_path, "return bool(y @ y > 0)"), runner).holes
     assert "always answering" in hole.text

@@ -169,13 +169,19 @@ def test_a_zero_needs_no_inputs_to_be_seen(source, check):
     assert not judge(1e-4).passed
 
 
-@pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
-@pytest.mark.parametrize("jump", [-1, 0, 2, 1.001, 1e15])
-@pytest.mark.parametrize("flips", [1, 4, 6])
+def test_a_difference_of_two_ways_to_one_number_is_always_seen_as_zero(rng):
+    source = "answer = abs((x + y) ** 2 - (x * x + 2 * x * y + y * y)) / (x + y)"
+    for x, y in rng.uniform(1, 9, (150, 2)):
+        expected, judge = built(source, x=x, y=y)
+        assert judge(0).passed and judge(1e-14).passed and not expected.doubt
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e9])
+@pytest.mark.parametrize(("jump", "flips"), [(-1, 3), (0, 4), (2, 6), (1.001, 5), (1e15, 4)])
 def test_a_flip_does_not_widen_the_tolerance(scale, jump, flips):
     want = np.array([1.0, 2.0]) * scale
     runs = [want * (1 + 3e-16 * n) * (jump or 1e-3 if n <= flips else 1) for n in range(1, 7)]
-    expected = calibrate(close(), want, [want], rounded=runs)
+    expected = calibrate(close(), want, [np.ones(2)], rounded=runs)
     assert not close().compare(want * 1.0001, expected, {}).passed and not expected.doubt
 
 

@@ -4,7 +4,7 @@ from ridge import SOLUTION, ridge_course
 from support import make_course
 
 from grader.grading import grade, judge
-from grader.model import Case, Program
+from grader.model import AssignmentError, Case, Program
 from grader.suite import ensure, load_assignment, personalise
 from grader.suite.cases import Secrets
 
@@ -171,11 +171,11 @@ def test_an_accepted_method_widens_the_tolerance_by_its_own_round_off(tmp_path, 
     assert normal_equations_pass()
 
 
-def test_a_case_drowned_in_round_off_is_warned_of(tmp_path, runner):
+def test_a_case_drowned_in_round_off_is_refused(tmp_path, runner):
     course = least_squares(tmp_path, 1e16)
     (course.secret("fit") / "seed.txt").write_text("fixed")
-    warnings = ensure(course, "fit", runner).warnings
-    assert any(warning.startswith("task fit, group hard, case") for warning in warnings)
+    with pytest.raises(AssignmentError, match="group hard, case .*right methods would disagree"):
+        ensure(course, "fit", runner)
 
 
 SETUP = """

@@ -27,7 +27,7 @@ class Errors:
     So equal numbers stay equal, and so do negatives and doubles: ties, symmetry and copied
     columns all survive. `scale` multiplies every error.
 
-        Errors(seed=1).rounded(0.1)  # 0.10000000000000003
+        Errors(seed=1).rounded(0.1)  # 0.1, but for its last digit or two
     """
 
     def __init__(self, seed: int, scale: float = 1) -> None:
@@ -42,7 +42,8 @@ class Errors:
             digits = int(abs(math.frexp(value)[0]) * 2**53)
             if not digits % (1 << _ZERO_BITS):
                 return value
-            share = digits * self._salt % _WORD / 2**63 - 1
+            share = digits * self._salt % _WORD / _WORD - 0.5
+            share += math.copysign(0.5, share)
             return value + value * (share * STEP * _EPS * self.scale)
         return value if type(value) is int else each_array(value, self._entrywise)
 
@@ -96,8 +97,9 @@ class Errors:
         return self._moved(array, np.where(is_exact(array), 0, array) * self._shares(array) * STEP)
 
     def _shares(self, array: Any) -> Any:
-        """A number from -1 to 1 for each entry, decided by its digits."""
-        return (_digits(np.abs(array)) * np.uint64(self._salt)) / 2**63 - 1
+        """For each entry, ±0.5 to ±1, as its digits decide. Less might not move it at all."""
+        shares = (_digits(np.abs(array)) * np.uint64(self._salt)) / 2.0**64 - 0.5
+        return shares + np.copysign(0.5, shares)
 
     def _unrelated(self, array: Any) -> Any:
         """Independent errors, each a half to the whole of the largest entry near it.

@@ -6,8 +6,9 @@ import itertools
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -97,6 +98,15 @@ class Steps:
         writes = isinstance(function, np.ufunc) and len(args) > function.nin
         if writes or any(name.startswith(_IN_PLACE) for name in options):
             return function(*args, **options)
+        args = tuple(list(arg) if _is_lazy(arg) else arg for arg in args)
+        # A moved input may be outside the routine's domain, as 1 + eps is for `acos`.
+        with suppress(ValueError, TypeError):
+            return self._moved_call(errors, rounds, function, args, options)
+        return function(*args, **options)
+
+    def _moved_call(
+        self, errors: Errors, rounds: Rounds, function: Any, args: Any, options: dict[str, Any]
+    ) -> Any:
         if _holds_numbers(owner := owner_of(function)):  # `x.sum()` is `sum(x)`.
             function, args = getattr(type(owner), function.__name__), (owner, *args)
         match rounds:
@@ -117,14 +127,13 @@ class Steps:
 
     def _sum(self, function: Any, /, *args: Any, **options: Any) -> Any:
         assert self.errors
-        args = tuple(list(arg) if isinstance(arg, Iterator) else arg for arg in args)
         total = function(*args, **options)
-        if not _holds_floats(total):
+        if not _holds_floats(total) or not np.size(total):
             return total
         if not any(_holds_numbers(arg) or isinstance(arg, list | tuple) for arg in args):
             return self.errors.rounded(total)  # The terms are out of sight, as in a `groupby`.
-        sizes = [each_array(arg, np.abs) if _is_nested(arg) else _size(arg) for arg in args]
-        count = np.size(args[0]) if _holds_numbers(args[0]) else len(args[0])
+        sizes = [_size(arg) for arg in args]
+        count = len(args[0]) if isinstance(args[0], list | tuple) else np.size(args[0])
         try:
             with np.errstate(all="ignore"):
                 terms = function(*sizes, **options)
@@ -169,6 +178,11 @@ def restart() -> None:
         steps.restart()
 
 
+def _is_lazy(value: Any) -> bool:
+    """Numbers that can be read only once."""
+    return isinstance(value, GeneratorType | map | filter)
+
+
 def _holds_numbers(value: Any) -> bool:
     """An array or a table."""
     return isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
@@ -182,12 +196,13 @@ def _holds_floats(value: Any) -> bool:
     return getattr(value.dtype, "kind", "") in ("f", "c")
 
 
-def _is_nested(value: Any) -> bool:
-    return isinstance(value, list | tuple) and not all(isinstance(part, int) for part in value)
-
-
 def _size(value: Any) -> Any:
+    """An argument of a sum, with every term made positive. Whole numbers alone name axes."""
+    if isinstance(value, list):
+        return [abs(part) if isinstance(part, int) else _size(part) for part in value]
+    if isinstance(value, tuple):
+        return tuple(map(_size, value))
     with suppress(TypeError):  # A table that holds text too.
-        if hasattr(value, "shape"):
+        if isinstance(value, float | complex) or hasattr(value, "shape"):
             return abs(value)
     return value
