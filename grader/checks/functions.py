@@ -5,7 +5,9 @@ import inspect
 import traceback
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from grader.checks import tables
 from grader.checks.arrays import fitted, wrong_shape
 from grader.checks.parts import keyed, split
 from grader.model import AssignmentError, Comparison, Message, Verdict
+from grader.model.folders import inside
 from grader.model.time_limit import TimeLimit
 from grader.values.base import Arguments, Array, type_for
 from grader.values.mismatch import absent, defect_in, not_finite, wrong_type
@@ -42,6 +45,8 @@ class Function:
     function: Callable[..., Any]
     required: tuple[str, ...]
     optional_names: tuple[str, ...] | None  # None: it takes `**arguments`.
+    # Where its file was loaded, which is beside the assignment's data. It is called there too.
+    folder: Path = field(default_factory=Path.cwd, compare=False)
 
     @classmethod
     def of(cls, function: Callable[..., Any]) -> "Function":
@@ -66,7 +71,9 @@ class Function:
 
     def ask(self, got: "Conformed", want: Any, arguments: Arguments) -> Any:
         """What it returns; or False if the answer, and not a bug, made it raise."""
-        with TimeLimit(f"the check `{self.name}`", self._file):
+        # A build's scratch folder may be gone by now.
+        there = inside(self.folder) if self.folder.is_dir() else nullcontext()
+        with there, TimeLimit(f"the check `{self.name}`", self._file):
             return self._ask(got, want, arguments)
 
     @property

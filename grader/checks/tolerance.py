@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,8 @@ class Data:
 def _arrays_in(value: Any) -> Iterator[Array]:
     if isinstance(value, dict):
         value = tuple(value.values())
-    if isinstance(value, list) and (array := numbers(value)) is not None:
+    plain = isinstance(value, list) and all(isinstance(part, list | Number) for part in value)
+    if plain and (array := numbers(value)) is not None:
         yield array
     elif isinstance(value, list | tuple):
         for part in value:

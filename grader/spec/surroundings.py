@@ -2,24 +2,15 @@
 
 import random
 import tempfile
-import threading
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from grader.model.folders import TURN, inside
 from grader.model.time_limit import authors_line
-
-# The working folder and the random state belong to the process, not to a thread.
-_TURN = threading.RLock()
-
-
-@contextmanager
-def inside(folder: Path) -> Iterator[None]:
-    with _TURN, chdir(folder):
-        yield
 
 
 @contextmanager
@@ -37,7 +28,7 @@ def workplace(data: Mapping[str, bytes]) -> Iterator[None]:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Make code that calls `random` or `np.random` directly repeat."""
-    with _TURN:
+    with TURN:
         python, numpy = random.getstate(), np.random.get_state()
         random.seed(seed)
         np.random.seed(seed % 2**32)

@@ -6,9 +6,10 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from grader.model import Assignment, AssignmentError, Course, GraderError
+from grader.model.folders import inside
 from grader.model.time_limit import TimeLimit
 from grader.spec import spec_file
-from grader.spec.surroundings import inside, seeded
+from grader.spec.surroundings import seeded
 from grader.suite.seed import read_seed
 
 

@@ -1,9 +1,8 @@
 import pytest
-from ridge import ridge_course
 from support import make_course
 
 from grader import suite
-from grader.audit import audit, render
+from grader.audit import audit
 from grader.cli import main
 
 SPEC = '''

@@ -215,6 +215,11 @@ def test_a_fit_is_doubted_only_where_round_off_decides_it(degree):
     assert not built(FIT, close(rtol=0.1), degree=degree)[0].doubt
 
 
+def test_an_inverse_with_mixed_units_is_not_doubted_for_them():
+    source = FIT + "answer = X @ np.linalg.inv(X.T @ X) @ X.T @ np.sin(x)"
+    assert not built(source, degree=7)[0].doubt
+
+
 @pytest.mark.parametrize("A", [np.ones((3, 3)) + np.eye(3), np.diag([2, 2, 5])])
 def test_eigenvectors_of_a_repeated_eigenvalue_are_doubted_but_not_their_span(A):
     source = "answer = np.linalg.eigh(A)[1][:, :2]"

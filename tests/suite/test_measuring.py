@@ -13,7 +13,7 @@ NUMPY = "import numpy as np\n"
 FIT = """
 x = np.linspace(0.1, 6.3, 35)
 X = x[:, None] ** np.arange({degree} + 1)
-answer = np.linalg.solve(X.T @ X, X.T @ np.sin(x))
+answer = np.linalg.solve(X.T @ X, X.T @ np.abs(np.sin(3 * x)))
 """
 PLOT = "import matplotlib.pyplot as plt\nplt.plot(x, X @ answer)\n"
 EIGENVECTOR = "answer = np.linalg.eigh([[2, 1], [1, 3]])[1][:, 0]"
@@ -22,7 +22,7 @@ EIGENVECTOR = "answer = np.linalg.eigh([[2, 1], [1, 3]])[1][:, 0]"
 @pytest.fixture
 def build(tmp_path, runner):
     def built(solution, check="close()", spec="", task="answer = variable", hidden=""):
-        spec = f'{HEAD}{spec}\n{task}("Find it.", points=1, check={check})\n'
+        spec = f'{HEAD}{spec}\n{task}(statement="Find it.", points=1, check={check})\n'
         course = make_course(tmp_path, "one", spec=spec, solution=NUMPY + solution, hidden=hidden)
         return ensure(course, "one", runner)
 

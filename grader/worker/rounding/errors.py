@@ -78,7 +78,7 @@ class Errors:
         return self._moved(matrix, errors)
 
     def solved(self, value: Any) -> Any:
-        """A solver's result, each entry off by a share of the largest near it."""
+        """A solver's result, each entry off by a share of the largest."""
 
         def move(array: Any) -> Any:
             if array.dtype.kind == "f" and is_exact(array).all():  # A permutation, say.
@@ -102,14 +102,11 @@ class Errors:
         return shares + np.copysign(0.5, shares)
 
     def _unrelated(self, array: Any) -> Any:
-        """Independent errors, each a half to the whole of the largest entry near it.
-
-        In a matrix that is the lesser of its row's and its column's, which may have other units.
-        """
+        """Independent errors, each a half to the whole of the largest entry, units aside."""
         sizes = np.where(np.isfinite(array), np.abs(array), 0)
         largest = sizes.max(initial=0)
         if array.ndim == 2 and min(array.shape) > 1:
-            largest = np.minimum(sizes.max(axis=0), sizes.max(axis=1, keepdims=True))
+            largest = _units(sizes)
         rng = np.random.default_rng([self._salt, zlib.crc32(array.tobytes())])
         shares = rng.uniform(-0.5, 0.5, array.shape)
         return largest * (shares + np.copysign(0.5, shares))
@@ -157,6 +154,19 @@ def each_array(value: Any, move: Callable[[Any], Any], whole: bool = False) -> A
                 if _is_inexact(column := value.iloc[:, position]):
                     value.isetitem(position, each_array(column.to_numpy(), move))
     return value
+
+
+def _units(sizes: Any) -> Any:
+    """A unit for each row times one for each column, in which the largest of each is about 1.
+
+    Elimination errs alike in any units. This is Ruiz's scaling: each round takes the root of what
+    is left, so five bring a ratio of 1e16 down to 3.
+    """
+    units = np.ones(sizes.shape)
+    for _ in range(5):
+        scaled = np.divide(sizes, units, out=np.zeros(sizes.shape), where=units > 0)
+        units *= np.sqrt(scaled.max(axis=1, keepdims=True)) * np.sqrt(scaled.max(axis=0))
+    return units
 
 
 def _named(record: Any, parts: list[Any]) -> Any:

@@ -95,6 +95,8 @@ class _Expressions(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.op, ast.MatMult):
             return _step("product", node.left, node.right)
+        if isinstance(node.op, ast.Sub):
+            return _step("difference", node.left, node.right)
         return _step("rounded", node) if isinstance(node.op, _ARITHMETIC) else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:

@@ -64,6 +64,16 @@ class Steps:
         value[...] = self.rounded(value)
         return value
 
+    def difference(self, left: Any, right: Any) -> Any:
+        """`left - right`. If only round-off parts them, it has no digit, even if both were given."""
+        result = self.rounded(left - right)
+        if self.errors and _holds_floats(result):
+            with suppress(TypeError, ValueError), np.errstate(all="ignore"):
+                terms = abs(left) + abs(right)
+                if np.any(tied := (abs(result) < self._tie * terms) & (result != 0)):
+                    return self.errors.summed(result, terms * tied, 1)
+        return result
+
     def product(self, left: Any, right: Any) -> Any:
         """`left @ right`."""
         return self._sum(operator.matmul, left, right) if self.errors else left @ right
