@@ -64,25 +64,37 @@ def calibrate(
         coarse_runs = own.lined_up(islice(coarse, COARSE_RUNS)) if own.is_unsteady() else {}
 
         def settle(path: Path, samples: Samples) -> Array:
-            array, spread, data = samples.want, own.spreads[path], own.data_for(samples)
-            cancelled = (
-                path in coarse_runs
-                and not samples.is_share
-                and tolerance.has_cancelled(array, spread, coarse_runs[path].runs, data)
+            allowed, doubt = _settled(
+                samples,
+                own.spreads[path],
+                coarse_runs[path].runs if path in coarse_runs else (),
+                [spreads[path] for spreads in others if path in spreads],
+                own.data_for(samples),
             )
-            found = tolerance.allowance(array, spread, data, cancelled)
-            allowed = found.allowed if samples.runs else tolerance.unmeasured(array)
-            # Another method's round-off counts too, but chaos in it would excuse any error.
-            most = tolerance.DOUBTFUL * (data.ceiling if cancelled else largest(data.scales(array)))
-            for wider in (SAFETY * spreads[path] for spreads in others if path in spreads):
-                allowed = np.maximum(allowed, np.minimum(wider, most))
-            if samples.zeros_only:
-                return np.where(found.zeros, allowed, 0)
-            doubts.append(found.doubt)
-            return np.asarray(allowed)
+            doubts.append(doubt)
+            return allowed
 
         noise = _replaced(own.tree, settle)
     return Expected(want, noise, max(doubts))
+
+
+def _settled(
+    samples: Samples, spread: Array, coarse: Sequence[Array], others: list[Array], data: Data
+) -> tuple[Array, float]:
+    """One array's tolerance, and its doubt. `others` are the accepted solutions' spreads."""
+    want = samples.want
+    if coarse and tolerance.is_never_rounded(want, [*samples.runs, *coarse]):
+        spread = np.zeros(want.shape)
+    cancelled = not samples.is_share and tolerance.has_cancelled(want, spread, coarse, data)
+    found = tolerance.allowance(want, spread, data, cancelled)
+    allowed = found.allowed if samples.runs else tolerance.unmeasured(want)
+    # Another method's round-off counts too, but chaos in it would excuse any error.
+    most = tolerance.DOUBTFUL * (data.ceiling if cancelled else largest(data.scales(want)))
+    for other in others:
+        allowed = np.maximum(allowed, np.minimum(SAFETY * other, most))
+    if samples.zeros_only:
+        return np.where(found.zeros, allowed, 0), 0
+    return np.asarray(allowed), found.doubt
 
 
 def carried(check: Check, expected: Expected, want: Any) -> Expected | None:
@@ -102,11 +114,12 @@ def carried(check: Check, expected: Expected, want: Any) -> Expected | None:
             allowed = allowed[key]
         if old.shape != new.shape or not (largest(old) and largest(new)):
             return None
-        growth, extra = largest(new) / largest(old), allowed - RTOL * old
+        share = 0 if samples.zeros_only else RTOL
+        growth, extra = largest(new) / largest(old), allowed - share * old
         usual = (extra >= 0) & (extra <= 2 * RTOL * largest(old))
         if not (usual & (new >= tolerance.DOUBTFUL * old) & (new >= old * growth / 1e3)).all():
             return None
-        scaled[path] = np.asarray(RTOL * new + extra * growth)
+        scaled[path] = np.asarray(share * new + extra * growth)
     return Expected(want, _replaced(tree, lambda path, _: scaled[path]))
 
 
@@ -175,8 +188,8 @@ def _replaced(tree: Any, change: Callable[[Path, Samples], Any], path: Path = ()
     return change(path, tree) if isinstance(tree, Samples) else tree
 
 
-def jitter(arguments: Arguments, seed: int) -> dict[str, Any] | None:
-    """`arguments` with every float off by a rounding error; None if they hold no float.
+def jitter(arguments: Arguments, seed: int, scale: float = 1) -> dict[str, Any] | None:
+    """`arguments` with every float off by `scale` rounding errors; None if they hold no float.
 
     This tries the round-off of code whose steps cannot be rounded: a student's, or a mistake.
     """
@@ -184,5 +197,5 @@ def jitter(arguments: Arguments, seed: int) -> dict[str, Any] | None:
 
     if not any(map(is_inexact, leaves(dict(arguments)))):
         return None
-    errors = Errors(seed)
+    errors = Errors(seed, scale)
     return dict(mapped(lambda leaf: errors.given(leaf) if is_inexact(leaf) else leaf, arguments))

@@ -14,7 +14,7 @@ from grader.checks.parts import compare_parts, noise_of_parts, together
 from grader.model import AssignmentError, Comparison, Expected, Verdict, msg
 from grader.values.base import Arguments, Array, type_for
 from grader.values.mismatch import PASSED, well_formed, wrong_type
-from grader.values.walk import entries, is_frame, is_table, numbers
+from grader.values.walk import entries, is_frame, is_table, length, numbers
 from grader.values.wire import Foreign
 
 
@@ -51,6 +51,9 @@ class Close:
             return self.noise(tuple(tables.columns(want)), readings, arguments)
         if (array := _numeric(want)) is not None:
             return noise_of(array, others, self.tolerance)
+        if isinstance(want, set) and numbers(members := _members(want)) is not None:
+            matched = (_matched(other, members) for other in others)
+            return self.noise(members, [items for items in matched if items], arguments)
         if _has_parts(want) and not _texts(want):
             return noise_of_parts(want, others, arguments, self._for_part)
         return None
@@ -77,7 +80,7 @@ class Close:
         if is_table(want):
             return self._table(got, expected, arguments)
         if isinstance(want, set):
-            return self._set(got, list(want), arguments)
+            return self._set(got, Expected(_members(want), expected.noise), arguments)
         if not _has_parts(want):
             return wrong_type(got, want)
         if (texts := _texts(want)) and texts == _texts(got):
@@ -102,15 +105,26 @@ class Close:
         ]
         return next((found for found in verdicts if found.passed), verdicts[0])
 
-    def _set(self, got: Any, want: list[Any], arguments: Arguments) -> Comparison:
-        items = list(got) if isinstance(got, set) else entries(got)
-        if items is None:
-            return wrong_type(got, set(want))
-        if len(items) == len(want):
-            items = [items[at] for at in matching(items, want)]
-            if self._compare(items, Expected(want), arguments).passed:
-                return PASSED
+    def _set(self, got: Any, members: Expected, arguments: Arguments) -> Comparison:
+        if not isinstance(got, set) and length(got) is None:
+            return wrong_type(got, set(members.value))
+        items = _matched(got, members.value)
+        if items is not None and self._compare(items, members, arguments).passed:
+            return PASSED
         return Comparison(Verdict.WRONG, msg("The set does not have the right members."))
+
+
+def _members(want: set[Any]) -> list[Any]:
+    """In an order that is the same in every process."""
+    return sorted(want, key=repr)
+
+
+def _matched(got: Any, members: list[Any]) -> list[Any] | None:
+    """The answer's items, each beside its member; None if they are not as many."""
+    items = list(got) if isinstance(got, set) else entries(got)
+    if items is None or len(items) != len(members):
+        return None
+    return [items[at] for at in matching(items, members)]
 
 
 def _numeric(want: Any) -> Array | None:

@@ -113,7 +113,7 @@ def spread_of(want: Array, runs: Sequence[Array], data: Data) -> Array:
     # The plain run may be the odd one out, as when it takes ten steps of 0.1 to fall short of 1.
     others = [_steady_spread(runs[at], [*runs[:at], *runs[at + 1 :]], data) for at in (0, 1)]
     among_runs = min(others, key=np.max)
-    return among_runs if 0 < _JUMP * among_runs.max() < around_want.max() else around_want
+    return among_runs if _JUMP * among_runs.max() < around_want.max() else around_want
 
 
 def _steady_spread(centre: Array, runs: Sequence[Array], data: Data) -> Array:
@@ -148,12 +148,23 @@ def is_unsteady(want: Array, spread: Array, data: Data) -> bool:
     return bool(SAFETY * spread.max(initial=0) > DOUBTFUL * largest(data.scales(want)))
 
 
+def is_never_rounded(want: Array, runs: Sequence[Array]) -> bool:
+    """Whether each run has the very digits of `want`, times a power of two.
+
+    Such runs differ only in how often a loop halved, as in a search for machine epsilon.
+    """
+    digits = np.frexp(np.abs(want))[0]
+    return all((np.frexp(np.abs(run))[0] == digits).all() for run in runs)
+
+
 def has_cancelled(want: Array, spread: Array, coarse: Sequence[Array], data: Data) -> bool:
     """Whether an unsteady answer is zero or nearly so, and not scrambled.
 
     Neither has a steady digit. But a zero grows with the errors, and is small beside the data.
     """
-    moved = max((_moves(run, want).max() for run in coarse), default=0)
+    if not coarse or not is_unsteady(want, spread, data):
+        return False
+    moved = max(_moves(run, want).max() for run in coarse)
     grows = moved > _DWARFED * max(largest(want), spread.max())
     return bool(grows and SAFETY * spread.max() < DOUBTFUL * data.ceiling)
 

@@ -69,6 +69,18 @@ def test_a_small_root_beside_a_large_one_is_checked(check, b):
     assert not judge([-b, (-b + root) / 2]).passed and not judge([-b, 1e-7]).passed
 
 
+def test_so_is_a_small_member_of_a_set():
+    _, judge = built(ROOTS + "\nanswer = set(answer.tolist())", b=1e10)
+    assert judge({-1e-10, -1e10}).passed and not judge({0.0, -1e10}).passed
+
+
+@pytest.mark.parametrize("test", ["1 + answer / 2 > 1", "(1 + answer / 2) - 1 != 0"])
+def test_machine_epsilon_is_not_taken_for_zero(test):
+    expected, judge = built(f"answer = 1.0\nwhile {test}:\n    answer /= 2")
+    assert judge(2.0**-52).passed and not expected.doubt
+    assert not judge(2.0**-53).passed and not judge(0).passed
+
+
 def test_small_values_of_special_functions_are_checked():
     x = np.array([1e-18, 1e-12, 1])
     _, judge = built("answer = np.expm1(x)", x=x)

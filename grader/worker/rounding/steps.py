@@ -22,7 +22,8 @@ NAME = "_gabarito_steps"  # The builtin under which a rewritten program finds it
 # more. A loop of a million turns is rounded in 800 of them, and runs near its own speed.
 _IN_A_ROW = 64
 # Numbers this many eps apart count as equal: more than the errors of `_IN_A_ROW` steps add up to.
-_TIE = 256
+# It is no power of two, on which a loop that halves would land.
+_TIE = 200
 _EPS = sys.float_info.epsilon
 # Options with which a routine writes into its arguments, which must then be the real ones.
 _IN_PLACE = ("out", "inplace", "overwrite", "copy")
@@ -65,7 +66,7 @@ class Steps:
         return value
 
     def difference(self, left: Any, right: Any) -> Any:
-        """`left - right`. If only round-off parts them, it has no digit, even if both were given."""
+        """`left - right`. It has no digit if only round-off parts them, even if both are given."""
         result = self.rounded(left - right)
         if self.errors and _holds_floats(result):
             with suppress(TypeError, ValueError), np.errstate(all="ignore"):
