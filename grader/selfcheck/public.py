@@ -6,6 +6,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from grader.checks.structure import Close
 from grader.kinds import kind_of
 from grader.model import Case, Expected, Key, Limits, Suite, Task, Trial
@@ -25,12 +27,14 @@ def pack(suite: Suite, spec: str) -> bytes:
     }
     played = [name for name, key in suite.keys.items() if key.by_scenarios]
     forms = {task.name: _form(task, suite) for task in suite.assignment.tasks}
-    return wire.encode((spec, examples, forms, played), _LIMIT)
+    # The build raises these where the reference is slow.
+    raised = {"statement_cpu": limits.statement_cpu, "submission_cpu": limits.submission_cpu}
+    return wire.encode((spec, examples, forms, played, raised), _LIMIT)
 
 
 def unpack(id: str, packed: bytes, folder: Path) -> Suite:
     """`folder` holds the data files, which a spec may read."""
-    spec, examples, forms, played = wire.decode(packed, _LIMIT)
+    spec, examples, forms, played, raised = wire.decode(packed, _LIMIT)
     with chdir(folder), _seeded(spec):
         assignment = load_spec(id, spec, f"assignments/{id}/spec.py")
     keys = {
@@ -41,7 +45,8 @@ def unpack(id: str, packed: bytes, folder: Path) -> Suite:
         for task in assignment.tasks
     }
     tasks = tuple(_with_form(task, forms[task.name]) for task in assignment.tasks)
-    return Suite(replace(assignment, tasks=tasks), keys)
+    limits = structs.replace(assignment.limits, **raised)
+    return Suite(replace(assignment, tasks=tasks, limits=limits), keys)
 
 
 def _packed(trial: Trial, limits: Limits) -> tuple[Any, ...]:
