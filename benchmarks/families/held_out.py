@@ -117,7 +117,9 @@ FAMILIES = [
         "held out: Kepler's equation",
         orbit,
         kepler,
-        lambda M, e: mpmath.findroot(lambda E: E - e * mpmath.sin(E) - M, kepler(float(M), float(e))),
+        lambda M, e: mpmath.findroot(
+            lambda E: E - e * mpmath.sin(E) - M, kepler(float(M), float(e))
+        ),
         {
             "Brent": lambda M, e: optimize.brentq(lambda E: E - e * np.sin(E) - M, 0, 4),
             "bisection": lambda M, e: bisection(M, e, 1e-10),
@@ -139,7 +141,9 @@ FAMILIES = [
         {
             "linear system": balanced,
             "powers": lambda P: walked(P, 500),
-            "null space": lambda P: (v := sl.null_space(P.T - np.eye(len(P)), 1e-9)[:, 0]) / v.sum(),
+            "null space": lambda P: (
+                (v := sl.null_space(P.T - np.eye(len(P)), 1e-9)[:, 0]) / v.sum()
+            ),
         },
         {
             "not transposed": lambda P: stationary(P.T),
