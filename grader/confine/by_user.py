@@ -4,15 +4,18 @@ import os
 import resource
 import shlex
 import stat
+import time
 from contextlib import suppress
 
 from grader.confine.kernel import Unavailable, die_with_parent
 from grader.confine.mounts import hide
+from grader.session.processes import remove_folder
 
 # Each worker has a user of its own, numbered after its process. No distribution hands out the
 # first range. The second is for a container that was given only 65,536 users.
 _USERS = (range(1_900_000_000, 1_905_000_000), range(20_000, 60_000))
 _TASKS_PER_PROCESS = 8  # The kernel counts threads too.
+_OPEN_TO_ALL = ("/tmp", "/var/tmp", "/run/lock", "/dev/shm")
 
 
 class ByUser:
@@ -21,6 +24,7 @@ class ByUser:
     def __init__(self, readable: list[str], secrets: list[str]) -> None:
         self._readable, self._secrets = readable, secrets
         self._real: dict[str, os.stat_result] = {}
+        self._began = time.time() - 1  # Files' clocks tick coarsely.
 
     def enter(self, folder: str, processes: int) -> None:
         """Become, for good, a new user who owns the scratch `folder` and may run `processes`."""
@@ -49,6 +53,24 @@ class ByUser:
         with suppress(PermissionError):
             os.setuid(0)
             raise Unavailable("student code would be able to become root")
+
+    def sweep(self, folder: str) -> None:
+        """Remove what the user of `folder` has left in shared folders, once its processes are gone.
+
+        Even a file's name could tell a later submission of a hidden input.
+        """
+        with suppress(FileNotFoundError):
+            if (user := os.stat(folder).st_uid) != 0:
+                for shared in filter(os.path.isdir, _OPEN_TO_ALL):
+                    _remove_own(shared, user, self._began)
+
+
+def _remove_own(shared: str, user: int, since: float) -> None:
+    for entry in os.scandir(shared):
+        with suppress(OSError):
+            found = entry.stat(follow_symlinks=False)
+            if found.st_uid == user and found.st_ctime >= since:
+                (remove_folder if stat.S_ISDIR(found.st_mode) else os.unlink)(entry.path)
 
 
 def _give_away(folder: str) -> int:

@@ -64,6 +64,11 @@ class Confinement:
         if _works(os.listdir, "/proc"):
             raise Unavailable("student code would be able to list other processes")
 
+    def tidy(self, folder: str) -> None:
+        """For the keeper to call when the worker of `folder` has ended."""
+        if isinstance(self._files, ByUser):
+            self._files.sweep(folder)
+
     def _filter_calls(self) -> int | None:
         # Only one listener may exist in a chain of filters, and WSL2 or a container may hold it.
         for flag, code in self._filters.items():
@@ -77,9 +82,9 @@ class Confinement:
     def _prove(self, folder: str, asks_keeper: bool) -> None:
         """Trust nothing that was not tried."""
         self._files.prove()
-        for library in (os.__file__, msgspec.__file__, __file__):
-            if not _works(_open, library):
-                raise Unavailable(f"student code would be unable to read {library}")
+        for needed in (os.__file__, msgspec.__file__, __file__, folder):
+            if not _works(_open, needed):
+                raise Unavailable(f"student code would be unable to read {needed}")
         keeper = os.getppid()
         attempts: dict[str, Callable[[], object]] = {
             "open a socket": lambda: socket.socket().close(),

@@ -46,6 +46,8 @@ def keep(judge: socket.socket, confinement: Confinement | None) -> None:
             _run(judge, order, descriptors[0], confinement)
         finally:
             end_descendants()
+            if confinement:
+                confinement.tidy(order["folder"])
             remove_folder(order["folder"])
         judge.send(b"{}")
 

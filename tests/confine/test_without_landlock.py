@@ -1,5 +1,6 @@
 """Root confines code as another user, and anyone else is refused."""
 
+import glob
 import os
 import shutil
 import subprocess
@@ -89,6 +90,28 @@ def test_where_root_may_not_mount_open_folders_are_refused_until_closed(course, 
     subprocess.run(advice.split(), check=True)
     done = run(course, "grade", "lab", "../class", under=container)
     assert (done.returncode, totals(course)) == (0, ["8", "8"]), done.stderr
+
+
+@needs_mounts
+def test_where_root_may_not_mount_nothing_is_left_in_shared_folders(course, tmp_path):
+    container = [*with_a_public_python(tmp_path / "python"), *NO_MOUNTS]
+    course.root.parent.chmod(0o700)
+    with tempfile.NamedTemporaryFile(dir="/tmp") as bystander:
+        note = f"{bystander.name}-note"
+        litter = f"import os\nos.makedirs('{note}/in')\nos.symlink('/tmp', '{note}-link')\nmass = 4"
+        hand_in(course.root, {"litter.py": module(mass=litter)})
+        done = run(course, "grade", "lab", "litter.py", under=container)
+        assert (done.returncode, totals(course)) == (0, ["8"]), done.stderr
+        assert glob.glob(f"{bystander.name}*") == [bystander.name]
+
+
+@needs_mounts
+def test_a_scratch_folder_that_cannot_be_reached_is_refused(course, tmp_path, monkeypatch):
+    container = [*with_a_public_python(tmp_path / "python"), *NO_MOUNTS]
+    course.root.parent.chmod(0o700)
+    monkeypatch.setenv("TMPDIR", str(course.root.parent))
+    done = run(course, "grade", "lab", "../class", under=container)
+    assert done.returncode == 2 and f"unable to read {course.root.parent}" in done.stderr
 
 
 @needs_mounts
