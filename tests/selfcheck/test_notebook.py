@@ -5,10 +5,8 @@ import time
 
 import nbformat
 import pytest
-from handouts import CENTRE, MEAN, WRONG_MEAN, answer, unpacked
-from jupyter_client.manager import start_new_kernel
+from handouts import CENTRE, MEAN, WRONG_MEAN, answer
 from nbclient import NotebookClient
-from support import notebook
 
 SETUP = "from grader import check\nimport numpy as np"
 
@@ -19,55 +17,6 @@ def execute(path, *before):
     document.cells[:0] = map(nbformat.v4.new_code_cell, before)
     NotebookClient(document, timeout=300, resources={"metadata": {"path": path.parent}}).execute()
     return {cell.source: cell.outputs for cell in document.cells if cell.source.startswith("check")}
-
-
-class Jupyter:
-    """Sends cells as JupyterLab does, with their ids."""
-
-    def __init__(self, client, folder):
-        self.client, self.folder = client, folder
-
-    def save(self, *cells):
-        (self.folder / "mine.ipynb").write_text(notebook(*cells))
-
-    def run(self, code, **metadata):
-        content = {"code": code, "silent": False, "store_history": True}
-        request = self.client.session.msg("execute_request", content, metadata=metadata)
-        self.client.shell_channel.send(request)
-        said = []
-        while True:
-            reply = self.client.get_iopub_msg(timeout=300)
-            content = reply["content"]
-            if reply["parent_header"].get("msg_id") != request["msg_id"]:
-                continue
-            assert reply["msg_type"] != "error", "\n".join(content["traceback"])
-            if content.get("execution_state") == "idle":
-                return "".join(said)
-            said.append(content.get("text") or content.get("data", {}).get("text/plain", ""))
-
-
-@pytest.fixture(scope="module")
-def kernel(tmp_path_factory, means_zip):
-    folder = unpacked(means_zip(), tmp_path_factory.mktemp("kernel"))
-    (folder / "means.ipynb").unlink()
-    manager, client = start_new_kernel(startup_timeout=300, cwd=folder)
-    yield Jupyter(client, folder)
-    client.stop_channels()
-    manager.shutdown_kernel(now=True)
-
-
-@pytest.fixture
-def lab(kernel):
-    """The kernel, with no variables, history or saved notebook."""
-    (kernel.folder / "mine.ipynb").unlink(missing_ok=True)
-    kernel.run(
-        "import sys\n"
-        "if module := sys.modules.get('grader.selfcheck.kernel'):\n"
-        "    module._watching.cache_clear()\n"
-        "get_ipython().reset()"
-    )
-    kernel.run(f"{SETUP}\nfrom grader.selfcheck import Kernel\nKernel.running();")
-    return kernel
 
 
 def test_a_student_fails_fixes_and_passes(folder):
