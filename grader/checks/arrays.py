@@ -67,6 +67,13 @@ def fitted(
         if min(array.ndim, want.ndim) <= 1 and array.squeeze().shape == want.squeeze().shape:
             note = EXTRA_AXIS if array.ndim > want.ndim else MISSING_AXIS
             return array.reshape(want.shape), (note,)
+    if want.dtype.kind == "b" and not want.ndim:
+        text = msg(
+            "`True` or `False` was expected, but the answer has shape {got}. `np.all(...)` or"
+            " `np.allclose(...)` gives one answer for a whole array.",
+            got=array.shape,
+        )
+        return Comparison(Verdict.SHAPE, text)
     return wrong_shape(got, array.shape, want.shape)
 
 

@@ -125,6 +125,7 @@ def test_an_axis_of_length_one_passes_with_a_note_unless_strict(got, want):
         (M + np.eye(2), M, "some-entries", "diagonal"),
         ({"a": 1}, {"a": 1, "b": 2}, "labels", "'b'"),
         ({"a": 1, "c": 2}, {"a": 1}, "labels", "'c'"),
+        (V > 0, True, "shape", "`True` or `False` was expected"),
         (TABLE.T, TABLE, "transposed", "transposed"),
         (TABLE.rename(columns={"n": "count"}), TABLE, "labels", "'count'"),
         (TABLE.reset_index(drop=True), TABLE, "labels", "rows"),

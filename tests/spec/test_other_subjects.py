@@ -195,7 +195,7 @@ def ranking(sales):
     totals = sales.pivot_table("price", "shop", aggfunc="sum")
     return totals.sort_values("price")[::-1]
 """,
-    "slip": ("len(part.dropna())", "len(part)", 1, "<code>[&#39;count&#39;]</code>"),
+    "slip": ("len(part.dropna())", "len(part)", 1, "In <code>count</code>: "),
 }
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "authoring.md").read_text(encoding="utf-8")
