@@ -16,6 +16,7 @@ from grader.classroom.enrolling import enrol, last_roster, note_arrivals
 from grader.classroom.handed_in import keep_files
 from grader.classroom.job import not_graded, run_job
 from grader.classroom.lanes import cores, run_in_lanes
+from grader.classroom.language import handout_language
 from grader.classroom.notes import gone_back, on_libraries
 from grader.classroom.plan import Done, Order
 from grader.classroom.publish import publish, remove_pages, suspect_zeros
@@ -83,6 +84,7 @@ def grade_class(
         before = book.grades(id) if known and request.dry_run else []
         lang = request.lang or intake.read_settings(course).lang
         lang = lang or (book.description(id).lang if known else None)
+        lang = lang or handout_language(course, id)
         if known:
             note_arrivals(book, id, found)
         built = ensure(course, id, runner, force=request.regrade)

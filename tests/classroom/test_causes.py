@@ -36,3 +36,7 @@ def test_a_plots_line_that_raised_is_its_cause(pages):
 def test_a_classmates_id_is_the_cause_of_each_personal_task(pages, task):
     assert "STUDENT_ID" in section(pages["103"], task)
     assert "STUDENT_ID" not in section(pages["103"], "mean")
+
+
+def test_feedback_is_in_the_handouts_language(pages):
+    assert '<html lang="pt-BR">' in pages["101"]
