@@ -132,7 +132,7 @@ class Gradebook:
         keys = {old: [student.key for student in students] for old, students in owners.items()}
         with self._transaction(write=True, precious=True) as sql:
             known, latest = self.students(id), self.latest(id)
-            own = latest.keys() - owners.keys()
+            own = self.latest(id, finished=True).keys() - owners.keys()
             sql.executemany(_UNENROL, [(id, old) for old in owners])
             for old, students in owners.items():
                 self.enrol(id, [(s, None if s.key in own else known[old][1]) for s in students])

@@ -127,6 +127,14 @@ def test_a_teammate_found_by_a_later_roster_is_pending_and_not_missing(book):
     assert [grade.status for grade in book.grades("lines")] == ["graded", "pending"]
 
 
+def test_a_pending_student_takes_over_the_lateness_of_their_old_key(book):
+    book.enrol("lines", [(Student(key="file"), Lateness(penalty=0.5)), (ANA, None)])
+    book.save("lines", "file", "f", result())
+    book.set_pending("lines", {"ana": True})
+    book.rekey("lines", {"file": [ANA]})
+    assert book.students("lines") == {"ana": (ANA, Lateness(penalty=0.5))}
+
+
 def test_an_assignment_that_was_never_graded_is_named(book):
     with pytest.raises(GraderError, match=r"'line'.*holds: lines.*grader grade"):
         book.grades("line")
