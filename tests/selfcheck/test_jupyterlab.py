@@ -1,7 +1,7 @@
 """A student at work in real JupyterLab, in Chromium, with two handouts in one folder."""
 
-import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -20,6 +20,7 @@ from grader import case, task
 def mean(x, y):
     "The mean of two numbers."
 """
+LISTENING = re.compile(r"(http://127.0.0.1:\d+/lab)(\?token=\w+)\n")
 PATIENCE = 180_000  # Milliseconds.
 NOTEBOOK = "jupyterapp.shell.currentWidget"
 
@@ -100,11 +101,10 @@ def address(folder, tmp_path_factory):
         )
     try:
         deadline = time.monotonic() + PATIENCE / 1000
-        while "is running at" not in (home / "log").read_text():
+        while not (said := LISTENING.search((home / "log").read_text())):
             assert server.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
             time.sleep(0.2)
-        [about] = (json.loads(path.read_text()) for path in home.glob("jpserver-*.json"))
-        yield f"{about['url']}lab/tree/means.ipynb?token={about['token']}"
+        yield f"{said[1]}/tree/means.ipynb{said[2]}"
     finally:
         server.terminate()
         server.wait()
