@@ -194,7 +194,8 @@ def _difference(rows: _Rows, count: int) -> Message | None:
 def _in_words(got: Array, want: Array) -> Message:
     """What stands out most in two samples of one number, which are known to differ."""
     values, counts = np.unique(want, return_counts=True)
-    if counts.min() > 10:  # A few values, each seen so often that none is likely to be missing.
+    # A few values, each seen so often that none is likely to be missing.
+    if len(values) <= 50 and counts.min() > 10:
         if not np.isclose(got[:, None], values).any(axis=1).all():
             return msg("Some draws take values that should never occur.")
         if not np.isclose(values[:, None], got).any(axis=1).all():

@@ -41,14 +41,20 @@ RIGHT = {
     "heavy tails": (lambda r: r.normal() / r.normal(), lambda r: r.standard_cauchy()),
     "round-off in discrete values": (lambda r: 0.1 * r.integers(9), lambda r: r.integers(9) / 10),
     "single precision": (lambda r: np.float32(r.integers(9) / 10), lambda r: r.integers(9) / 10),
-    "a sum of zero": (lambda r: centred(r.normal(size=4) + 50), lambda r: centred(r.normal(size=4))),
-    "a sum of one": (lambda r: np.diff([0, *np.sort(r.random(2)), 1]), lambda r: r.dirichlet([1] * 3)),
+    "a sum of zero": (
+        lambda r: centred(r.normal(size=4) + 50),
+        lambda r: centred(r.normal(size=4)),
+    ),
+    "a sum of one": (
+        lambda r: np.diff([0, *np.sort(r.random(2)), 1]),
+        lambda r: r.dirichlet([1] * 3),
+    ),
     "a permutation": (lambda r: np.argsort(r.random(5)).tolist(), lambda r: r.permutation(5)),
     "truth": (lambda r: r.random() < 0.3, lambda r: bool(r.binomial(1, 0.3))),
     "words": (lambda r: "HT"[r.integers(2)], lambda r: str(r.choice(["T", "H"]))),
     "any length": (until_heads, until_heads),
     "keys": (lambda r: {"b": 1, "a": r.random()}, lambda r: {"a": r.random(), "b": 1}),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", RIGHT)
@@ -72,11 +78,15 @@ def test_another_right_method_passes(name):
         (lambda r: np.random.default_rng(0).normal(), lambda r: r.normal(), "seed"),
         (lambda r: r.integers(5, size=5), lambda r: r.permutation(5), "together"),
         (lambda r: np.full(3, r.normal()), lambda r: r.normal(size=3), "together"),
-        (lambda r: r.normal(size=2), lambda r: r.multivariate_normal([0, 0], CORRELATED), "together"),
+        (
+            lambda r: r.normal(size=2),
+            lambda r: r.multivariate_normal([0, 0], CORRELATED),
+            "together",
+        ),
         (lambda r: r.normal(0, 1.05, 200), lambda r: r.normal(size=200), "."),
         (lambda r: until_heads(r) + until_heads(r), until_heads, "."),
     ],
-)  # fmt: skip
+)
 def test_a_wrong_method_fails_and_is_told_how(got, want, words):
     found = judged(got, want)
     assert found.verdict is Verdict.WRONG and words in found.message.text
