@@ -14,8 +14,10 @@ _HOMES = {
     "grader.kinds.plot": "plot",
     "grader.checks": (
         "close same_span up_to_sign up_to_scale any_order satisfies each same_points"
+        " same_distribution"
     ),
     "grader.model": "Limits msg",
+    "grader.model.drawing": "Drawing Shape",
     "grader.scenarios": "observe",
     "grader.selfcheck": "check",
     "grader.worker.variant": "student_seed",

@@ -12,7 +12,7 @@ marks, unless the task forbids it.
 
 import numpy as np
 
-from grader import case, same_span, task, true_false, variable
+from grader import Drawing, Shape, case, msg, same_span, task, true_false, variable
 
 SETUP = """
 import numpy as np
@@ -22,13 +22,65 @@ n, d = sp.symbols("n d", integer=True, positive=True)
 Xs, ys, ws = sp.MatrixSymbol("X", n, d), sp.MatrixSymbol("y", n, 1), sp.MatrixSymbol("w", d, 1)
 """
 
+# On a singular matrix, round-off decides whether a wrong method raises this or answers.
+ROUND_OFF_ERRORS = [np.linalg.LinAlgError]
+
 LINE = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
 TWINS = np.array([[1.0, 1.0], [2.0, 2.0], [2.0, 2.0]])
 FLOOR = np.array([[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]])
 Y = np.array([1.0, 2.0, 6.0])
 
 
-@task(points=1, examples=[case("in the plane", b=np.array([2.0, 1.0]), y=np.array([1.0, 3.2]))])
+def projection_picture(got, want, y, X=None, b=None):
+    """In two or three dimensions: y, the space, y's projection on it, and the student's point."""
+    length, residual = np.linalg.norm(y), y - want
+    shortest = min(np.linalg.norm(want), np.linalg.norm(residual))
+    # A thin triangle shows no angle, and a far point would shrink the rest to a dot.
+    if len(y) > 3 or shortest <= 0.03 * length or np.linalg.norm(got) > 12 * length:
+        return None
+    columns = b[:, None] if X is None else X
+    shadow = columns @ np.linalg.lstsq(columns, got, rcond=1e-10)[0]
+    along, up = want / np.linalg.norm(want), residual / np.linalg.norm(residual)
+    reach = np.array([0 * y, want, got]) @ along
+    space = np.outer([reach.min() - length / 4, reach.max() + length / 4], along)
+    view = np.eye(2)
+    if len(y) == 3:  # Face the right triangle, and let the third direction recede.
+        depth = np.cross(along, up)
+        view = np.array([along + 0.5 * depth, up + 0.35 * depth]).T
+        if np.linalg.matrix_rank(columns, rtol=1e-10) == 2:
+            side = (abs(got @ depth) + 0.35 * length) * depth
+            space = np.vstack([space - side, space[::-1] + side])
+    corner = want + min(shortest, 0.4 * length) / 4 * np.array([-along, up - along, up])
+
+    def shape(kind, points, *role, **options):
+        return Shape(kind, np.array(points) @ view, *role, **options)
+
+    caption = msg(
+        "`y`, its projection (●) on the span of `{space}`, and your answer (✕). Only the "
+        "projection leaves a residual at right angles to the span.",
+        space="b" if X is None else "X",
+    )
+    shapes = [
+        shape("region", space),
+        shape("line", [0 * y, y]),
+        shape("line", [0 * y, want], "right"),
+        shape("line", [y, want], "right", dashed=True),
+        shape("line", corner, "right"),
+        shape("line", [y, got, shadow], "yours", dashed=True),
+        shape("dot", [0 * y, y]),
+        shape("dot", [want], "right"),
+        shape("cross", [got], "yours"),
+        shape("label", [0 * y], text="0"),
+        shape("label", [y], text="y"),
+    ]
+    return Drawing(caption, shapes)
+
+
+@task(
+    points=1,
+    examples=[case("in the plane", b=np.array([2.0, 1.0]), y=np.array([1.0, 3.2]))],
+    picture=projection_picture,
+)
 def project_onto_line(b, y):
     """Return the orthogonal projection of $y$ on the line spanned by $b$, with shape `(n,)`.
 
@@ -133,6 +185,7 @@ def dependent_columns(X):
 @task(
     points=3,
     examples=[case("three points", X=LINE, y=Y), case("a duplicated column", X=TWINS, y=Y)],
+    picture=projection_picture,
 )
 def project(X, y):
     r"""Return $\hat y$, the orthogonal projection of $y$ on $\operatorname{col}(X)$.

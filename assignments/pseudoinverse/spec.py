@@ -21,6 +21,9 @@ days = np.array([1.0, 2.0, 3.0])
 heights = np.array([1.72, 2.73, 2.98])
 """
 
+# On a singular matrix, round-off decides whether a wrong method raises this or answers.
+ROUND_OFF_ERRORS = [np.linalg.LinAlgError]
+
 TALL = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
 RANK_ONE = np.array([[1.0, 2.0], [2.0, 4.0]])
 B = np.array([1.0, 2.0, 6.0])

@@ -1,6 +1,7 @@
 """Pure comparison and diagnosis of answers, with tolerances measured at build time."""
 
 from grader.checks.custom import as_check, each, is_explicit, needs, resembles, satisfies
+from grader.checks.distribution import draws_for, same_distribution
 from grader.checks.equivalent import any_order, up_to_scale, up_to_sign
 from grader.checks.noise import calibrate, carried, jitter
 from grader.checks.plots import same_points
@@ -13,11 +14,13 @@ __all__ = [
     "calibrate",
     "carried",
     "close",
+    "draws_for",
     "each",
     "is_explicit",
     "jitter",
     "needs",
     "resembles",
+    "same_distribution",
     "same_points",
     "same_span",
     "satisfies",

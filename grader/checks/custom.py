@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.distribution import same_distribution
 from grader.checks.equivalent import any_order, up_to_scale, up_to_sign
 from grader.checks.functions import Function, conformed, said
 from grader.checks.parts import compare_parts, keyed, noise_of_parts
@@ -18,7 +19,7 @@ from grader.values.mismatch import well_formed
 from grader.values.printer import listed, type_name
 from grader.values.walk import foreign_in
 
-_FACTORIES = (close, same_span, up_to_sign, up_to_scale, any_order, same_points)
+_FACTORIES = (close, same_span, up_to_sign, up_to_scale, any_order, same_points, same_distribution)
 
 
 def as_check(check: Any) -> Check:

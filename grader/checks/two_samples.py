@@ -8,6 +8,7 @@ each feature is one such test, and they share the allowed rate between them.
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,7 @@ def _log_tail(count: Array, side: Array, first: int, total: int) -> Array:
     """An upper bound on the log chance that `count` or more of `first` draws are among `side`."""
     logs = _log_factorials(total)
 
-    def ways(among: Array | int, chosen: Array | int) -> Array:
+    def ways(among: Any, chosen: Any) -> Array:
         return np.asarray(logs[among] - logs[chosen] - logs[among - chosen])
 
     exactly = ways(side, count) + ways(total - side, first - count) - ways(total, first)

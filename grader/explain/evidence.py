@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.explain.panels import ABSENT, Pair, describe, side_by_side
-from grader.explain.picture import Picture, picture
+from grader.explain.picture import Framed, framed
 from grader.kinds import kind_of
 from grader.model import Excerpt, Message, Place, Shown, TaskOutline, Verdict, msg
 from grader.values import wire
@@ -22,7 +22,7 @@ class Evidence:
     sketch: str  # A scenario's steps in brief, when there is no code.
     expected_title: Message
     pairs: list[Pair]
-    picture: Picture | None
+    picture: Framed | None
     output: str
 
 
@@ -40,9 +40,8 @@ def evidence(task: TaskOutline, case: Shown) -> Evidence:
     expected, got, wrong = map(_value, (case.expected, case.got, case.wrong))
     if not (kind_of(task).takes_input or case.code or case.sketch):  # It would be the answer.
         arguments = expected = wrong = ABSENT
-    code, inputs, drawn = case.code, {}, None
+    code, inputs, drawn = case.code, {}, framed(case.drawing) if case.drawing else None
     if isinstance(arguments, dict):
-        drawn = picture(arguments, expected, got)
         try:
             code = pasted_call(task.name, arguments)
         except Unwritable:

@@ -3,8 +3,6 @@
 import builtins
 from dataclasses import replace
 
-import numpy as np
-
 from grader.checks import jitter
 from grader.grading import notes
 from grader.grading.mistakes import best_fit, is_telling
@@ -25,7 +23,7 @@ from grader.model import (
 from grader.session.base import Outcome, Relay, Session
 from grader.values.digest import fingerprint
 
-_SAFE_EXCEPTIONS = {np.linalg.LinAlgError.__name__} | {
+_BUILT_IN_EXCEPTIONS = {
     name
     for name, kind in vars(builtins).items()
     if isinstance(kind, type) and issubclass(kind, BaseException)
@@ -157,7 +155,9 @@ class FunctionRun:
             **about,  # type: ignore[arg-type]
             points=0,
             verdict=verdict,
-            exception=exception if exception in _SAFE_EXCEPTIONS else "",
+            exception=exception
+            if exception in _BUILT_IN_EXCEPTIONS | self._task.round_off_errors
+            else "",
             reason=last.fixed_reason(self._literals),
             mistake=mistake,
             hint=self._key.hints.get(mistake, ""),
@@ -181,7 +181,7 @@ class FunctionRun:
     def _unstable(self, made: Attempt) -> bool:
         outcome, trial = made.outcome, made.trial
         if outcome.verdict:
-            return outcome.exception == "LinAlgError"
+            return outcome.exception in self._task.round_off_errors
         if made.comparison.verdict in (Verdict.NAN, Verdict.IMPRECISE):
             return True
         if made.comparison.verdict is not Verdict.WRONG or not is_telling(outcome.value):

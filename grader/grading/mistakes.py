@@ -1,10 +1,13 @@
 """Decide which declared mistake, if any, a wrong answer comes from."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from grader.grading.trials import Attempt
+from grader.values.base import type_for
+from grader.values.walk import is_inexact, leaves
 
 
 def best_fit(failure: Attempt, attempts: Sequence[Attempt]) -> str:
@@ -25,16 +28,14 @@ def _fits(name: str, made: Attempt) -> bool:
         return True
     if made.passed:
         return name not in trial.mistakes or is_telling(made.outcome.value)
-    if made.outcome.exception == "LinAlgError":
+    if made.outcome.exception in made.task.round_off_errors:
         return name in trial.mistakes
     return name in made.mistakes
 
 
 def is_telling(value: object) -> bool:
     """Whether the value holds computed numbers, which do not agree by chance."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        return any(map(is_telling, value[:100]))
-    array = np.asarray(value)
-    return array.dtype.kind in "fc" and bool(array.any())
+    return any(
+        type_for(type(leaf)).exact or (is_inexact(leaf) and np.any(leaf))
+        for leaf in islice(leaves(value), 100)
+    )

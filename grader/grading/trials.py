@@ -7,8 +7,21 @@ from typing import Any
 from msgspec import structs
 
 from grader.checks import resembles
+from grader.grading.pictures import picture_of
 from grader.kinds import kind_of
-from grader.model import Case, Check, Comparison, Message, Shown, Task, Trial, Verdict, msg
+from grader.model import (
+    AssignmentError,
+    Case,
+    Check,
+    Comparison,
+    Message,
+    Shown,
+    Task,
+    Trial,
+    Verdict,
+    msg,
+)
+from grader.model.drawing import Drawing
 from grader.scenarios import play
 from grader.scenarios.observations import FAILED, SHOULD_RAISE, AsObserved, Observations
 from grader.session.base import Outcome, Relay, Session
@@ -82,7 +95,14 @@ class Attempt:
             arguments=small(self.trial.case.arguments),
             expected=small(self.trial.expected.value),
             got=b"" if outcome.verdict else small(outcome.value),
+            drawing=None if outcome.verdict else self._drawing(),
         )
+
+    def _drawing(self) -> Drawing | None:
+        try:
+            return picture_of(self.task, self.trial, self.outcome.value)
+        except AssignmentError:  # No grade waits for a picture.
+            return None
 
     def _with_steps(self, shown: Shown, observations: Observations) -> Shown:
         """A scenario is shown up to its failure, with the observation that failed if one did."""

@@ -27,6 +27,7 @@ class Declaration:
     forbid: Any = ()
     uses: Any = ()
     settings: dict[str, Any] = field(default_factory=dict)  # Those that only its kind has.
+    picture: Any = None
 
 
 @dataclass(frozen=True)

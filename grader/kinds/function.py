@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from grader.checks import draws_for
 from grader.kinds import stubs
 from grader.kinds.base import Declaration, Definition, Kind, Site
 from grader.kinds.settings import accepts, checked_by, prose
@@ -41,7 +42,13 @@ class Function(Kind):
             _ENCODED[case] = wire.encode(values, _NO_LIMIT), pickles_in(values)
         (arguments, pickles), forbid = _ENCODED[case], task.outline.forbid
         return session.call(
-            task.name, arguments, pickles=pickles, cpu=cpu, forbid=forbid, relay=relay
+            task.name,
+            arguments,
+            pickles=pickles,
+            cpu=cpu,
+            forbid=forbid,
+            relay=relay,
+            draws=draws_for(task.check),
         )
 
     def validate_mistake(self, task: TaskOutline, mistake: Callable[..., Any]) -> None:

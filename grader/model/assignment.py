@@ -97,6 +97,9 @@ class Task:
     starter: str  # Code for the student to fill in: the stub, or `name = ...`.
     check: Check  # Unused for a written answer.
     examples: tuple[Case, ...] = ()
+    picture: Callable[..., Any] | None = None  # Draws a wrong answer to a public case.
+    # The exceptions, by name, that round-off may or may not cause in a method unfit for a case.
+    round_off_errors: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -144,7 +147,7 @@ class Trial:
     expected: Expected
     cpu: float = 0  # The reference's seconds.
     mistakes: Mapping[str, Expected] = field(default_factory=dict)  # Their answers, by name.
-    raises: Mapping[str, str] = field(default_factory=dict)  # Those that raise LinAlgError here.
+    raises: Mapping[str, str] = field(default_factory=dict)  # Those that meet a round-off error.
 
 
 @dataclass(frozen=True, eq=False)

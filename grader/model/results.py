@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.model.drawing import Drawing
 from grader.model.messages import Message
 from grader.model.submission import Lateness, Picture, Student
 from grader.model.verdicts import Verdict
@@ -64,6 +65,7 @@ class Shown(Record, frozen=True, kw_only=True):
     # A scenario has steps in place of arguments: as code that runs, or else in brief.
     code: str = ""
     sketch: str = ""
+    drawing: Drawing | None = None  # By the task's `picture` function.
 
 
 class GroupResult(Record, frozen=True, kw_only=True):
@@ -74,7 +76,7 @@ class GroupResult(Record, frozen=True, kw_only=True):
     points: float
     max: float
     verdict: Verdict
-    exception: str = ""  # A built-in exception's name, or LinAlgError.
+    exception: str = ""  # A built-in exception's name, or one of the spec's ROUND_OFF_ERRORS.
     reason: Message | None = None  # The limit hit, the name forbidden, or the author's fixed text.
     mistake: str = ""  # The `@mistake` that the answers match.
     hint: str = ""  # Its hint, untranslated.

@@ -99,13 +99,14 @@ class Session(ABC):
         cpu: float | None = None,
         forbid: Sequence[str] = (),
         relay: Relay | None = None,
+        draws: int = 0,
     ) -> Outcome:
         """Call a function, on fresh copies of the arguments, from the state right after loading."""
         if not isinstance(arguments, bytes):
             arguments = wire.encode(list(arguments), sys.maxsize)
         cpu = cpu or self.limits.call_cpu
         relayed = relay.functions if relay else {}
-        request = Call(name, arguments, cpu, tuple(forbid), relayed, pickles or {})
+        request = Call(name, arguments, cpu, tuple(forbid), relayed, pickles or {}, draws=draws)
         return self.outcome(self._ask(request, relay), cpu, forbid)
 
     def read(self, name: str) -> Outcome:

@@ -78,6 +78,7 @@ def task(
     check: CheckLike = None,
     forbid: Iterable[Any] = (),
     uses: Iterable[Any] = (),
+    picture: Callable[..., Any] | None = None,
 ) -> Callable[[Function], Function]:
     """Mark a stub as a function or a class to write.
 
@@ -89,6 +90,8 @@ def task(
         check: How answers are judged against the reference's; `close()` by default.
         forbid: Library functions or packages that the answer may not call.
         uses: Earlier tasks that this one builds on. An error there costs points only once.
+        picture: `picture(got, want, ...)` gives a `Drawing` of a wrong answer to a public case, or
+            None. Like a check function, it takes `want` and the case's arguments by name.
 
     Example:
         @task(points=2, examples=[case(x=[3.0, 4.0])], forbid=["norm"])
@@ -100,7 +103,8 @@ def task(
 
     def decorate(marked: Function) -> Function:
         kind = CLASS if isinstance(marked, type) else FUNCTION
-        return _marking(Declaration(kind, points, None, check, examples, forbid, uses))(marked)
+        declared = Declaration(kind, points, None, check, examples, forbid, uses, picture=picture)
+        return _marking(declared)(marked)
 
     return decorate
 

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from grader.kinds import Declaration, kind_of
 from grader.kinds.base import Site
-from grader.kinds.settings import amount, prose
+from grader.kinds.settings import amount, checked_by, prose
 from grader.model import (
     Assignment,
     AssignmentError,
@@ -25,6 +27,7 @@ from grader.spec.scripts import scenario_case
 from grader.spec.source import Marked, Source, blaming, run
 
 _CSV_COLUMNS = ("student", "name", "status", "total", "max")
+_USUAL_ROUND_OFF_ERRORS = (np.linalg.LinAlgError,)
 
 
 def load_spec(id: str, source: str, filename: str) -> Assignment:
@@ -81,6 +84,13 @@ def _settings(names: Mapping[str, Any]) -> tuple[str, Limits]:
     return inspect.cleandoc("\n" + setup.strip("\n")).strip(), limits
 
 
+def _round_off_errors(names: Mapping[str, Any]) -> frozenset[str]:
+    errors = _several(names.get("ROUND_OFF_ERRORS", _USUAL_ROUND_OFF_ERRORS))
+    if not all(isinstance(error, type) and issubclass(error, Exception) for error in errors):
+        raise AssignmentError("ROUND_OFF_ERRORS must be a list of exception classes.")
+    return frozenset(error.__name__ for error in errors)
+
+
 def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str) -> Task:
     name, mark = marked.name, marked.mark
     if not isinstance(mark, Declaration):
@@ -102,7 +112,15 @@ def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str)
         forbid=tuple(map(_forbidden, _several(mark.forbid))),
         uses=tuple(_used(entry, earlier) for entry in _several(mark.uses)),
     )
-    task = Task(outline, defined.starter, defined.check)
+    if mark.picture is not None:
+        checked_by(mark.picture, defined.parameters)  # It is called as a check function is.
+    task = Task(
+        outline,
+        defined.starter,
+        defined.check,
+        picture=mark.picture,
+        round_off_errors=_round_off_errors(spec.names),
+    )
     return replace(task, examples=tuple(ordered(task, case) for case in _several(mark.examples)))
 
 

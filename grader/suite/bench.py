@@ -32,11 +32,13 @@ from grader.suite.methods import COARSELY_ROUNDED, RESEEDED, ROUNDED, Method, Ru
 from grader.suite.sources import Sources
 from grader.values import wire
 from grader.values.digest import hashed
+from grader.values.types.draws import repeated
 from grader.values.walk import has_nan
 
 NOT_REPEATABLE = (
     "the reference is not repeatable: a second run gave another answer. If it draws random "
-    "numbers, give it a fixed seed, or the seed as an argument."
+    "numbers, give it a fixed seed, "
+    "or the seed as an argument, or use check=same_distribution()."
 )
 
 
@@ -55,8 +57,8 @@ class Bench:
         case = trial.case
         mistakes, raises = {}, {}
         for mistake, answer in self.exposed(task, case, trial.expected):
-            if isinstance(answer, np.linalg.LinAlgError):
-                raises[mistake.name] = "LinAlgError"
+            if (raised := type(answer).__name__) in task.round_off_errors:
+                raises[mistake.name] = raised
             # An unfinished mistake returns None, as does every student who forgets `return`.
             if answer is None or isinstance(answer, BaseException):
                 continue
@@ -72,6 +74,10 @@ class Bench:
     def measure(self, task: Task, case: Case, where: str, like: Expected | None = None) -> Trial:
         """The right answer and its tolerance. Refuses a case on which right methods disagree."""
         outcome, check = self.reference.answer(task, case, where), check_for(task, case)
+        if checks.draws_for(
+            check
+        ):  # On other random numbers than the students', to be independent.
+            outcome = self.reference.answer(task, case, where, RESEEDED)
         if case.script:
             case = case.with_script(plain=outcome.value.trail.plain_sites())
         others = [
@@ -148,10 +154,12 @@ class Bench:
         if case.script:
             return self._played_with(mistake, task, case)
         culprit = f"{file}: task {task.name}: the mistake {mistake.name}"
-        with TimeLimit(culprit, file, self.assignment.limits.call_cpu):
+        limits, draws = self.assignment.limits, checks.draws_for(task.check)
+        function = repeated(mistake.function, draws if kind_of(task).takes_input else 0)
+        with TimeLimit(culprit, file, limits.statement_cpu if draws else limits.call_cpu):
             try:
                 inputs = kind_of(task).mistake_inputs(mistake.function, case, self.variable)
-                answer = wire.as_answer(mistake.function(*inputs))
+                answer = wire.as_answer(function(*inputs))
             except (Exception, SystemExit) as error:
                 return error
         return FloatingPointError("it returns NaN") if has_nan(answer) else answer

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from grader.checks import close
+from grader.grading.pictures import picture_of
 from grader.kinds import kind_of
 from grader.model import AssignmentError, Case, Expected, Generator, Group, Key, Task, Trial
 from grader.spec.surroundings import seeded
@@ -49,6 +50,8 @@ def _key(bench: Bench, task: Task, twins: list[Generator]) -> Key:
     if kind_of(task).by_hand:
         return Key()
     examples = _trials(bench, task, "", task.examples)
+    for example in examples:  # A fault in the author's function shows now, and not on a page.
+        picture_of(task, example, example.expected.value)
     groups = tuple(_groups(bench, task, twins))
     if not kind_of(task).takes_input:
         return _key_of_value(bench, task, Key("", examples, groups, hints))

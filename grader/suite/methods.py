@@ -103,9 +103,11 @@ class Running:
             if self.fault(task, outcome) is None:
                 yield outcome.value
 
-    def answer(self, task: Task, case: Case, where: str) -> Outcome:
+    def answer(
+        self, task: Task, case: Case, where: str, variation: Variation | None = None
+    ) -> Outcome:
         """Ask, and refuse anything but a value that can be compared."""
-        outcome = self.ask(task, case)
+        outcome = self.ask(task, case, variation)
         if fault := self.fault(task, outcome):
             raise AssignmentError(f"{self.method.file}: {where}: {fault}")
         return outcome

@@ -126,14 +126,16 @@ def _nearest_type(cls: type) -> ValueType:
 type_for: Callable[[type], ValueType] = lru_cache(maxsize=1024)(_nearest_type)
 
 
-@lru_cache(maxsize=1024)
-def is_data_class(cls: type) -> bool:
-    """Whether `cls` is data from Python or a known library, and not somebody's subclass of it."""
+def _is_data_class(cls: type) -> bool:
     value_type = type_for(cls)
     if value_type is type_for(object):
         return False
     named = [named for named, owner in _named_classes() if owner is value_type]
     return _library(cls) in {*map(_library, named), *value_type.also_from}
+
+
+# Whether a class is data from Python or a known library, and not somebody's subclass of it.
+is_data_class: Callable[[type], bool] = lru_cache(maxsize=1024)(_is_data_class)
 
 
 def _library(cls: type) -> str:

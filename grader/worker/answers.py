@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from grader.values import wire
+from grader.values.types.draws import repeated
 from grader.values.types.parcels import opened
-from grader.worker import rounding
+from grader.worker import entropy, rounding
 from grader.worker.faults import Code
 from grader.worker.forbid import Forbidden
 from grader.worker.protocol import Call, Description, Fault, Reply, Variation, clip
@@ -42,6 +43,7 @@ def vary(variation: Variation) -> None:
     """Choose how this worker runs its program."""
     global _seed
     _seed = variation.seed
+    entropy.replace_entropy()
     rounding.vary(variation.rounding, variation.scale, variation.other_choices)
 
 
@@ -49,6 +51,7 @@ def seed() -> None:
     """Start everything random afresh, so that an answer does not depend on the earlier ones."""
     for seeder in _SEEDERS:
         seeder(_seed)
+    entropy.restart(_seed)
     rounding.restart()
 
 
@@ -127,6 +130,7 @@ class Answers:
             return Reply("blank")
         arguments = wire.decode(request.arguments, sys.maxsize)
         seed()
+        function = repeated(function, request.draws)
         value, reply = self.run(request, function, opened(arguments, request.pickles), {})
         if reply.kind != "value":
             return reply

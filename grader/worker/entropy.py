@@ -17,14 +17,20 @@ def replace_entropy() -> None:
     # NumPy takes its entropy from `secrets`, which takes it from here.
     random._urandom = _source.randbytes  # type: ignore[attr-defined]
     random.Random.seed = _seeded  # type: ignore[method-assign]
-    random.seed = random._inst.seed  # type: ignore[attr-defined]
+    random.seed = random._inst.seed
 
 
 def restart(seed: int) -> None:
     """Start that stream afresh, and PyTorch's too if it is in use."""
     _reseed(f"entropy {seed}")
-    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+    if _in_a_worker() and (
+        generator := getattr(sys.modules.get("torch"), "default_generator", None)
+    ):
         generator.manual_seed(seed)
+
+
+def _in_a_worker() -> bool:
+    return random.Random.seed is _seeded
 
 
 def _seeded(self: random.Random, a: Any = None, version: int = 2) -> None:

@@ -87,6 +87,7 @@ class Call(Packet, frozen=True):
     relayed: dict[str, tuple[str, ...]] = {}  # Calls that go to the judge, with their parameters.
     pickles: dict[str, bytes] = {}  # Of the parcels among the arguments.
     thorough: bool = False  # The worker is costly to replace, so look at all that may have changed.
+    draws: int = 0  # If more than 1, the answer is that of so many calls.
 
 
 class Read(Packet, frozen=True):

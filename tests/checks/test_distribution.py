@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from grader.checks import two_samples
-from grader.checks.distribution import same_distribution
+from grader.checks import same_distribution, two_samples
 from grader.model import AssignmentError, Expected, Verdict
 from grader.values.types.draws import drawn
 from grader.values.wire import as_answer

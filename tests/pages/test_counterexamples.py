@@ -1,14 +1,12 @@
 import numpy as np
 import pandas as pd
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from pages.made import PROJECT, Read, graded, off_line, outcome, render, shown
+from pages.made import PROJECT, Read, graded, outcome, render, shown
 
 from grader.explain.evidence import evidence
 from grader.explain.panels import ABSENT, side_by_side
-from grader.explain.picture import WIDTH, picture
 from grader.model import Message
 from grader.values import wire
 from grader.values.printer import pasted_call
@@ -129,25 +127,3 @@ def test_the_part_that_is_wrong_is_named_and_marked():
 def test_returning_none_is_not_the_same_as_returning_nothing():
     assert side_by_side(1.0, None)[0].got.text == "None"
     assert side_by_side(1.0, ABSENT)[0].got is None
-
-
-def test_a_projection_is_recognised_from_its_values():
-    assert Read(render(graded(outcome(examples=(off_line(),))))).count("svg", "picture") == 1
-    b, y = np.array([2.0, 1.0]), np.array([1.0, 3.2])
-    assert picture({"b": b, "y": y}, y + b, y) is None
-    assert picture({"b": b, "y": y}, b * 1.04, [np.nan, 1]) is None
-
-
-@pytest.mark.parametrize("shape", [(2,), (3,), (3, 1), (3, 2)])
-@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
-def test_the_picture_fits_its_frame_and_shows_a_right_angle(shape, scale):
-    rng = np.random.default_rng(0)
-    X, y, got = (rng.normal(size=size) * scale for size in (shape, shape[0], shape[0]))
-    columns = X.reshape(len(y), -1)
-    drawn = picture({"v": y, "A": X}, columns @ np.linalg.lstsq(columns, y)[0], got)
-    assert (drawn.vector_name, drawn.space_name) == ("v", "A")
-    assert len(drawn.space) == (4 if shape == (3, 2) else 2)
-    points = np.array([drawn.origin, drawn.vector, drawn.projection, drawn.got])
-    assert (points > 0).all() and (points < [WIDTH, drawn.height]).all()
-    along, up = points[2] - points[0], points[1] - points[2]
-    assert abs(along @ up) < 0.02 * np.linalg.norm(along) * np.linalg.norm(up)

@@ -29,6 +29,11 @@ class Draws:
     items: Any
 
 
+def repeated(function: Callable[..., Any], count: int) -> Callable[..., Any]:
+    """A function that gives the Draws of `count` calls; `function` itself for fewer than two."""
+    return function if count < 2 else lambda *arguments: drawn(function, arguments, count)
+
+
 def drawn(function: Callable[..., Any], arguments: Sequence[Any], count: int) -> Draws:
     """Call `function` `count` times, each time on fresh copies of the data in `arguments`.
 

@@ -29,7 +29,7 @@ class Shape(Struct, frozen=True):
     text: str = ""
 
 
-class Picture(Struct, frozen=True):
+class Drawing(Struct, frozen=True):
     """What a task's `picture` function returns.
 
     Args:
@@ -37,7 +37,7 @@ class Picture(Struct, frozen=True):
         shapes: Drawn in this order.
 
     Example:
-        Picture(msg("The root (●) and your answer (✕)."), [Shape("dot", [(1, 0)], "right")])
+        Drawing(msg("The root (●) and your answer (✕)."), [Shape("dot", [(1, 0)], "right")])
     """
 
     caption: Message
