@@ -1,6 +1,6 @@
-"""Time the gradebook, the report and the marking page on a large sample class.
+"""Time the gradebook, the report, the search for copies and marking on a large sample class.
 
-python benchmarks/pages.py [--students 2000] [--keep DIR]
+python benchmarks/pages.py [--students 2000] [--markers 10] [--keep DIR]
 """
 
 import argparse
@@ -10,19 +10,23 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
+import psutil
 from playwright.sync_api import sync_playwright
 
+from grader.classroom.copied_work import current_pairs
 from grader.classroom.publish import publish
 from grader.gradebook import Gradebook, Judgement, basis_of
 from grader.model import (
     Course,
     Excerpt,
     GroupResult,
-    Kind,
     Outline,
     Output,
     Place,
@@ -36,18 +40,22 @@ from grader.model import (
 )
 from grader.pages.report import report
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+from varied_answers import disguised, varied  # noqa: E402
+
 ID = "sample"
+MOVES, COPIES = 40, 10
 OUTLINE = Outline(
     id=ID,
     title="A sample assignment",
     tasks=(
         *(
-            TaskOutline(name=f"task_{n}", kind=Kind.FUNCTION, points=3, statement="Return $A^+b$.")
+            TaskOutline(name=f"task_{n}", kind="function", points=3, statement="Return $A^+b$.")
             for n in range(1, 17)
         ),
         TaskOutline(
             name="derivation",
-            kind=Kind.WRITTEN,
+            kind="written",
             points=4,
             statement=r"Derive the normal equations from $\min_w \|y - Xw\|^2$.",
         ),
@@ -103,7 +111,10 @@ def sample_submission(number):
     tasks = [sample_task(task.name, rng) for task in OUTLINE.tasks[:-1]]
     written = TaskResult(name="derivation", points=0, max=4, verdict=Verdict.UNMARKED, text=text)
     plot = Output(kind="png", image=rng.randbytes(25_000))
-    cells = [RanCell(kind="code", source=task.code.source) for task in tasks]
+    # 15 functions, under names of the student's own. The first few have a later one's.
+    author = number + COPIES if number < COPIES else number
+    parts = (disguised(varied(f"{author}-{part}"), number)[0] for part in range(3))
+    cells = [RanCell(kind="code", source=source) for source in parts]
     transcript = (*cells, RanCell(kind="code", source="plt.show()", outputs=(plot,)))
     return Result(status=Status.GRADED, tasks=(*tasks, written)), transcript
 
@@ -126,14 +137,20 @@ def time_the_gradebook(course, size):
             for student, submission in zip(students, submissions, strict=True):
                 book.save(ID, student.key, student.key, *submission)
         del submissions
-        # Marking is slowest near its end: nine in ten are marked, in two steps each.
+        # Marking is slowest near its end: three in four are marked, in two steps each.
         with book.together(write=True):
-            for key, stored in list(book.latest(ID).items())[: size * 9 // 10] * 2:
+            for key, stored in list(book.latest(ID).items())[: size * 3 // 4] * 2:
                 basis = basis_of(stored, "derivation")
                 mark = Judgement(task="derivation", student=key, points=3, max=4, basis=basis)
                 book.record(ID, "mark on derivation", [mark])
         with timed("read all grades"):
             grades = book.grades(ID)
+        latest = book.latest(ID)
+        with timed("look for copied work"):
+            pairs = current_pairs(book, ID, latest)
+        copies = sum(int(pair.other[1:]) - int(pair.student[1:]) == COPIES for pair in pairs)
+        print(f"  named: {copies} of the {COPIES} copies, and {len(pairs) - copies} other pairs")
+        del latest
         with timed("publish, every page stale"):
             publish(course, ID, book)
         with timed("render the report"):
@@ -143,31 +160,68 @@ def time_the_gradebook(course, size):
             publish(course, ID, book)
 
 
-def time_the_pages(course, page):
+def colleague(address, stop, times):
+    """Marks an answer about every second, by the requests that the page would make."""
+    origin, rng = "/".join(address.split("/")[:3]), random.Random(address)
+    with httpx.Client(base_url=address, headers={"Origin": origin}, trust_env=False) as http:
+        answer = http.post("open/derivation", json={"to": "unmarked"}, timeout=60).json()
+        while not stop.wait(rng.uniform(0.5, 1.5)):
+            start, handle = time.perf_counter(), answer["handle"]
+            saved = http.post(f"answer/derivation/{handle}", json=answer["form"] | {"points": "2"})
+            saved.raise_for_status()
+            answer = http.post("open/derivation", json={"to": "unmarked", "start": handle}).json()
+            times.append(1000 * (time.perf_counter() - start))
+
+
+def show_times(what, times):
+    nearly_all = statistics.quantiles(times, n=20)[-1]
+    print(f"{what:44}{statistics.median(times):8.0f} ms  (19 in 20 within {nearly_all:.0f} ms)")
+
+
+def time_the_pages(course, page, markers):
     with timed("open the report"):
         page.goto((course.results(ID) / "report.html").as_uri())
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
     with timed("sort its table"):
         page.get_by_role("button", name="Total").click()
+    names = [f"marker{n}" for n in range(markers)]
     command = [sys.executable, "-m", "grader", "review", ID, "--course", course.root]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as review:
+    command += ["--markers", ",".join(names)]
+    stop, theirs = threading.Event(), []
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as review,
+        ThreadPoolExecutor(markers) as threads,
+    ):
         try:
-            address = review.stdout.readline().split()[1]
+            own, *others = (review.stdout.readline().split()[1] for _ in names)
             with timed("open the marking page"):
-                page.goto(f"{address}question/derivation")
+                page.goto(f"{own}question/derivation")
                 page.wait_for_selector("#answer .written")
-            moves = min(40, int(page.inner_text("#left").split()[0]) // 2 - 1)
-            for what, keys in (("next answer", ["j"]), ("mark, save, next answer", ["f", "j"])):
-                times = [page.evaluate(TIME_A_MOVE, keys) for _ in range(moves)]
-                print(f"{what:44}{statistics.median(times):8.0f} ms  (worst {max(times):.0f} ms)")
+            colleagues = [threads.submit(colleague, address, stop, theirs) for address in others]
+            server = psutil.Process(review.pid)
+            cpu = sum(server.cpu_times()[:2])
+            for what, keys in (("next answer", ["Enter"]), ("mark, save, next", ["f", "Enter"])):
+                times = []
+                for _ in range(MOVES):
+                    page.wait_for_timeout(200)
+                    times.append(page.evaluate(TIME_A_MOVE, keys))
+                show_times(f"{what}, in the browser", times)
+            cpu = (sum(server.cpu_times()[:2]) - cpu) / (2 * len(theirs) + 3 * MOVES)
+            stop.set()
+            for running in colleagues:
+                running.result()
+            show_times(f"mark, save, next, for {len(others)} colleagues", theirs)
+            print(f"{'CPU time of the server for a request':44}{1000 * cpu:8.1f} ms")
         finally:
+            stop.set()
             review.terminate()
             review.communicate()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=2000, help="at least 50")
+    parser.add_argument("--students", type=int, default=2000, help="at least 1000")
+    parser.add_argument("--markers", type=int, default=10, help="at least 2")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the course")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
@@ -177,7 +231,7 @@ def main():
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        time_the_pages(course, browser.new_page())
+        time_the_pages(course, browser.new_page(), args.markers)
         browser.close()
 
 
