@@ -164,6 +164,8 @@ FAMILIES = [
             "one step more": lambda u, r, steps: crank_nicolson(u, r, steps + 1),
             "four digits": copied(crank_nicolson),
         },
+        # What has decayed to the round-off of its start is zero, and has no size of its own.
+        lambda truth, u, r, steps: max(abs(truth).max(), 1e-10 * abs(u).max()),
     ),
     Family(
         "held out: logistic loss",

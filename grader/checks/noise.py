@@ -166,7 +166,13 @@ class _Measured:
     def beside(self, answer: Any, rounded: Iterable[Any]) -> dict[Path, Array]:
         """Another method's spreads, around its own answer: its error must not excuse itself."""
         centres = self.lined_up([answer])
-        runs = self.lined_up(islice(rounded, _ACCEPTED_RUNS)) if centres else {}
+        if all(
+            tolerance.is_as_steady(centre.want, run, self.spreads[path], self.data_for(centre))
+            for path, centre in centres.items()
+            for run in centre.runs
+        ):
+            return {}
+        runs = self.lined_up(islice(rounded, _ACCEPTED_RUNS))
         return {
             path: tolerance.spread_of(centre.runs[0], runs[path].runs, self.data_for(centre))
             for path, centre in centres.items()

@@ -143,6 +143,11 @@ def is_settled(want: Array, runs: Sequence[Array], data: Data) -> bool:
     return all((1e3 * SAFETY * _moves(run, want) <= RTOL * scales).all() for run in runs)
 
 
+def is_as_steady(want: Array, other: Array, spread: Array, data: Data) -> bool:
+    """Whether another method's answer is so near that its round-off would widen nothing."""
+    return bool((_moves(other, want) <= SAFETY * spread + 1e-3 * RTOL * data.scales(want)).all())
+
+
 def is_unsteady(want: Array, spread: Array, data: Data) -> bool:
     """Whether the spread is too large beside the answer, unless that is left by cancellation."""
     return bool(SAFETY * spread.max(initial=0) > DOUBTFUL * largest(data.scales(want)))
