@@ -8,7 +8,12 @@ import msgspec
 from grader.handout.archive import zipped
 from grader.handout.catalogue import public_language
 from grader.handout.folder import replace_folder
-from grader.handout.requirements import assignment_libraries, with_least_version
+from grader.handout.requirements import (
+    Libraries,
+    assignment_libraries,
+    distributions_of,
+    with_least_version,
+)
 from grader.handout.starters import Starters
 from grader.handout.wheel import students_wheel
 from grader.i18n import Language
@@ -70,7 +75,6 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
     return files | dict(suite.data)
 
 
-def _requirements(wheel: str, libraries: dict[str, list[str]]) -> str:
-    distributions = sorted({name for names in libraries.values() for name in names})
-    lines = [f"./{unpacked.FOLDER}/{wheel}", *map(with_least_version, distributions)]
+def _requirements(wheel: str, libraries: Libraries) -> str:
+    lines = [f"./{unpacked.FOLDER}/{wheel}", *map(with_least_version, distributions_of(libraries))]
     return "".join(f"{line}\n" for line in lines)

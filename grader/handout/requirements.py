@@ -8,10 +8,12 @@ from grader.program.survey import imported
 from grader.session.libraries import libraries_in
 
 DISTRIBUTION = "gabarito"
+Libraries = dict[str, list[str]]
+"""Each module's name, with the distributions that provide it."""
 
 
-def assignment_libraries(sources: Iterable[str]) -> dict[str, list[str]]:
-    """The installed libraries that `sources` import: each module's name, with its distributions.
+def assignment_libraries(sources: Iterable[str]) -> Libraries:
+    """The installed libraries that `sources` import.
 
     >>> assignment_libraries(["import os, sklearn.metrics"])
     {'sklearn': ['scikit-learn']}
@@ -22,6 +24,11 @@ def assignment_libraries(sources: Iterable[str]) -> dict[str, list[str]]:
         modules.add("matplotlib")
     owners = metadata.packages_distributions()
     return {module: sorted(set(owners[module])) for module in sorted(modules & owners.keys())}
+
+
+def distributions_of(libraries: Libraries) -> list[str]:
+    """The names that pip knows `libraries` by."""
+    return sorted({name for names in libraries.values() for name in names})
 
 
 def with_least_version(distribution: str) -> str:

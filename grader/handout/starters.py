@@ -3,13 +3,13 @@
 import json
 import re
 import textwrap
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from grader.explain import environment
 from grader.explain.templating import blaming
 from grader.handout.examples import example
+from grader.handout.requirements import Libraries, distributions_of
 from grader.handout.students_half import IN_A_NOTEBOOK
 from grader.i18n import Language
 from grader.kinds import kind_of
@@ -26,9 +26,8 @@ _SCRIPT_CHECK = 'if __name__ == "__main__":\n    from grader import check\n\n   
 
 class Starters:
     def __init__(
-        self, suite: Suite, language: Language, templates: Path | None, libraries: Collection[str]
+        self, suite: Suite, language: Language, templates: Path | None, libraries: Libraries
     ) -> None:
-        """`libraries` are the modules that the assignment imports."""
         self._suite, self._language, self._templates = suite, language, templates
         self._assignment = assignment = suite.assignment
         id = assignment.outline.id
@@ -43,6 +42,7 @@ class Starters:
             home=unpacked.home(id),
             install=unpacked.INSTALL,
             libraries=sorted(libraries),
+            distributions=distributions_of(libraries),
             all_libraries=sorted({*libraries, *IN_A_NOTEBOOK}),
         )
 

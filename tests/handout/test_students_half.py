@@ -82,3 +82,4 @@ def test_the_handout_asks_for_the_references_libraries(means_zip, tmp_path):
     lines = (folder / "requirements.txt").read_text().splitlines()
     assert [re.split("[>=]", line)[0] for line in lines[1:]] == ["matplotlib", "numpy"]
     assert r"[\"grader\", \"matplotlib\", \"numpy\"]" in (folder / "means.ipynb").read_text("utf-8")
+    assert "matplotlib numpy -r requirements.txt" in (folder / "means.ipynb").read_text("utf-8")

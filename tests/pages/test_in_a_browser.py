@@ -1,11 +1,13 @@
 import re
 
+import numpy as np
 import pytest
+from pages import made
 from support import REPOSITORY
 
 from grader.gradebook import settle
 from grader.grading import grade
-from grader.model import Student
+from grader.model import GroupResult, Message, Student, Verdict
 from grader.pages.feedback import Pages
 from grader.program.choosing import program_at
 from grader.suite import ensure
@@ -104,3 +106,17 @@ def test_a_pasted_counterexample_gives_the_answer_that_the_page_shows(opened, sa
     entries = task.locator(".pair").first.locator(".grid").last.locator("td").all_text_contents()
     seen = [float(entry.lstrip("✗\xa0")) for entry in entries]
     assert seen == pytest.approx(list(printed[-1].ravel()), rel=1e-4)
+
+
+def test_a_matrix_under_a_group_keeps_its_columns(browser):
+    matrix = np.full((2, 3), 1.2345)
+    case = made.shown(expected=matrix, got=-matrix, message=Message("Off."))
+    group = GroupResult(name="wide", points=0, max=1, verdict=Verdict.WRONG, practice=case)
+    task = made.outcome(examples=(made.off_line(),), groups=(group,))
+    page = browser.new_page()
+    page.set_content(made.render(made.graded(task)))
+    page.click("text=See a case")
+    cells = page.locator(".groups .grid").first.locator("td")
+    widths = cells.evaluate_all("cells => cells.map(cell => cell.offsetWidth)")
+    page.close()
+    assert len(widths) == 6 and max(widths) - min(widths) <= 1
