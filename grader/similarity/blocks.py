@@ -8,11 +8,12 @@ import keyword
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _COMMENT_OR_STRING = re.compile(
-    r"""#.*|(?:\b[rRbBfFuU]{1,2})?(?:\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z)"""
-    r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?)"""
+    r"""#.*|\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z)"""
+    r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
 )
 # A name comes with what follows it, which tells a call or an assignment from a plain use.
 _TOKEN = re.compile(r"(\.\s*)?([^\W\d]\w*)(?=\s*(\(|=(?!=)|))|(\.?\d[\w.]*|[^\s(),\\])")
@@ -22,10 +23,12 @@ _ONE_LINE_BODY = re.compile(
 )
 _SAYS_NOTHING = re.compile(r'(?:import|from|print|display|pass)\b|[%!@]|[". ]*$|else\s*:$')
 _KEYWORDS, _BUILTINS = frozenset(keyword.kwlist), frozenset(dir(builtins))
-_LONGEST_STATEMENT = 600  # Characters. Beyond this it is a table of data, or an unclosed bracket.
+_ONE_BRACKET = str.maketrans("[{]}", "(())")
+_LONGEST_STATEMENT = 600  # Characters. Beyond this it is a table of data.
+_MOST_LINES = 200  # Of one statement, docstrings too. Beyond this a bracket was never closed.
 
 
-class Statement(NamedTuple):
+class Statement(Struct, frozen=True, gc=False):
     """`shape` is equal for statements that differ only in names, strings and layout.
 
     `flow` also needs each name to have been set by a statement of the same shape.
@@ -37,7 +40,7 @@ class Statement(NamedTuple):
     lines: range  # From 0, in its source.
 
 
-class Block(NamedTuple):
+class Block(Struct, frozen=True, gc=False):
     """A function, or the top-level statements of a cell between two functions."""
 
     source: str  # The whole cell or file.
@@ -62,32 +65,34 @@ def blocks_of(source: str) -> tuple[Block, ...]:
             found.append((lines.start, []))
             origins, def_indent = {}, indent if defines else -1
         if defines:
-            parameters = _read(_ANNOTATION.sub("", text.partition("(")[2]), keep_keywords=False)
+            parameters = _read(_ANNOTATION.sub("", text.partition("(")[2]), options=False)
             origins.update({name: place for place, name in enumerate(parameters.names, 1)})
         elif not _SAYS_NOTHING.match(text):
-            shape, size, names, assigned = _read(text)
-            flow = hash((shape, *[origins.get(name, 0) for name in names]))
-            found[-1][1].append(Statement(shape, flow, size, lines))
-            origins.update(dict.fromkeys(assigned, shape))
+            read = _read(text)
+            flow = hash((read.shape, *map(origins.get, read.names)))
+            found[-1][1].append(Statement(read.shape, flow, read.size, lines))
+            for name in read.assigned:
+                origins[name] = read.shape
     return tuple(Block(source, first, tuple(body)) for first, body in found if body)
 
 
 def _statements(source: str) -> Iterator[tuple[str, int, range]]:
     """Each statement on one line, without comments and with empty strings; its indent and lines."""
-    bare = _COMMENT_OR_STRING.sub(_emptied, source)
-    text, first, depth = "", 0, 0
-    for number, line in enumerate(bare.split("\n")):
-        if not text:
-            first = number
-        text += line.rstrip().removesuffix("\\") + " "
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        if (depth > 0 or line.endswith("\\")) and len(text) < _LONGEST_STATEMENT:
+    bare = _COMMENT_OR_STRING.sub(_emptied, source).replace('f""', '""').replace('r""', '""')
+    lines = bare.replace("\\\n", "\n").split("\n")
+    first = depth = 0
+    for stop, line in enumerate(bare.translate(_ONE_BRACKET).split("\n"), 1):
+        depth += line.count("(") - line.count(")")
+        if (depth > 0 or line[-1:] == "\\") and stop - first < _MOST_LINES:
             continue
-        if stripped := text.strip()[:_LONGEST_STATEMENT]:
-            indent, lines = len(text) - len(text.lstrip()), range(first, number + 1)
-            for place, part in enumerate(_ONE_LINE_BODY.sub(r"\1;", stripped).split(";")):
-                yield part.strip(), indent + place, lines
-        text, depth = "", 0
+        text, span = " ".join(lines[first:stop]), range(first, stop)
+        first, depth = stop, 0
+        if statement := text.strip()[:_LONGEST_STATEMENT]:
+            indent = len(text) - len(text.lstrip())
+            if ":" in statement[:-1] and (header := _ONE_LINE_BODY.match(statement)):
+                statement = f"{header[0]};{statement[header.end() :]}"
+            for place, part in enumerate(statement.split(";")):
+                yield part.strip(), indent + place, span
 
 
 def _emptied(found: re.Match[str]) -> str:
@@ -95,7 +100,7 @@ def _emptied(found: re.Match[str]) -> str:
     return "" if found[0][0] == "#" else '""' + "\\\n" * found[0].count("\n")
 
 
-class _Read(NamedTuple):
+class _Read(Struct, frozen=True, gc=False):
     shape: int
     size: int
     names: tuple[str, ...]  # The student's own, in order of first use.
@@ -103,21 +108,20 @@ class _Read(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _read(text: str, keep_keywords: bool = True) -> _Read:
-    """Number the names that the student chose. With `keep_keywords`, `axis=` is not one of them."""
+def _read(text: str, options: bool = True) -> _Read:
+    """Number the names that the student chose. With `options`, a call's `axis=` is not one."""
     names: dict[str, int] = {}
     tokens: list[str | int] = []
     assigned: tuple[str, ...] = ()
     called = False
     for dot, name, follows, other in _TOKEN.findall(text):
-        if (other == "=" or name == "in") and not (assigned or called):
-            assigned = tuple(names)
-        fixed = (
-            dot
-            or name in _KEYWORDS
-            or (follows == "(" and name in _BUILTINS)
-            or (follows == "=" and called and keep_keywords)
-        )
+        if other or dot or name in _KEYWORDS:
+            tokens.append(other or name)
+            if (other == "=" or name == "in") and not (assigned or called):
+                assigned = tuple(names)
+        elif (follows == "(" and name in _BUILTINS) or (follows == "=" and called and options):
+            tokens.append(name)
+        else:
+            tokens.append(names.setdefault(name, len(names)))
         called = called or follows == "("
-        tokens.append(other or (name if fixed else names.setdefault(name, len(names))))
     return _Read(hash(tuple(tokens)), len(tokens), tuple(names), assigned)

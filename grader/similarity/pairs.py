@@ -25,6 +25,7 @@ _MARGIN = math.log(100)
 # written twice. So each token beyond those of two ordinary lines adds a little, if few others have
 # the block. Half as much again began to name independent sample students.
 _ORDINARY_TOKENS, _PER_TOKEN = 15, 0.1
+_CLOSEST = 5  # Works weighed against each. A larger ring still shows, though not as every pair.
 _LONGEST_WORK = 300_000  # Characters of one submission that are read.
 
 
@@ -138,7 +139,7 @@ class _Cohort:
                 for other, count in shared.items()
                 if count > 1 and other != one and not self._teammates(one, other)
             )
-            pairs |= {(min(one, o), max(one, o)) for _, o in sorted(others)[: self._few]}
+            pairs |= {(min(one, o), max(one, o)) for _, o in sorted(others)[:_CLOSEST]}
         return sorted(pairs)
 
     def evidence(self, one: int, other: int) -> float:
