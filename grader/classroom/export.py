@@ -89,7 +89,7 @@ def _untimed(
 ) -> list[str]:
     """A note on late work that was graded before its hand-in time was known."""
     due = settings.assignments[id].due if id in settings.assignments else None
-    times = ((grade, roster.members[person.id].submitted_at) for person, grade in pairs)
+    times = ((grade, roster.members[user.id].submitted_at) for user, grade in pairs)
     keys = [
         grade.student.key
         for grade, time in times

@@ -111,10 +111,10 @@ def push(
             page = course.results(id) / "feedback" / page_name(grade.student.key)
             return pages.comment(grade), page.read_bytes()
 
-        people = remote.users()
+        users = remote.users()
         pairs = match(
             grades,
-            people,
+            users,
             notices,
             lms=lms,
             source=named(described.source_kind),
@@ -128,7 +128,7 @@ def push(
         )
         try:
             with FileLock(course.results(id) / ".push.lock", timeout=0):
-                changes = run.plan(pairs, people, progress)
+                changes = run.plan(pairs, users, progress)
                 if approve(remote, changes):
                     book.remember(id, _URL, remote.url)
                     run.apply(changes, progress)

@@ -76,7 +76,7 @@ def superseded(grade: Grade, handed_in: datetime | None, file_ids: Iterable[str]
 
 def match(
     grades: Sequence[Grade],
-    people: Sequence[User],
+    users: Sequence[User],
     notices: Notices,
     *,
     lms: Lms,
@@ -93,7 +93,7 @@ def match(
             f"The graded work came from {source.title}, but {where} is from {lms.title}, "
             "whose ids mean other people. Grade that LMS's download first."
         )
-    find = _finder(people, lms, keyed=source is lms and lms.own_keys)
+    find = _finder(users, lms, keyed=source is lms and lms.own_keys)
     found = [(grade, find(grade.student)) for grade in grades]
     present = [hits for grade, hits in found if grade.status is not Status.MISSING]
     if present and not any(present):
@@ -101,47 +101,43 @@ def match(
         if source is lms:
             advice = "Is it from another assignment or class? Was the work graded with --roster?"
         raise GraderError(f"None of the students whose work was graded is in {where}. {advice}")
-    claims = Counter(person for hits in present for person in hits)
+    claims = Counter(user for hits in present for user in hits)
     allowed = {Status.GRADED, *(status for status in zero if status in MAY_BE_ZERO)}
     pairs: dict[User, Grade] = {}
     for grade, hits in found:
-        person = next(iter(hits), None)
+        user = next(iter(hits), None)
         if grade.status not in allowed:
             notices.leave_out(grade, grade.status)
-        elif person is None:
+        elif user is None:
             notices.leave_out(grade, f"not in {where}")
         elif len(hits) > 1:
             notices.leave_out(grade, f"matches several people in {where}")
-        elif person in pairs or claims[person] > (grade.status is not Status.MISSING):
-            notices.leave_out(grade, f"another submission is also {person.name or person.id}'s")
+        elif user in pairs or claims[user] > (grade.status is not Status.MISSING):
+            notices.leave_out(grade, f"another submission is also {user.name or user.id}'s")
         else:
-            pairs[person] = grade
+            pairs[user] = grade
     return list(pairs.items())
 
 
-def _finder(people: Sequence[User], lms: Lms, *, keyed: bool) -> Callable[[Student], set[User]]:
+def _finder(users: Sequence[User], lms: Lms, *, keyed: bool) -> Callable[[Student], set[User]]:
     """`keyed`: the students' keys came from this LMS."""
-    by_id = {person.id: person for person in people}
-    by_key = {key: person for person in people for key in person.keys}
+    by_id = {user.id: user for user in users}
+    by_key = {key: user for user in users for key in user.keys}
     directory = Directory(
-        Student(key=f"\0{person.id}", ids=tuple(filter(None, person.ids))) for person in people
+        Student(key=f"\0{user.id}", ids=tuple(filter(None, user.ids))) for user in users
     )
-    teams = lms.numbers_teams and any(person.group for person in people)
+    teams = lms.numbers_teams and any(user.group for user in users)
 
     def find(student: Student) -> set[User]:
-        person = by_key.get(student.key)
-        named = person and student.name and same_letters(student.name, person.name)
+        user = by_key.get(student.key)
+        named = user and student.name and same_letters(student.name, user.name)
         # Among an LMS's keys there may be a late file, named by an id that the student knows.
         theirs = keyed and student.key not in student.ids
-        if (
-            theirs
-            and (person or student.name or student.ids)
-            and not student.key.startswith(_PULLED)
-        ):
+        if theirs and (user or student.name or student.ids) and not student.key.startswith(_PULLED):
             # With no roster, a team's key is its group's id, which may be some student's too.
-            return {person} if person and (named or student.group or not teams) else set()
-        if person and (theirs or named):
-            return {person}
+            return {user} if user and (named or student.group or not teams) else set()
+        if user and (theirs or named):
+            return {user}
         matches = map(directory.match, (student.key, *student.ids))
         return {by_id[match.key[1:]] for match in matches if match}
 

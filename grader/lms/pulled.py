@@ -51,26 +51,26 @@ def pull_into(
     A student keeps the key that an earlier pull gave them or, failing that, a `known` one.
     """
     state = _read_state(folder, remote.url)
-    people, work = remote.users(), remote.work()
+    users, work = remote.users(), remote.work()
     deadlines = remote.own_deadlines()
     write_whole(folder / PULLED, json.encode(state))
     incoming = folder / ".incoming"
     rows, drafts, failures = [], [], []
     versions: dict[str, str] = {}
     arrived: dict[str, Path] = {}
-    for done, person in enumerate(people):
-        progress(done, len(people))
-        key = min(person.keys, key=lambda key: (key not in state.versions, key not in known))
-        handed_in = work.get(person.id)
-        moments = (handed_in.submitted_at if handed_in else None, deadlines.get(person.id))
+    for done, user in enumerate(users):
+        progress(done, len(users))
+        key = min(user.keys, key=lambda key: (key not in state.versions, key not in known))
+        handed_in = work.get(user.id)
+        moments = (handed_in.submitted_at if handed_in else None, deadlines.get(user.id))
         times = [moment.isoformat() if moment else "" for moment in moments]
-        texts = (person.name, *person.ids, person.group)
+        texts = (user.name, *user.ids, user.group)
         rows.append((key, *map(inert, texts), *times, lms.name))
         versions[key] = version = _version(handed_in) if handed_in else ""
         if handed_in is None:
             continue
         if handed_in.draft:
-            drafts.append(f"{person.name} ({key})")
+            drafts.append(f"{user.name} ({key})")
         if state.versions.get(key) == version and (folder / key).is_dir():
             continue
         arrived[key] = incoming / f"{key}-{version}"
@@ -79,7 +79,7 @@ def pull_into(
                 _fetch(remote, handed_in.files, incoming / "partial", limit).rename(arrived[key])
         except Refused as error:
             # They did hand something in: with this note they are unreadable, never missing.
-            failures.append(f"{person.name} ({key}): {error}")
+            failures.append(f"{user.name} ({key}): {error}")
             versions[key], arrived[key] = "failed", incoming / f"{key}-failed"
             write_whole(arrived[key] / "NOT-DOWNLOADED.txt", f"{error}\n")
 
@@ -93,7 +93,7 @@ def pull_into(
     write_whole(folder / PULLED, json.encode(_State(remote.url, versions)))
     shutil.rmtree(incoming, ignore_errors=True)
     submissions = sum(map(bool, versions.values()))
-    return Pulled(len(people), submissions, len(arrived) - len(failures), drafts, failures)
+    return Pulled(len(users), submissions, len(arrived) - len(failures), drafts, failures)
 
 
 def safe_paths(names: Sequence[str]) -> list[str]:

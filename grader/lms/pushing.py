@@ -26,16 +26,16 @@ class Sent(Struct, frozen=True):
 class Ledger(Protocol):
     """What was sent, by user id. It outlasts the push."""
 
-    def __getitem__(self, user: str) -> Sent: ...
+    def __getitem__(self, user_id: str) -> Sent: ...
 
-    def __setitem__(self, user: str, sent: Sent) -> None: ...
+    def __setitem__(self, user_id: str, sent: Sent) -> None: ...
 
 
 @dataclass(frozen=True)
 class Change:
     """One student's part of a plan."""
 
-    person: User
+    user: User
     grade: Grade
     score: float
     before: Recorded
@@ -85,34 +85,34 @@ class Push:
         self.failures: list[str] = []
 
     def plan(
-        self, pairs: Sequence[tuple[User, Grade]], people: Sequence[User], progress: Progress
+        self, pairs: Sequence[tuple[User, Grade]], users: Sequence[User], progress: Progress
     ) -> list[Change]:
         """Changes nothing in the LMS."""
         remote, notices = self._remote, self._notices
         maximum, work = remote.maximum(), remote.work()
         notices.notes += remote.caveats()
-        for person, grade in pairs:
-            if why := _ungraded_work(person, grade, work.get(person.id)):
+        for user, grade in pairs:
+            if why := _ungraded_work(user, grade, work.get(user.id)):
                 notices.leave_out(grade, why)
         pairs = [(p, grade) for p, grade in pairs if not _ungraded_work(p, grade, work.get(p.id))]
         scores = {p.id: score_for(self._lms, grade, maximum, notices) for p, grade in pairs}
         teams = defaultdict(list)
-        for person in people:
-            if person.shares_grade:
-                teams[person.shares_grade].append(person.id)
+        for user in users:
+            if user.shares_grade:
+                teams[user.shares_grade].append(user.id)
         changes = []
-        for done, (person, grade) in enumerate(pairs):
+        for done, (user, grade) in enumerate(pairs):
             progress(done, len(pairs))
-            score = scores[person.id]
-            mates = tuple(user for user in teams[person.shares_grade] if user != person.id)
-            parcel = self._parcel(person, grade, score)
+            score = scores[user.id]
+            mates = tuple(user_id for user_id in teams[user.shares_grade] if user_id != user.id)
+            parcel = self._parcel(user, grade, score)
             try:
-                change = Change(person, grade, score, remote.look(person.id, parcel), mates)
+                change = Change(user, grade, score, remote.look(user.id, parcel), mates)
                 objection = self._objection(change, parcel)
             except Refused as error:
                 self.failures.append(f"{label(grade.student)}: {error}")
                 continue
-            if any(scores.get(user, score) != score for user in mates):
+            if any(scores.get(user_id, score) != score for user_id in mates):
                 objection = "the LMS gives their group one grade, and its members' differ here"
             if objection:
                 notices.leave_out(grade, objection)
@@ -133,19 +133,19 @@ class Push:
                 self.failures.append(f"{label(change.grade.student)}: {error}")
 
     def _apply(self, change: Change) -> None:
-        remote, user = self._remote, change.person.id
-        parcel = self._parcel(change.person, change.grade, change.score)
-        now = remote.look(user, parcel)
+        remote, user_id = self._remote, change.user.id
+        parcel = self._parcel(change.user, change.grade, change.score)
+        now = remote.look(user_id, parcel)
         if now.closed or not (
             _same(now.score, change.before.score) or _same(now.score, change.score)
         ):
             raise Refused("changed in the LMS during this push, so it was left as it is.")
-        for member in (user, *change.teammates):
+        for member in (user_id, *change.teammates):
             sent = self._ledger[member]
-            comments = (*sent.comments, parcel.comment) if member == user else sent.comments
+            comments = (*sent.comments, parcel.comment) if member == user_id else sent.comments
             self._ledger[member] = Sent((*sent.scores, parcel.score), comments, sent.confirmed)
-        remote.send(user, parcel)
-        after = remote.look(user, parcel)
+        remote.send(user_id, parcel)
+        after = remote.look(user_id, parcel)
         if not _has_score(after, parcel.score):
             raise Refused("the LMS did not keep the grade. Is it locked or overridden there?")
         if not after.delivered:
@@ -155,15 +155,15 @@ class Push:
         self._confirm(change, parcel, after)
         self.sent += 1
 
-    def _parcel(self, person: User, grade: Grade, score: float) -> Parcel:
-        earlier, penalised = self._ledger[person.id].comments, bool(grade.lateness.penalty)
+    def _parcel(self, user: User, grade: Grade, score: float) -> Parcel:
+        earlier, penalised = self._ledger[user.id].comments, bool(grade.lateness.penalty)
         return Parcel(score, *self._feedback(grade), earlier, penalised)
 
     def _confirm(self, change: Change, parcel: Parcel, recorded: Recorded) -> None:
         comments = (parcel.comment,) if parcel.comment else parcel.earlier
         sent = Sent((parcel.score,), tuple(filter(None, comments)), confirmed=True)
-        if self._ledger[change.person.id] != sent:
-            self._ledger[change.person.id] = sent
+        if self._ledger[change.user.id] != sent:
+            self._ledger[change.user.id] = sent
         notes = self._notices.notes
         if recorded.deducted:
             taken = plain_number(recorded.deducted)
@@ -178,18 +178,18 @@ class Push:
         if self._overwrite or _same(change.before.score, change.score):
             return ""
         advice = "; --overwrite replaces it"
-        if self._by_hand(change.person.id, change.before, change.score):
+        if self._by_hand(change.user.id, change.before, change.score):
             old = change.before.score
             was = "removed" if old is None else f"set to {plain_number(old)}"
             return f"{was} in the LMS, and is {plain_number(change.score)} here{advice}"
-        for user in change.teammates:
-            recorded = self._remote.look(user, parcel)
-            if self._by_hand(user, recorded, change.score):
+        for user_id in change.teammates:
+            recorded = self._remote.look(user_id, parcel)
+            if self._by_hand(user_id, recorded, change.score):
                 return f"the grade would also replace a teammate's, set in the LMS{advice}"
         return ""
 
-    def _by_hand(self, user: str, recorded: Recorded, score: float) -> bool:
-        sent = self._ledger[user]
+    def _by_hand(self, user_id: str, recorded: Recorded, score: float) -> bool:
+        sent = self._ledger[user_id]
         if recorded.automatic:
             return False
         if recorded.score is None:
@@ -197,9 +197,9 @@ class Push:
         return not any(_same(recorded.score, ours) for ours in (score, *sent.scores))
 
 
-def _ungraded_work(person: User, grade: Grade, work: Work | None) -> str:
+def _ungraded_work(user: User, grade: Grade, work: Work | None) -> str:
     if not (work and superseded(grade, work.submitted_at, work.file_ids)):
         return ""
-    if person.shares_grade and grade.status is Status.MISSING:
+    if user.shares_grade and grade.status is Status.MISSING:
         return "has no work here, and gets whatever their group gets"
     return "handed in newer work than was graded; pull and grade again"

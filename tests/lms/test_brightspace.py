@@ -81,7 +81,7 @@ def test_the_upload_has_both_ids_one_item_and_the_end_of_line(room, encoding, de
     path = save(room.course.root / "grades.csv", [HEADER, *ROWS], encoding, delimiter)
     assert room.run("export", "--to", "brightspace", "--roster", path, "--zero", "missing")[0] == 0
     assert rows_of(room.folder / "brightspace" / "grades.csv") == [
-        [*HEADER[:2], *HEADER[4:]],
+        ["OrgDefinedId", "Username", "Lines Points Grade", "End-of-Line Indicator"],
         ["#007", "#a.lima", "8", "#"],
         ["", "#demo", "0", "#"],
     ]
@@ -93,3 +93,11 @@ def test_nobody_gets_a_zero_while_some_work_has_no_owner(room):
     said = room.run("export", "--to", "brightspace", "--roster", path, "--zero", "missing")[1]
     assert "d2l-60412 may be theirs" in said
     assert [row[0] for row in rows_of(room.folder / "brightspace" / "grades.csv")[1:]] == ["#007"]
+
+
+def test_a_roster_with_a_spaced_heading_and_a_row_of_totals_reads_as_a_clean_one(tmp_path):
+    edited = [["Org Defined ID", *HEADER[1:]], *ROWS, ["Total", "", "", "", "12", ""]]
+    clean, saved = (
+        intake.read_roster(save(tmp_path / "g.csv", r)) for r in ([HEADER, *ROWS], edited)
+    )
+    assert saved.students == clean.students and len(clean.students) == 4

@@ -3,7 +3,7 @@
 import re
 
 from grader.lms.brightspace.download import UNJOINED
-from grader.lms.brightspace.roster import END_OF_LINE, IDENTIFYING, ids_under
+from grader.lms.brightspace.roster import END_OF_LINE, id_columns
 from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
 from grader.lms.matching import plain_number, score_for
 from grader.model import GraderError, Status, inert
@@ -24,7 +24,7 @@ def upload(export: Export) -> Upload:
             f"“{heading}” in {table.path} gives no MaxPoints. In Brightspace, export the grades "
             "again with Points grade ticked, and leave the headings as they are."
         )
-    ids = {name: ids_under(table, name) for name in IDENTIFYING if table.column(name) is not None}
+    ids = id_columns(table)
     unjoined = [student.key for student, _ in notices.left_out if student.key.startswith(UNJOINED)]
     rows = []
     for user, grade in export.pairs:
@@ -33,9 +33,9 @@ def upload(export: Export) -> Upload:
         if unjoined and grade.status is Status.MISSING:
             notices.leave_out(grade, f"missing, but the work of {unjoined[0]} may be theirs")
         elif may_replace(cells[row], grade, score, notices):
-            own = [f"#{column[row]}" if column[row] else "" for column in ids.values()]
+            own = [f"#{known[row]}" if known[row] else "" for known in ids.values()]
             rows.append((*own, plain_number(score), "#"))
-    header = (*ids, inert(heading), END_OF_LINE)
+    header = (*ids, inert(heading.rpartition("<")[0].strip()), END_OF_LINE)
     steps = [
         f"In Grades choose Import, and give it {export.folder / 'grades.csv'}.",
         "Look over the changes, and import them. Students see a linked assignment's at once.",

@@ -35,8 +35,8 @@ def upload(export: Export) -> Upload:
     for _, grade in export.pairs:
         if grade.student.group and grade.status is not Status.MISSING:
             totals.setdefault(grade.student.group, set()).add(grade.total)
-    for person, grade in export.pairs:
-        row, score = roster.members[person.id].row, score_for(export.lms, grade, maximum, notices)
+    for user, grade in export.pairs:
+        row, score = roster.members[user.id].row, score_for(export.lms, grade, maximum, notices)
         if closed := _CLOSED.get(cells[row].upper()):
             notices.leave_out(grade, closed)
         elif by_groups and grade.status is Status.MISSING:
@@ -44,7 +44,7 @@ def upload(export: Export) -> Upload:
         elif by_groups and len(totals.get(grade.student.group, ())) > 1:
             notices.leave_out(grade, "Canvas gives their group one grade, and its members' differ")
         elif may_replace(cells[row], grade, score, notices):
-            rows.append((_text(person.name), person.id, _text(sections[row]), plain_number(score)))
+            rows.append((_text(user.name), user.id, _text(sections[row]), plain_number(score)))
     if any(grade.lateness.penalty for _, grade in export.pairs):
         notices.notes.append(
             "These grades are after your late penalty. Turn off Canvas's own before you import "

@@ -141,10 +141,10 @@ class CanvasAssignment:
     def users(self) -> list[User]:
         assignment = self._assignment
         shared = assignment.group_category_id and not assignment.grade_group_students_individually
-        people = []
+        users = []
         for submission in self._submissions:
             user, group = submission.user or _User(), submission.group or _Group()
-            people.append(
+            users.append(
                 User(
                     id=str(submission.user_id),
                     keys=(str(submission.user_id),),
@@ -154,7 +154,7 @@ class CanvasAssignment:
                     shares_grade=str(group.id) if shared and group.id else "",
                 )
             )
-        return people
+        return users
 
     def own_deadlines(self) -> dict[str, datetime]:
         dues = {str(s.user_id): s.cached_due_date for s in self._submissions}

@@ -65,9 +65,9 @@ def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
             row[mark] = row[mark].replace(",", ".")
 
     filled, skipped_zeros, reopened = [], [], []
-    for person, grade in export.pairs:
-        member = roster.members[person.id]
-        row, index = rows[person.id], member.row
+    for user, grade in export.pairs:
+        member = roster.members[user.id]
+        row, index = rows[user.id], member.row
         if not (maximum := number_in(row[top])) or maximum < 0:
             raise GraderError(f"{table.where(index)}: “{row[top]}” is not a maximum grade.")
         score = score_for(export.lms, grade, maximum, notices)
@@ -87,7 +87,7 @@ def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
             row[mark] = plain_number(score)
             # Moodle skips a row that changed after this date, and cannot read its own dates.
             row[modified] = downloaded.isoformat(timespec="seconds")
-            filled.append((person, grade))
+            filled.append((user, grade))
     if skipped_zeros:
         notices.notes.append(
             "Moodle's importer skips a 0 where feedback was saved with no grade. "
