@@ -60,6 +60,7 @@ class Kind(ABC):
     takes_input = False  # It is code that is tried on inputs, so a case may be shown in full.
     has_cases = False  # It may have `@hidden` groups and `examples`.
     has_scenarios = False  # It may have `@scenario`s.
+    may_use: tuple[str, ...] = ("function",)  # The kinds of task that its `uses` may name.
     named = True  # The answer is found under the task's name.
     drawn = False  # The answer is found among the figures.
     personal = False  # Where students have data of their own, so are their answers.

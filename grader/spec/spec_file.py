@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.kinds import Declaration, kind_of
+from grader.kinds import Declaration, Kind, kind_of
 from grader.kinds.base import Site
 from grader.kinds.settings import amount, checked_by, prose
 from grader.model import (
@@ -110,7 +110,7 @@ def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str)
         parameters=defined.parameters,
         items=defined.items,
         forbid=tuple(map(_forbidden, _several(mark.forbid))),
-        uses=tuple(_used(entry, earlier) for entry in _several(mark.uses)),
+        uses=tuple(_used(entry, earlier, mark.kind) for entry in _several(mark.uses)),
     )
     if mark.picture is not None:
         checked_by(mark.picture, defined.parameters)  # It is called as a check function is.
@@ -150,8 +150,10 @@ def _forbidden(entry: Any) -> str:
     return name
 
 
-def _used(entry: Any, earlier: Mapping[str, Task]) -> str:
+def _used(entry: Any, earlier: Mapping[str, Task], user: Kind) -> str:
     name = str(getattr(entry, "__name__", entry))
-    if name not in earlier or not kind_of(earlier[name]).has_cases:
-        raise AssignmentError(f"`uses` names `{name}`, which is not an earlier function task.")
+    kind = kind_of(earlier[name]) if name in earlier else None
+    if not kind or kind.name not in user.may_use:
+        kinds = " or ".join(user.may_use)
+        raise AssignmentError(f"`uses` names `{name}`, which is not an earlier {kinds} task.")
     return name

@@ -7,22 +7,22 @@ import inspect
 import random
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from grader.values import wire
 from grader.values.types.draws import repeated
-from grader.values.types.parcels import opened
-from grader.worker import entropy, rounding
+from grader.values.types.parcels import Parcel, opened
+from grader.values.walk import mapped
+from grader.worker import entropy, relaying, rounding
 from grader.worker.faults import Code
-from grader.worker.forbid import Forbidden
+from grader.worker.forbid import PROFILER_SECONDS, Forbidden
 from grader.worker.protocol import Call, Description, Fault, Reply, Variation, clip
 from grader.worker.reach import Reach, codes, operands
-from grader.worker.steps import Operate
 from grader.worker.timer import cpu_timer
 
 _SMALL = 1 << 16
@@ -55,6 +55,19 @@ def seed() -> None:
     rounding.restart()
 
 
+class Rules(Protocol):
+    """What a request that runs the student's code says of how to run it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def cpu(self) -> float: ...
+    @property
+    def forbid(self) -> tuple[str, ...]: ...
+    @property
+    def relayed(self) -> dict[str, tuple[str, ...]]: ...
+
+
 class Answers:
     def __init__(
         self,
@@ -67,6 +80,7 @@ class Answers:
         self.value_limit = value_limit
         self.relay = relay
         self._reaches: dict[str, Reach] = {}
+        self._parcels: dict[int, Parcel] = {}  # Of the current call, by the `id` of their content.
 
     def find(self, name: str) -> Any:
         """What `name` means to the submission. Raises NameError."""
@@ -131,7 +145,10 @@ class Answers:
         arguments = wire.decode(request.arguments, sys.maxsize)
         seed()
         function = repeated(function, request.draws)
-        value, reply = self.run(request, function, opened(arguments, request.pickles), {})
+        given = opened(arguments, request.pickles)
+        pairs = zip(given, arguments, strict=True)
+        self._parcels = {id(content): sent for content, sent in pairs if isinstance(sent, Parcel)}
+        value, reply = self.run(request, function, given, {})
         if reply.kind != "value":
             return reply
         changed = False
@@ -141,21 +158,20 @@ class Answers:
         return self.reply(value, cpu=reply.cpu, changed_arguments=changed)
 
     def run(
-        self, request: Call | Operate, function: Any, args: Any, options: dict[str, Any]
+        self, request: Rules, function: Any, args: Any, options: dict[str, Any]
     ) -> tuple[Any, Reply]:
         """Call under the request's rules. Gives the value or exception, and a reply without it."""
         forbidden = Forbidden(request.forbid, self._student) if request.forbid else None
+        reach = self.reach(request.name)  # Before any of it is replaced.
         fault, started = None, time.process_time()
         try:
             with ExitStack() as stack:
                 for name, parameters in request.relayed.items():
                     stack.enter_context(self._relaying(name, parameters))
                 if request.cpu:
-                    stack.enter_context(cpu_timer(request.cpu))
+                    stack.enter_context(cpu_timer(request.cpu + PROFILER_SECONDS * bool(forbidden)))
                 if forbidden:
-                    if not request.relayed:
-                        forbidden.scan(self.reach(request.name))
-                    stack.enter_context(forbidden)
+                    stack.enter_context(forbidden.watching(reach))
                 value = function(*args, **options)
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not request.cpu:  # In a live notebook.
@@ -167,48 +183,18 @@ class Answers:
             return None, Reply("forbidden", fault=Fault(spot=spot), forbidden=index, cpu=cpu)
         return value, Reply("fault" if fault else "value", fault=fault, cpu=cpu)
 
-    @contextmanager
-    def _relaying(self, name: str, parameters: tuple[str, ...]) -> Iterator[None]:
-        """Put the reference's answers in place of the student's function, wherever it is bound."""
-        original = self.namespace.get(name)
+    def _relaying(self, name: str, parameters: tuple[str, ...]) -> AbstractContextManager[None]:
+        """Put the reference's answers in place of the student's function."""
 
-        def stand_in(*args: Any, **options: Any) -> Any:
-            args = _positional(original, parameters, args, options)
-            answer = self.relay(name, wire.encode(args, self.value_limit))
+        def ask(arguments: tuple[Any, ...]) -> Any:
+            sendable = mapped(lambda leaf: self._parcels.get(id(leaf), leaf), arguments)
+            answer = self.relay(name, wire.encode(sendable, self.value_limit))
             if answer is None:
                 raise ValueError(f"{name} has no answer for these arguments")
             return wire.decode(answer, self.value_limit)
 
-        scopes = [self.namespace, getattr(original, "__globals__", {})]
-        bindings = [
-            (scope, alias)
-            for scope in scopes
-            if self._student.owns(scope) and callable(original)
-            for alias, value in scope.items()
-            if value is original
-        ]
-        for scope, alias in [*bindings, (self.namespace, name)]:
-            scope[alias] = stand_in
-        try:
-            yield
-        finally:
-            self.namespace.pop(name, None)
-            for scope, alias in bindings:
-                scope[alias] = original
-
-
-def _positional(
-    function: Any, parameters: tuple[str, ...], args: tuple[Any, ...], options: dict[str, Any]
-) -> tuple[Any, ...]:
-    """A call to the student's function, in the task's terms: their own defaults are left out."""
-    if not isinstance(function, FunctionType):
-        return (*args, *(options[name] for name in parameters[len(args) :]))
-    signature = inspect.signature(function)
-    bound = signature.bind(*args, **options)
-    for name, parameter in list(signature.parameters.items())[len(parameters) :]:
-        if name in bound.arguments and np.array_equal(bound.arguments[name], parameter.default):
-            del bound.arguments[name]
-    return (*bound.args, *bound.kwargs.values())
+        stand_in = relaying.stand_in(self.namespace.get(name), parameters, ask)
+        return relaying.replaced(self.namespace, name, stand_in)
 
 
 def is_stub(function: Any) -> bool:

@@ -1,24 +1,36 @@
 """Notice a call from the student's code to a forbidden library function. Only a deterrent.
 
-Calls are watched as they happen, so an alias, a `from` import or a helper makes no difference,
-and neither what a library calls inside itself nor a student's function of the same name counts.
+Calls are seen as they happen, so an alias, a `from` import or a helper makes no difference. A
+branch that never runs, a student's function of the same name, and what a library calls inside
+itself do not count. Two things see them: Python's profiler, which is slow and blind to numpy's
+compiled functions, and tripwires on numpy's and scipy's functions, which know only those.
 """
 
 import sys
+import threading
 import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from types import FrameType
 from typing import Any
-
-import numpy as np
 
 from grader.worker.faults import Code
 from grader.worker.protocol import Spot
 from grader.worker.reach import Reach
 
+# An event costs up to half a microsecond. So the profiler, which stops after this many, takes
+# about this long at most, and the call is given that much more. A count keeps the verdict steady.
+_MOST_EVENTS, PROFILER_SECONDS = 400_000, 0.25
+
 _SHORT = {"np": "numpy", "sp": "scipy", "pd": "pandas"}
 _TWINS = {"numpy", "scipy"}
 _VARIANTS = {"pinv": ("pinvh", "pinv2")}
-_PASSES_ON = {"wrapper", "inner", "wrapped", "inner_f", "apply_along_axis", "_vectorize_call"}
+_WRAPPERS = {"wrapper", "inner", "wrapped", "inner_f", "apply_along_axis", "_vectorize_call"}
+_OTHER_SPELLINGS = {"I", "getI", "matrix_power", "__pow__", "__ipow__", "tensorinv"}  # Of `inv`.
+_THREADS = ("threading", "concurrent.futures", "multiprocessing.pool")
+_IMPORTS = "_find_and_load"
+
+Rule = tuple[int, set[str] | None]  # An entry's index, and the packages that it speaks of.
 
 
 class Forbidden:
@@ -28,7 +40,8 @@ class Forbidden:
         self._caller = sys._getframe(1)  # It calls the answer, which may be the library's function.
         self.found: tuple[int, Spot | None] | None = None
         self._student = student
-        self._functions: dict[str, list[tuple[int, set[str] | None]]] = {}
+        self._events = self._imports = 0
+        self._functions: dict[str, list[Rule]] = {}
         self._packages: dict[str, int] = {}
         for index, entry in enumerate(entries):
             root, *rest = entry.split(".")
@@ -40,47 +53,126 @@ class Forbidden:
                 self._functions.setdefault(spelling, []).append((index, roots))
         self._prefixes = tuple(self._packages)
 
-    def scan(self, reach: Reach) -> None:
-        """numpy's compiled functions (`dot`, ufuncs) raise no event, so look for their names."""
-        for name, rules in self._functions.items():
-            routine = vars(np).get(name)
-            inner = getattr(routine, "__wrapped__", routine)
-            compiled = callable(routine) and not hasattr(inner, "__code__")
-            named = name in reach.names and name not in self._student.namespace
-            if compiled and (named or id(routine) in reach.objects):
-                self._match(rules, "numpy", None)
+    @contextmanager
+    def watching(self, reach: Reach) -> Iterator[None]:
+        """`reach` is the answer's: only what it names is given a tripwire."""
+        with ExitStack() as stack:
+            for scope, alias, tripwire in self._tripwires(reach):
+                stack.callback(scope.__setitem__, alias, scope[alias])
+                scope[alias] = tripwire
+            stack.callback(threading.setprofile, None)
+            stack.callback(sys.settrace, sys.gettrace())
+            stack.callback(sys.setprofile, None)
+            threading.setprofile(self._event)
+            sys.settrace(self._count_lines)
+            sys.setprofile(self._event)
+            yield
 
-    def __enter__(self) -> None:
-        sys.setprofile(self._event)
+    def _tripwires(self, reach: Reach) -> list[tuple[dict[str, Any], str, "_Tripwire"]]:
+        aliased = {
+            getattr(value, "__name__", None): value
+            for value in reach.objects.values()
+            if callable(value) and type(value).__module__ in ("builtins", "numpy")
+        }
+        if not (names := self._functions.keys() & {*reach.names, *aliased}):
+            return []
+        libraries = [
+            vars(module)
+            for name, module in list(sys.modules.items())
+            if name.partition(".")[0] in _TWINS and "._" not in name and name.count(".") < 2
+        ]
+        tripwires = {
+            id(scope[name]): _Tripwire(scope[name], name, scope["__name__"], self._tripped)
+            for scope in libraries
+            for name in names
+            if callable(scope.get(name)) and not isinstance(scope[name], type)
+        }
+        places = [(scope, name) for scope in libraries for name in names if name in scope]
+        own = [vars(module) for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
+        own = [scope for scope in own if scope is not self._student.namespace]
+        for scope in (self._student.namespace, *filter(self._student.owns, own)):
+            places += [(scope, alias) for alias in scope]
+        return [
+            (scope, alias, tripwires[id(scope[alias])])
+            for scope, alias in places
+            if id(scope[alias]) in tripwires
+        ]
 
-    def __exit__(self, *error: object) -> None:
-        sys.setprofile(None)
+    def _tripped(self, name: str, module: str, caller: FrameType) -> None:
+        if self._is_students(caller):
+            self._match(self._functions[name], module, caller)
+
+    def _count(self) -> None:
+        self._events += not self._imports  # An import must not use up the watch on what follows.
+        if self._events > _MOST_EVENTS:
+            sys.setprofile(None)
+            sys.settrace(None)
+
+    def _count_lines(self, frame: FrameType, event: str, argument: Any) -> Any:
+        """A profiler slows even a loop that calls nothing, and so raises none of its events."""
+        if event == "call":
+            return self._count_lines if self._student.owns(frame.f_globals) else None
+        self._count()
+        return self._count_lines
 
     def _event(self, frame: FrameType, event: str, routine: Any) -> None:
-        if event == "call":
-            name, module = frame.f_code.co_name, f"{frame.f_globals.get('__name__')}."
-            if name not in self._functions and not module.startswith(self._prefixes):
-                return
-            caller = frame.f_back
-            while caller and caller.f_code.co_name in _PASSES_ON and not self._own(caller):
-                caller = caller.f_back
-            if self._own(frame) or not caller or not self._own(caller) or name == "__getattr__":
-                return
-            if module.startswith(self._prefixes):
-                index = next(i for prefix, i in self._packages.items() if module.startswith(prefix))
-                self._match([(index, None)], module, caller)
-            self._match(self._functions.get(name, []), module, caller)
+        self._count()
+        name = frame.f_code.co_name
+        if name == _IMPORTS and event in ("call", "return"):
+            self._imports += 1 if event == "call" else -1
+        elif event == "call":
+            module = f"{frame.f_globals.get('__name__')}."
+            if name in self._functions or module.startswith(self._prefixes):
+                self._called(frame, name, module)
         elif event == "c_call" and routine.__name__ in self._functions and self._own(frame):
             module = routine.__module__ or type(routine.__self__).__module__
             self._match(self._functions[routine.__name__], module, frame)
 
+    def _called(self, frame: FrameType, name: str, module: str) -> None:
+        caller = frame.f_back
+        if self._own(frame) or name == "__getattr__" or not caller:
+            return
+        if self._is_students(caller):
+            rules: list[Rule] = [
+                (index, None) for start, index in self._packages.items() if module.startswith(start)
+            ]
+            self._match(rules + self._functions.get(name, []), module, caller)
+
+    def _is_students(self, caller: FrameType) -> bool:
+        """Whether a call from this frame is the student's own, if only passed on by a library."""
+        for frame, _ in traceback.walk_stack(caller):
+            if self._own(frame):
+                return True
+            module = str(frame.f_globals.get("__name__"))
+            passes_on = module == __name__ or module.startswith(_THREADS)
+            if not (passes_on or frame.f_code.co_name in _WRAPPERS | _OTHER_SPELLINGS):
+                return False
+        return True  # It is what a thread was started for.
+
     def _own(self, frame: FrameType) -> bool:
         return frame is self._caller or self._student.owns(frame.f_globals)
 
-    def _match(
-        self, rules: list[tuple[int, set[str] | None]], module: str, caller: FrameType | None
-    ) -> None:
+    def _match(self, rules: list[Rule], module: str, caller: FrameType) -> None:
         for index, roots in rules:
             if not self.found and (roots is None or module.partition(".")[0] in roots):
-                frames = reversed(list(traceback.walk_stack(caller))) if caller else ()
+                frames = reversed(list(traceback.walk_stack(caller)))
                 self.found = index, self._student.innermost(frames)
+
+
+class _Tripwire:
+    """Stands in a library function's place, and reports each call to it."""
+
+    def __init__(
+        self, routine: Any, name: str, module: str, report: Callable[[str, str, FrameType], None]
+    ) -> None:
+        self._routine, self._name, self._module, self._report = routine, name, module, report
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        self._report(self._name, self._module, sys._getframe(1))
+        return self._routine(*args, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._routine, name)
+        if name in ("reduce", "accumulate", "outer"):  # A ufunc's other ways to be called.
+            return _Tripwire(found, self._name, self._module, self._report)
+        return found
