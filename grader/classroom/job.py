@@ -7,7 +7,7 @@ from dataclasses import replace as replace_field
 
 from msgspec.structs import replace
 
-from grader.grading import grade_session
+from grader.grading import grade_session, prepared
 from grader.kinds import kind_of
 from grader.model import (
     AssignmentError,
@@ -92,7 +92,7 @@ def _grade(
     earlier: Result | None,
 ) -> tuple[Result, Transcript]:
     suite, own = built.suite, ids_of(students)
-    limits = suite.assignment.limits
+    limits, program = suite.assignment.limits, prepared(program, suite)
     with ExitStack() as stack:
         session = stack.enter_context(runner.start(program, suite.data, limits))
         claimed = session.claimed_id

@@ -13,6 +13,7 @@ from filelock import FileLock
 from grader import intake
 from grader.classroom.copied_work import remember_starter
 from grader.classroom.enrolling import enrol, last_roster, note_arrivals
+from grader.classroom.given import with_given_cells
 from grader.classroom.handed_in import keep_files
 from grader.classroom.job import not_graded, run_job
 from grader.classroom.lanes import cores, run_in_lanes
@@ -138,6 +139,7 @@ def _results(
 ) -> Generator[tuple[Order, Done], None, None]:
     if not orders:
         return
+    built = with_given_cells(request.course, built)
     assignment = built.suite.assignment
     if request.cluster:
         from grader.classroom.cluster import run_on_cluster

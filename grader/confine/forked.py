@@ -1,5 +1,8 @@
 """The Linux runner: asks the warm server's keepers for workers. Usable from forked processes."""
 
+from __future__ import annotations
+
+import functools
 import json
 import os
 import shutil
@@ -10,14 +13,17 @@ import tempfile
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.confine.refusal import cannot_confine
-from grader.model import CannotConfine, Limits, RunnerError
+from grader.model import CannotConfine, Limits, Program, RunnerError
 from grader.session import environment
 from grader.session.box import Box, Forking, lay_out
 from grader.session.libraries import libraries_in
 from grader.session.runner import Runner
+
+if TYPE_CHECKING:
+    from grader.session.parked import Loan
 
 _PATIENCE = 300  # Seconds for a keeper to answer, which may include importing a library.
 
@@ -31,6 +37,9 @@ class ForkRunner(Runner):
         self._idle: dict[int, list[socket.socket]] = {}  # By the process that may use them.
         self._lock = threading.Lock()
         self._start_server()
+        from grader.session.beginnings import Beginnings  # Imported while the server starts.
+
+        self._beginnings = Beginnings(functools.partial(self.box, shared=True))
 
     def _start_server(self) -> None:
         self._owner = os.getpid()
@@ -98,9 +107,14 @@ class ForkRunner(Runner):
                     socket.send_fds(self._control, *request)
             return ours
 
-    def box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box:
+    def borrow(self, program: Program, data: Mapping[str, bytes], limits: Limits) -> Loan | None:
+        return self._beginnings.borrow(program, data, limits)
+
+    def box(
+        self, files: Mapping[str, bytes], limits: Limits, libraries: list[str], shared: bool = False
+    ) -> Box:
         try:
-            return self._box(files, limits, libraries)
+            return self._box(files, limits, libraries, shared)
         except RunnerError:  # An idle keeper, or the server, had died: the next is new.
             self._idle.pop(os.getpid(), None)
         except CannotConfine:
@@ -108,9 +122,11 @@ class ForkRunner(Runner):
                 raise
             self._secrets = None  # It was confined only to run as students' code will.
             self._restart_server()
-        return self._box(files, limits, libraries)
+        return self._box(files, limits, libraries, shared)
 
-    def _box(self, files: Mapping[str, bytes], limits: Limits, libraries: list[str]) -> Box:
+    def _box(
+        self, files: Mapping[str, bytes], limits: Limits, libraries: list[str], shared: bool
+    ) -> Box:
         keeper = self._keeper(libraries)
         connection, theirs = socket.socketpair()
         try:
@@ -123,6 +139,7 @@ class ForkRunner(Runner):
                     "memory": limits.memory,
                     "scratch": limits.scratch,
                     "processes": limits.processes,
+                    "shared": shared,
                 }
                 socket.send_fds(keeper, [json.dumps(order).encode()], [theirs.fileno()])
             answer = _answer(keeper)
@@ -155,10 +172,13 @@ class ForkRunner(Runner):
         from grader.session.processes import descendants, reaped_cpu
 
         pid, before = answer["keeper"], answer["reaped"]
-        forking = Forking(answer["worker"], allow, lambda: reaped_cpu(pid) - before)
+        forking = Forking(
+            answer["worker"], allow, lambda: reaped_cpu(pid) - before, answer["shareable"]
+        )
         return Box(connection, folder, lambda: descendants(pid), stop, answer["resident"], forking)
 
     def close(self) -> None:
+        self._beginnings.close()
         for keeper in self._idle.pop(os.getpid(), []):
             keeper.close()
         if self._owner == os.getpid() and self._control.fileno() >= 0:

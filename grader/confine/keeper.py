@@ -69,6 +69,8 @@ def _run(judge: socket.socket, order: Any, channel: int, confinement: Confinemen
     try:
         error = "" if problem == b"ready" else problem.decode() or "the worker died at its start"
         started = {"keeper": os.getpid(), "worker": worker, "resident": memory.rss, "error": error}
+        # Submissions that ran as one user could meet in any folder that is open to all.
+        started["shareable"] = not confinement or confinement.abi > 0
         started["reaped"] = os.times().children_user + os.times().children_system
         judge.send(json.dumps(started).encode())
         _attend(judge, listeners, worker, order["processes"])
@@ -121,6 +123,7 @@ def _decide(listener: int, worker: int, most: int) -> None:
 def _become_worker(
     keeper: socket.socket, order: Any, channel: int, confinement: Confinement | None
 ) -> NoReturn:
+    bounds = order["folder"], order["processes"]
     try:
         os.setsid()
         die_with_parent()
@@ -135,7 +138,7 @@ def _become_worker(
         ):
             with suppress(ValueError):  # The limit that we inherited is lower still.
                 resource.setrlimit(limit, (value, value))
-        listener = confinement.enter(order["folder"], order["processes"]) if confinement else None
+        listener = confinement.enter(*bounds, shared=order["shared"]) if confinement else None
         socket.send_fds(keeper, [b"ready"], [] if listener is None else [listener])
         keeper.close()
         if listener is not None:
@@ -144,4 +147,6 @@ def _become_worker(
         with suppress(OSError):
             keeper.send(str(error).encode())
         os._exit(1)
-    serve(socket.socket(fileno=channel))
+    serve(
+        socket.socket(fileno=channel), lambda: confinement.narrow(*bounds) if confinement else None
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from grader.grading.preparing import prepared
 from grader.grading.submission import grade_session
 from grader.grading.trials import judge
 from grader.model import Program, Result, Suite, Transcript
@@ -10,7 +11,7 @@ from grader.session.live import LiveSession
 from grader.session.runner import Runner
 from grader.values.digest import fingerprint
 
-__all__ = ["fingerprint", "grade", "grade_live", "grade_session", "judge"]
+__all__ = ["fingerprint", "grade", "grade_live", "grade_session", "judge", "prepared"]
 
 
 def grade(
@@ -23,7 +24,9 @@ def grade(
 ) -> tuple[Result, Transcript]:
     """Raises AssignmentError or RunnerError when the fault is not the student's."""
     limits = suite.assignment.limits
-    with runner.start(program, suite.data, limits, student_id=student_id) as session:
+    with runner.start(
+        prepared(program, suite), suite.data, limits, student_id=student_id
+    ) as session:
         result = grade_session(suite, session, program, runner=runner, only=only)
         return result, session.transcript()
 

@@ -44,10 +44,24 @@ class FunctionRun:
         self._attempts: list[Attempt] = []
         session.description(task.name)
         self._examples = [self._public(trial) for trial in key.examples]
+        # A fork costs as much as 20 small calls, so groups that are likely to pass try to save it.
+        self._may_share = not sealed and all(made.passed for made in self._examples)
         self._practice = {
             group.name: [self._public(trial) for trial in group.practice if not self.costly]
             for group in key.groups
         }
+
+    @property
+    def public_share(self) -> float:
+        """The share of its examples and practice cases that it passes."""
+        public = [*self._examples, *(made for run in self._practice.values() for made in run)]
+        return sum(made.passed for made in public) / len(public) if public else 0
+
+    @property
+    def attempted(self) -> bool:
+        """Whether the name holds a function that the student wrote, and not only the stub."""
+        description = self._session.description(self._task.name)
+        return description.own and not description.blank
 
     def _public(self, trial: Trial) -> Attempt:
         made = attempt(self._session, self._task, trial)
@@ -129,11 +143,14 @@ class FunctionRun:
     def _hidden(self, group: Group, relay: Relay | None = None) -> list[Attempt]:
         """A group is all or nothing, so it ends at its first failure."""
         run = []
-        with self._session.apart():
+        with self._session.apart(may_share=self._may_share and not relay) as block:
             for trial in group.trials:
                 run.append(attempt(self._session, self._task, trial, relay))
                 if not run[-1].passed:
+                    self._may_share = False
                     break
+        if block.shared and not run[-1].passed:  # A failure is told of, so it must be its own.
+            return self._hidden(group, relay)
         if self._sealed:
             presence = self._presence()
             failure = Verdict.WRONG if presence is Verdict.PASSED else presence

@@ -19,6 +19,13 @@ def on_definition(session: Session, task: Task, verdict: Verdict) -> list[Note]:
             "There is no `{name}`, but there is `{near}`. Check the spelling.", name=name, near=near
         )
         return [Note(message=message, place=excerpt.place if excerpt else None)]
+    if session.spoilt_by:
+        message = msg(
+            "This line changes `{name}`, or something that it uses. "
+            "Your answer was graded as it stood before.",
+            name=name,
+        )
+        return [Note(message=message, place=session.spoilt_by)]
     notes = []
     if definition.replaced and verdict is not Verdict.PASSED and kind_of(task).takes_input:
         message = msg(

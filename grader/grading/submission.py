@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from grader.grading.functions import FunctionRun
 from grader.grading.values import grade_value, grade_written
+from grader.grading.versions import FunctionVersions, version_of_value
 from grader.kinds import kind_of
 from grader.model import Note, Program, Result, Status, Suite, TaskResult, Verdict
 from grader.session.base import Outcome, Relay, Session
@@ -28,7 +28,7 @@ def grade_session(
     assignment = suite.assignment
     tasks = [task for task in assignment.tasks if only is None or task.name in only]
     results: dict[str, TaskResult] = {}
-    runs: dict[str, FunctionRun] = {}
+    runs: dict[str, FunctionVersions] = {}
     same_file = earlier and earlier.filename == program.filename
     stored = {task.name: task for task in earlier.tasks} if earlier and same_file else {}
     for task in tasks:
@@ -38,11 +38,11 @@ def grade_session(
         elif kind.by_hand:
             results[name] = grade_written(task, key, program.written.get(name))
         elif not (kind.takes_input or key.by_scenarios):
-            results[name] = grade_value(session, task, key, assignment.personal)
+            version = version_of_value(session, task, key)
+            results[name] = grade_value(version, task, key, assignment.personal)
     for task in tasks:
         if task.name not in results:
-            key = suite.keys[task.name]
-            runs[task.name] = FunctionRun(session, task, key, assignment.literals, suite.sealed)
+            runs[task.name] = FunctionVersions(session, task, suite)
 
     # From here on, whatever comes back may carry a hidden input.
     outlines = {task.name: task.outline for task in assignment.tasks}

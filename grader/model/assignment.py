@@ -181,3 +181,4 @@ class Suite:
     data: Mapping[str, bytes] = field(default_factory=dict)  # By path in the working folder.
     reference: str = ""  # The source of solution.py, for errors carried forward.
     sealed: bool = False  # Students resubmit, so of a hidden group they learn only pass or fail.
+    given: frozenset[str] = frozenset()  # Code cells that the handout begins with, beside SETUP.

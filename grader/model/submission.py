@@ -58,6 +58,8 @@ class Program(Struct, frozen=True, kw_only=True):
     notes: tuple[Message, ...] = ()
     written: dict[str, WrittenAnswer] = {}  # By task; absent if blank.
     places: tuple[int, ...] = ()  # Cells, by number, for which `Session.apart(at=...)` is quick.
+    answers: tuple[str, ...] = ()  # Names whose earlier values `Session.earlier` is to offer.
+    given: int = 0  # So many cells at the top hold only the instructor's code.
 
     @classmethod
     def module(cls, source: str, filename: str = "solution.py") -> "Program":

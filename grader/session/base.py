@@ -50,22 +50,40 @@ class Definition:
     replaced: Place | None = None  # A later line that bound the name to something else.
 
 
+@dataclass
+class Block:
+    """One `with session.apart()`."""
+
+    may_share: bool = False
+    shared: bool = False  # A call went to a process that had seen another block's inputs.
+    used: bool = False  # It has sent an input.
+    holds_state: bool = False  # What its `ask`s did must last.
+    ended: Reply | None = None  # How that state was lost.
+
+
 class Session(ABC):
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.failures: list[Note] = []  # Top-level statements that failed.
         self.notices: list[Note] = []
         self.claimed_id = ""
+        self.spoilt_by: Place | None = None  # In an `earlier` session: the line that came next.
         self._descriptions: dict[str, Description] = {}
 
     @abstractmethod
-    def apart(self, at: int | None = None) -> AbstractContextManager[None]:
+    def apart(
+        self, at: int | None = None, *, may_share: bool = False
+    ) -> AbstractContextManager[Block]:
         """A block whose requests have a process and a scratch folder to themselves.
 
         Nothing that they do reaches a later request. `at` is a cell's number: the block then sees
         the names, objects and files as they stood after that cell. It is quick for the cells in
         `Program.places`; for any other, part of the top level runs again. A block inside another
-        is at the same place, and ends what the outer one's requests have left.
+        is at the same place, and may not follow an `ask` of the outer one.
+
+        Blocks that `may_share` save a fork: they take turns in one process while they only call
+        functions that the worker finds stateless. That is the worker's own word, so do not show
+        what came back from a block that was `shared`.
 
         >>> with session.apart(at=3):
         ...     session.read("w")
@@ -134,6 +152,16 @@ class Session(ABC):
             places,
             None if found.own else replaced,
         )
+
+    def earlier(self, name: str) -> list["Session"]:
+        """The submission just before each line that may have spoilt this answer, latest first.
+
+        `name` must be among `Program.answers`. After `w = 1` and `w = 2`:
+
+        >>> [version.read("w").value for version in session.earlier("w")]
+        [1]
+        """
+        return []
 
     def excerpt(self, name: str) -> Excerpt | None:
         """The statement that last set `name`, or tried to."""

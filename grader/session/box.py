@@ -16,6 +16,7 @@ class Forking:
     group: int  # The process group of the whole tree.
     allow: Callable[[int], None]  # Reap orphans, and allow so many processes beyond the limit.
     reaped: Callable[[], float]  # The CPU time of processes that have left the tree.
+    shareable: bool  # One submission after another may run here.
 
 
 @dataclass(frozen=True)

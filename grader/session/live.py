@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from grader.model import Limits
-from grader.session.base import Relay, Session
+from grader.session.base import Block, Relay, Session
 from grader.worker import variant
 from grader.worker.answers import Answers
 from grader.worker.faults import Code
@@ -29,9 +29,11 @@ class LiveSession(Session):
     def _describe(self, request: Describe) -> Description:
         return self._answers.describe(request.name)
 
-    def apart(self, at: int | None = None) -> AbstractContextManager[None]:
+    def apart(
+        self, at: int | None = None, *, may_share: bool = False
+    ) -> AbstractContextManager[Block]:
         """There is only the notebook as it now stands."""
-        return nullcontext()
+        return nullcontext(Block())
 
     def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply:
         if request == Read(None):

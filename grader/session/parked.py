@@ -8,13 +8,14 @@ import os
 import signal
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 import psutil
 
 from grader.model import Limits, RunnerError
-from grader.session.box import Forking
+from grader.session.box import Box, Forking
 from grader.session.processes import is_running, threads
 from grader.session.recording import Recording
 from grader.session.scratch import Snapshot
@@ -38,6 +39,23 @@ class Copy:
     pid: int
 
 
+@dataclass(frozen=True)
+class Beginning:
+    """A box that holds only a copy of the given cells, which took `cpu` seconds to run."""
+
+    box: Box
+    copy: Copy
+    cpu: float
+
+
+@dataclass(frozen=True)
+class Loan:
+    """A beginning in one submission's hands. Its box is either given back clear, or stopped."""
+
+    beginning: Beginning
+    give_back: Callable[[], None]
+
+
 class Copies:
     """The parked copies in one box. `given` is its folder as it was laid out."""
 
@@ -49,6 +67,20 @@ class Copies:
 
     def __contains__(self, moment: Moment) -> bool:
         return moment in self._copies
+
+    def add(self, copy: Copy) -> None:
+        """Take charge of a copy that is parked in this box already."""
+        self._copies[copy.moment] = copy
+        self._count()
+
+    def clear(self, but: Moment) -> Copy | None:
+        """End all else in the box, and give up the copy at that moment, if it is still there."""
+        for moment in self._copies.keys() - {but}:
+            self.drop(moment)
+        self.end_live()
+        self._forking.allow(room_for(1))
+        copy = self._copies.get(but)
+        return self._copies.pop(but) if copy and copy.pid in self._watch.box.processes() else None
 
     def latest(self, moment: Moment) -> Copy | None:
         """The copy from which there is least to run to reach `moment`."""
@@ -77,13 +109,12 @@ class Copies:
                 # All the snapshots together hold no more than a full folder.
                 room = self._limits.scratch - sum(copy.files.size for copy in self._copies.values())
                 self._files = Snapshot(watch.box.folder, room, self._files)
-                self._copies[moment] = Copy(moment, recording.copy(), self._files, ours, pid)
+                self.add(Copy(moment, recording.copy(), self._files, ours, pid))
         except (Stopped, OSError):
             _signal(pid, signal.SIGKILL)
         if moment not in self._copies:
             ours.close()
         watch.listen(live)
-        self._count()
         return moment in self._copies
 
     def fork(self, copy: Copy) -> bool:
@@ -106,6 +137,9 @@ class Copies:
             self.drop(copy.moment)
             self.end_live()
             return False
+        except BaseException:
+            self.drop(copy.moment)  # It may be half way through our order.
+            raise
         watch.listen(ours)
         return True
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from grader.model import Excerpt, Message, Note, Output, Place, Program, RanCell, Transcript
 from grader.session import wording
-from grader.worker.protocol import Outputs, Spot, Step
+from grader.worker.protocol import Moment, Outputs, Spot, Step
 
 _MOST_EXCERPT = 20_000
 
@@ -22,6 +22,14 @@ class Failure:
         return Note(message=self.message, place=wording.place(self.spot or self.step.spot))
 
 
+@dataclass(frozen=True)
+class Version:
+    """The last moment before a statement that may have spoilt an answer."""
+
+    moment: Moment
+    steps: int  # How many had run.
+
+
 class Recording:
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -29,6 +37,7 @@ class Recording:
         self.failures: dict[str, Failure] = {}
         self.notices: list[Note] = []
         self.outputs: dict[int, Outputs] = {}
+        self.versions: dict[str, tuple[Version, ...]] = {}  # By the answer's name, in order.
         self.events = 0  # How many the worker has sent, and about how many bytes of them are kept.
         self.size = 0
 
@@ -37,7 +46,17 @@ class Recording:
         other = copy.copy(self)
         other.steps, other.failures = dict(self.steps), dict(self.failures)
         other.notices, other.outputs = list(self.notices), dict(self.outputs)
+        other.versions = dict(self.versions)
         return other
+
+    def until(self, version: Version) -> tuple["Recording", Place | None]:
+        """What had happened by then, and the statement that came next."""
+        other, keys = self.copy(), list(self.steps)
+        other.steps = {key: self.steps[key] for key in keys[: version.steps]}
+        later = set(keys[version.steps :])
+        other.failures = {key: found for key, found in self.failures.items() if key not in later}
+        following = self.steps[keys[version.steps]].spot if later else None
+        return other, wording.place(following)
 
     def in_order(self) -> list[Failure]:
         return sorted(self.failures.values(), key=lambda failure: _order(failure.step))

@@ -1,17 +1,18 @@
 """A session in a runner's workers. A worker that a request may have changed is replaced."""
 
+import copy
 import functools
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import Self
 
 from msgspec.structs import replace
 
 from grader.model import Excerpt, Limits, Note, Place, Program, Transcript
-from grader.session.base import Relay, Session
+from grader.session.base import Block, Relay, Session
 from grader.session.box import OpenBox
 from grader.session.disk import require_room
+from grader.session.parked import Loan
 from grader.session.toplevel import SLACK, SPOILS, TopLevel
 from grader.session.watch import Stopped, Watch
 from grader.values import wire
@@ -22,23 +23,16 @@ from grader.worker.protocol import (
     Describe,
     Description,
     Fault,
+    Moment,
     Packet,
     Read,
     Reply,
     Variation,
 )
 
+# Of a name that was used many times: the answer at its place, and the last attempts to mend it.
+_FIRST_VERSIONS, _LAST_VERSIONS = 3, 3
 _GRACE = 0.5  # Seconds. The worker's own timer should ring first, since it knows the line.
-
-
-@dataclass
-class _Block:
-    """One `with session.apart()`."""
-
-    at: int | None
-    used: bool = False  # It has sent an input.
-    holds_state: bool = False  # What its `ask`s did must last.
-    ended: Reply | None = None  # How that state was lost.
 
 
 class RemoteSession(Session):
@@ -52,16 +46,17 @@ class RemoteSession(Session):
         limits: Limits,
         student_id: str | None,
         variation: Variation,
+        loan: Loan | None = None,
     ) -> None:
         super().__init__(limits)
-        self._top = TopLevel(open_box, program, data, limits, student_id, variation)
+        self._top = TopLevel(open_box, program, data, limits, student_id, variation, loan)
         self._start_twin = functools.partial(
             RemoteSession, open_box, program, data, limits, student_id, variation
         )
-        self._twin: RemoteSession | None = None
-        self._block: _Block | None = None
+        self._twins: list[RemoteSession] = []  # At most one, which `earlier` sessions share.
+        self._block: Block | None = None
         self._moment = END
-        self._tainted = False  # The live worker has made a call that may have left something.
+        self._stateless: dict[tuple[Moment, str], bool] = {}  # As each function's last call was.
         try:
             # Only this first run is kept: a later one may follow a hidden input.
             self._recording = self._top.run()
@@ -83,12 +78,29 @@ class RemoteSession(Session):
         try:
             self._top.close()
         finally:
-            if self._twin:
-                self._twin.close()
+            while self._twins:
+                self._twins.pop().close()
 
     def transcript(self) -> Transcript:
         """Each cell, with what it printed and drew."""
         return self._recording.transcript()
+
+    def earlier(self, name: str) -> list[Session]:
+        versions = self._recording.versions.get(name, ())
+        sessions: list[Session] = []
+        for version in reversed(
+            (*versions[:_FIRST_VERSIONS], *versions[_FIRST_VERSIONS:][-_LAST_VERSIONS:])
+        ):
+            session = self._at(version.moment)
+            session._recording, session.spoilt_by = self._recording.until(version)
+            sessions.append(session)
+        return sessions
+
+    def _at(self, moment: Moment) -> Self:
+        """A session on the same workers, whose requests go to another moment."""
+        session = copy.copy(self)
+        session._moment, session._block, session._descriptions = moment, None, {}
+        return session
 
     def excerpt(self, name: str) -> Excerpt | None:
         return self._recording.excerpt(name)
@@ -100,17 +112,19 @@ class RemoteSession(Session):
         return self._recording.places(name)
 
     @contextmanager
-    def apart(self, at: int | None = None) -> Iterator[None]:
+    def apart(self, at: int | None = None, *, may_share: bool = False) -> Iterator[Block]:
         outer, outer_moment = self._block, self._moment
         assert not (outer and outer.holds_state), "the outer block's state would be lost"
-        self._block = block = _Block(outer.at if outer and at is None else at)
-        self._moment = END if block.at is None else self._top.after(block.at)
+        self._block = block = Block(may_share)
+        self._moment = outer_moment if at is None else self._top.after(at)
         try:
-            yield
+            yield block
         finally:
             self._block, self._moment = outer, outer_moment
-            if block.used:
-                self._retire()
+            if block.used and may_share and not (block.holds_state or self._top.tainted):
+                self._top.exposed = bool(self._top.live)
+            elif block.used:
+                self._top.retire()
 
     def ask(
         self, request: Packet, *, cpu: float | None = None, relay: Relay | None = None
@@ -119,7 +133,7 @@ class RemoteSession(Session):
         assert block, "state lasts only inside `apart`"
         if block.ended:
             return block.ended
-        self._prepare()
+        self._prepare(request)
         block.holds_state = True
         return self._reply(request, cpu or self.limits.call_cpu, relay)
 
@@ -130,10 +144,11 @@ class RemoteSession(Session):
     def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply:
         if isinstance(request, Call) and self._block and self._block.holds_state:
             # The live worker is no longer as it was after loading, and has to stay as it is.
-            self._twin = self._twin or self._start_twin()
-            with self._twin.apart(self._block.at):
-                return self._twin._ask(request, relay)
-        tainted = self._tainted
+            self._twins[:] = self._twins or [self._start_twin()]
+            twin = self._twins[0]._at(self._moment)
+            with twin.apart():
+                return twin._ask(request, relay)
+        tainted = self._top.tainted
         reply = self._once(request, relay)
         # A crash may be a kill from outside, and a limit may be hit through what an earlier call
         # left running. Either counts only if it happens again in a fresh worker.
@@ -144,26 +159,36 @@ class RemoteSession(Session):
     def _once(self, request: Call | Read, relay: Relay | None) -> Reply:
         if isinstance(request, Read):
             return self._reply(request, self.limits.statement_cpu, None)
-        parked = self._prepare()
+        parked = self._prepare(request)
         reply = self._reply(replace(request, thorough=not parked), request.cpu, relay)
+        if reply.kind == "value":
+            self._stateless[self._moment, request.name] = not reply.tainted
         # A fork is cheap enough to spend on a doubt. A run from the top takes a visible change.
         if reply.changed_state or (reply.tainted and parked):
-            self._retire()
+            self._top.retire()
         elif self._top.live:
-            self._tainted |= reply.tainted
+            self._top.tainted |= reply.tainted
         return reply
 
-    def _prepare(self) -> bool:
+    def _admit(self, request: Packet) -> None:
+        """Replace a worker that has seen another block's inputs, unless this request may share."""
+        block, top = self._block, self._top
+        if not top.exposed:
+            return
+        stateless = isinstance(request, Call) and self._stateless.get((self._moment, request.name))
+        if block and block.may_share and stateless and top.live == self._moment:
+            block.shared = True
+        else:
+            top.retire()
+
+    def _prepare(self, request: Packet) -> bool:
         """Before an input is sent, park a copy of the worker. Returns whether there is one."""
+        self._admit(request)
         if self._block:
             self._block.used = True
         with suppress(Stopped):  # The request itself will find that the worker has died.
             return bool(self._top.worker_at(self._moment)) and self._top.park()
         return False
-
-    def _retire(self) -> None:
-        self._tainted = False
-        self._top.retire()
 
     def _reply(self, request: Packet, cpu: float, relay: Relay | None) -> Reply:
         event = self._exchange(request, cpu, relay)
@@ -171,18 +196,18 @@ class RemoteSession(Session):
         raised = reply.fault.exception if reply.fault else ""
         require_room(self.limits, suspect=reply.kind == "crashed" or raised == "OSError")
         if reply.kind == "crashed" or (reply.fault and reply.fault.limit in SPOILS):
-            self._retire()
+            self._top.retire()
         if self._block and self._block.holds_state and not self._top.live:
             self._block.ended = reply
         return reply
 
     def _exchange(self, request: Packet, cpu: float, relay: Relay | None) -> protocol.Event:
+        self._admit(request)
         if not (watch := self._top.worker_at(self._moment)):
             return Reply("fault", fault=Fault(limit="total"))
         try:
             return self._converse(watch, request, cpu, relay)
         except Stopped as stop:
-            self._tainted = False
             self._top.bury(stop)
             return Reply("fault" if stop.limit else "crashed", fault=Fault(limit=stop.limit))
 
@@ -217,6 +242,6 @@ class RemoteSession(Session):
                 return None
             relay.used.add(event.name)
             outcome = relay.answer(event.name, arguments)
-            return None if outcome.verdict else wire.encode(outcome.value)
+            return None if outcome.verdict else outcome.encoded
         except wire.WireError:
             return None

@@ -11,6 +11,7 @@ from grader.session.box import Box
 from grader.worker.protocol import Variation
 
 if TYPE_CHECKING:
+    from grader.session.parked import Loan
     from grader.session.remote import RemoteSession
 
 
@@ -27,9 +28,14 @@ class Runner(ABC):
         """Run the program's top level, and keep it ready to answer."""
         from grader.session.remote import RemoteSession
 
-        return RemoteSession(
-            self.box, program, data or {}, limits or Limits(), student_id, variation or Variation()
-        )
+        data, limits, variation = data or {}, limits or Limits(), variation or Variation()
+        usual = student_id is None and variation == Variation()
+        loan = self.borrow(program, data, limits) if usual and program.given else None
+        return RemoteSession(self.box, program, data, limits, student_id, variation, loan)
+
+    def borrow(self, program: Program, data: Mapping[str, bytes], limits: Limits) -> Loan | None:
+        """The program's given cells, already run, where this runner can share them."""
+        return None
 
     @abstractmethod
     def warm(self, sources: Iterable[str]) -> None:

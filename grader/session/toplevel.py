@@ -4,7 +4,9 @@ The worker is a fork of the latest parked copy before that moment. Where there i
 new one, which runs from the top.
 """
 
+import dataclasses
 from collections.abc import Mapping
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -13,8 +15,8 @@ from grader.session import wording
 from grader.session.box import OpenBox
 from grader.session.disk import require_room
 from grader.session.libraries import libraries_in
-from grader.session.parked import Copies
-from grader.session.recording import Failure, Recording
+from grader.session.parked import Beginning, Copies, Loan
+from grader.session.recording import Failure, Recording, Version
 from grader.session.scratch import Snapshot
 from grader.session.watch import Stopped, Watch
 from grader.worker import protocol
@@ -26,10 +28,21 @@ _UNLOADED = Moment(0, 0)  # Before the worker has been sent the program.
 _MOST_EVENTS = 100_000
 _MOST_OUTPUT = 8 << 20
 _MOST_DEATHS = 200
+_PARKED_VERSIONS = 4  # For each answer. Later ones are reached by running on from there.
 _LEAST_ALLOWANCE = 0.25
 # Times the submission's CPU limit. Runs that ended in a hang or crash may take the first, after
 # which it is out of time. Runs that only we needed may take the second, and then we have failed.
 _LOST_RUNS, _REPEATED_RUNS = 3, 30
+
+
+def libraries_of(program: Program) -> list[str]:
+    """The known libraries that its cells and its sibling modules use."""
+    cells = (cell.source for cell in program.cells if cell.kind == "code")
+    files = program.files
+    siblings = (
+        content.decode("latin-1") for name, content in files.items() if name.endswith(".py")
+    )
+    return libraries_in([*cells, *siblings])
 
 
 class TopLevel:
@@ -43,9 +56,12 @@ class TopLevel:
         limits: Limits,
         student_id: str | None,
         variation: protocol.Variation,
+        loan: Loan | None = None,
     ) -> None:
         self.watch: Watch | None = None
         self.live: Moment | None = None  # Where the live worker is paused.
+        self.tainted = False  # It has made a call that may have left something behind.
+        self.exposed = False  # It has seen the inputs of a block that has ended.
         self.exhausted = False  # The submission has used up its time.
         self.claimed_id = ""
         self.slowest = 0.0  # Seconds of CPU of the slowest statement, in the worker's own word.
@@ -65,6 +81,7 @@ class TopLevel:
             limits.cell_output,
             limits.value,
             variation,
+            program.answers,
         )
         self._places = {self.after(cell) for cell in program.places}
         self._copies: Copies | None = None
@@ -77,6 +94,9 @@ class TopLevel:
         self._step: Step | None = None  # The one that is running.
         self._charged = self._lost_cpu = self._repeated_cpu = 0.0
         self._deaths = 0
+        self._loan = loan
+        if loan:
+            self._begin_from(loan.beginning)
 
     def after(self, cell: int) -> Moment:
         """The moment after a cell of any kind, by its number."""
@@ -95,6 +115,8 @@ class TopLevel:
     def worker_at(self, moment: Moment) -> Watch | None:
         """A live worker that is paused at `moment`; None if the submission has no time left."""
         if self.live != moment and not self.exhausted:
+            with suppress(Stopped):
+                self.park()  # To come back to. One that has had an input was parked before it.
             self.retire()
             self._reach(moment, again=True)
         return self.watch if self.live == moment else None
@@ -120,7 +142,7 @@ class TopLevel:
             self._copies.end_live()
         elif self.live:
             self.close()
-        self.live = None
+        self.live, self.tainted, self.exposed = None, False, False
 
     def bury(self, stop: Stopped) -> None:
         """End a live worker that passed a limit or died, and charge the submission for it."""
@@ -131,14 +153,41 @@ class TopLevel:
         self.retire()
 
     def close(self) -> None:
-        """End every process."""
-        watch, self.watch, self.live = self.watch, None, None
-        if self._copies:
-            self._copies.close()
-        self._copies = self._checkpoint = None
-        if watch:
-            watch.connection.close()
-            watch.box.stop()
+        """End every process of this submission."""
+        watch, copies, loan = self.watch, self._copies, self._loan
+        self.watch = self.live = self._copies = self._checkpoint = self._loan = None
+        if not watch:
+            return
+        if loan and copies and copies.clear(but=_UNLOADED):
+            loan.give_back()
+            return
+        if copies:
+            copies.close()
+        watch.connection.close()
+        watch.box.stop()
+
+    def hand_over(self) -> Beginning | None:
+        """After `run`: give up the box, with only a copy of the finished top level in it."""
+        watch = self.watch
+        forking = watch.box.forking if watch else None
+        with suppress(Stopped):
+            if not (forking and forking.shareable and not self._deaths and self.park()):
+                return None
+            if watch and self._copies and (copy := self._copies.clear(but=END)):
+                self.watch = None
+                return Beginning(watch.box, copy, watch.cpu)
+        return None
+
+    def _begin_from(self, beginning: Beginning) -> None:
+        box, copy = beginning.box, beginning.copy
+        assert box.forking
+        self._charged = beginning.cpu
+        left = self._limits.submission_cpu - self._charged
+        self.watch = Watch(box, self._box_limits, left, used=True)
+        self._copies = Copies(self.watch, box.forking, copy.files, self._limits)
+        recording = copy.recording.copy()
+        recording.program = self._program
+        self._copies.add(dataclasses.replace(copy, moment=_UNLOADED, recording=recording))
 
     def _reach(self, goal: Moment, *, again: bool = False) -> None:
         """Run until a worker gets to `goal`, skipping each statement that ended one."""
@@ -176,11 +225,9 @@ class TopLevel:
                 self.live, self._recording = copy.moment, copy.recording
                 return self.watch, True
         self.close()
-        files = self._program.files
-        siblings = (content.decode("latin-1") for n, content in files.items() if n.endswith(".py"))
-        libraries = libraries_in([*(source for _, source in self._load.cells), *siblings])
-        box = self._open_box(self._files, self._box_limits, libraries)
+        box = self._open_box(self._files, self._box_limits, libraries_of(self._program))
         self.watch = Watch(box, self._box_limits, self._limits.submission_cpu - self._charged)
+        self.watch.listen(box.connection)
         if box.forking:
             given = Snapshot(box.folder, self._box_limits.scratch, known=self._files)
             self._copies = Copies(self.watch, box.forking, given, self._limits)
@@ -192,22 +239,29 @@ class TopLevel:
             self._recording = self._recording.copy()  # It may be a parked copy's.
         stops = sorted({goal, *self._places})
         while self.live != goal:
-            assert self.live
-            if self.live == _UNLOADED:
-                watch.send(self._load)
-            else:
-                watch.send(protocol.Run(list(self._lost), stops))
+            before = self.live
+            assert before
+            watch.send(self._load if before == _UNLOADED else protocol.Run(list(self._lost), stops))
             paused = self._follow(watch)
-            if not self.live < paused.moment <= goal:
+            if not before < paused.moment <= goal:
                 raise Stopped
             self.live = paused.moment
             if self.live == END:
                 self.claimed_id = self.claimed_id or paused.claimed
                 self.slowest = paused.slowest
-            elif self.live in self._places:
+            elif self._note_versions(paused) or self.live in self._places:
                 self.park()
-            elif Moment(0) < self.live < goal and self.park():
+            elif paused.checkpoint and self.live < goal and self.park():
                 self._checkpoint = self.live
+
+    def _note_versions(self, paused: protocol.Paused) -> bool:
+        """Record the answers that the next statement may spoil. True if that is worth a copy."""
+        versions = self._recording.versions
+        names = set(paused.threatened).intersection(self._program.answers)
+        for name in names:
+            version = Version(paused.moment, len(self._recording.steps))
+            versions[name] = (*versions.get(name, ()), version)
+        return any(len(versions[name]) <= _PARKED_VERSIONS for name in names)
 
     def _follow(self, watch: Watch) -> protocol.Paused:
         """Record what the top level does, up to its next pause."""

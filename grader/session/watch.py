@@ -28,7 +28,9 @@ class Stopped(Exception):
 class Watch:
     """Wall time leaves out time spent waiting for a core, so a loaded machine changes no grade."""
 
-    def __init__(self, box: Box, limits: Limits, cpu_left: float) -> None:
+    def __init__(self, box: Box, limits: Limits, cpu_left: float, *, used: bool = False) -> None:
+        """In a box that was `used` before, CPU time counts from the first tick on."""
+        self._earlier_cpu = None if used else 0.0
         self.box = box
         self.cpu = 0.0
         self._limits = limits
@@ -36,7 +38,7 @@ class Watch:
         self.parked: set[int] = set()  # Stopped copies, which count against no limit.
         self._idle = 0.0
         self._looked = time.monotonic()
-        self.listen(box.connection)
+        self.connection = box.connection
         self.begin(limits.statement_cpu)
 
     def listen(self, connection: socket.socket) -> None:
@@ -118,7 +120,9 @@ class Watch:
                     if pid not in self.parked:
                         resident += process.memory_info().rss
                         tree.append(process)
-        self.cpu = max(self.cpu, cpu)
+        if self._earlier_cpu is None:
+            self._earlier_cpu = cpu
+        self.cpu = max(self.cpu, cpu - self._earlier_cpu)
         self._idle += self._idling.seconds(tree, self.cpu, passed)
         self._waited += passed
         self._start = self._start or (self.cpu, self._idle)

@@ -38,6 +38,7 @@ from grader.worker.protocol import (
     clip,
 )
 from grader.worker.redirect import redirect_data
+from grader.worker.reuse import Reuse
 from grader.worker.statements import Statement, split
 
 MAIN = ModuleType("__main__")
@@ -68,9 +69,12 @@ def _display(*values: Any, **options: Any) -> Any:
 
 
 class Loader:
-    """Runs the top level. At each pause it calls `serve`, which returns the order to go on."""
+    """Runs the top level. At each pause it calls `serve`, which returns the order to go on.
 
-    def __init__(self, request: Load, channel: Channel, serve: Callable[[], Run]) -> None:
+    After the last cell, that can only be to take a longer program that begins with the same cells.
+    """
+
+    def __init__(self, request: Load, channel: Channel, serve: Callable[[], Run | Load]) -> None:
         self.code = Code(vars(MAIN))
         self._request = request
         self._channel = channel
@@ -84,27 +88,46 @@ class Loader:
     def load(self) -> None:
         """Run every cell, and then stay paused."""
         self._prepare()
-        self._pause(Moment(0))
-        request = self._request
-        for count, (number, source) in enumerate(request.cells, 1):
-            filename = f"<cell {number}>" if request.notebook else request.filename
-            cell = number if request.notebook else None
-            self.code.register(filename, source, "", cell)
-            echo = count if request.notebook and not source.rstrip().endswith(";") else None
-            self._run(source, filename, vars(MAIN), echo, number)
-            if _open_figures():
-                self._step(Step(f"{filename}:figures", Spot(cell=cell)), _show_figures)
-            if outputs := capture.take_for_page():
-                self._send(Outputs(number, outputs))
-            if Moment(number) in self._order.stops:
-                self._pause(Moment(number))
-        self._pause(END)
+        done: list[tuple[int, str]] = []
+        while True:
+            self._suit_program()
+            self._pause(Moment(done[-1][0] if done else 0))
+            for number, source in self._request.cells[len(done) :]:
+                done.append((number, source))
+                self._run_cell(number, source, len(done))
+                if Moment(number) in self._order.stops:
+                    self._pause(Moment(number))
+            self._pause(END)
 
-    def _pause(self, moment: Moment) -> None:
+    def _run_cell(self, number: int, source: str, count: int) -> None:
+        """`count` is its number among the code cells, as in `Out[count]`."""
+        request = self._request
+        filename = f"<cell {number}>" if request.notebook else request.filename
+        cell = number if request.notebook else None
+        self.code.register(filename, source, "", cell)
+        echo = count if request.notebook and not source.rstrip().endswith(";") else None
+        self._run(source, filename, vars(MAIN), echo, number)
+        if _open_figures():
+            self._step(Step(f"{filename}:figures", Spot(cell=cell)), _show_figures)
+        if outputs := capture.take_for_page():
+            self._send(Outputs(number, outputs))
+
+    def _pause_if_wanted(self, moment: Moment, statement: Statement) -> None:
+        threatened = self._reuse.threatened(statement, moment.cell)
+        checkpoint = time.process_time() > self._checkpoint_due
+        if threatened or checkpoint or moment in self._order.stops:
+            self._pause(moment, threatened, checkpoint)
+
+    def _pause(
+        self, moment: Moment, threatened: tuple[str, ...] = (), checkpoint: bool = False
+    ) -> None:
         claimed = clip(variant.claims[-1]) if variant.claims else ""
-        self._send(Paused(moment, claimed, self._slowest))
+        self._send(Paused(moment, claimed, self._slowest, threatened, checkpoint))
         self._paused = True
-        self._order = self._serve()
+        if isinstance(order := self._serve(), Load):
+            self._request = order
+        else:
+            self._order = order
         self._paused = False
         self._checkpoint_due = time.process_time() + _WORTH_A_CHECKPOINT
 
@@ -116,7 +139,6 @@ class Loader:
         request = self._request
         capture.install(request.cell_output)
         sys.modules["__main__"] = MAIN
-        sys.argv = [request.filename]
         sys.meta_path.insert(0, self)
         vars(MAIN).update(get_ipython=self._shell, exit=sys.exit, quit=sys.exit, Out=self._shown)
         if not request.notebook:
@@ -127,14 +149,20 @@ class Loader:
         # A `check()` left in the submission costs nothing.
         vars(grader)["check"] = lambda *args, **options: None
         variant.imposed = request.student_id
+        vary(request.variation)
+        seed()
+
+    def _suit_program(self) -> None:
+        """What depends on more of the program than its first cells."""
+        request = self._request
+        sys.argv[:] = [request.filename]
+        self._reuse = Reuse(request.answers, self.code)
         source = "".join(source for _, source in request.cells)
         if "matplotlib" in sys.modules or "matplotlib" in source:  # Ours records what is drawn.
             with suppress(ImportError):  # The submission's own import will say so.
                 vars(import_module("matplotlib"))["use"] = lambda *args, **options: None
         if request.data:
             redirect_data(request.data, source, lambda path: self._notice("redirect", path))
-        vary(request.variation)
-        seed()
 
     def _shell(self) -> Any:
         shell().on_install = lambda command: self._notice("install", command)
@@ -214,9 +242,8 @@ class Loader:
                 tuple(map(clip, statement.binds[:MAX_NAMES])),
                 isinstance(statement.node, ast.FunctionDef),
             )
-            moment = Moment(cell, index)
-            if cell and (moment in self._order.stops or time.process_time() > self._checkpoint_due):
-                self._pause(moment)
+            if cell:
+                self._pause_if_wanted(Moment(cell, index), statement)
             started = time.process_time()
             self._step(step, functools.partial(execute, statement))
             if not isinstance(statement.node, ast.Import | ast.ImportFrom):

@@ -5,6 +5,7 @@ own anew. The judge checks that from outside: see `session.parked`.
 """
 
 import _signal
+import ctypes
 import gc
 import os
 import random
@@ -70,8 +71,8 @@ def park(channel: Channel, folder: str, *, detached: bool) -> None:
         return
     if detached and os.fork():
         os._exit(0)
-    _stay_parked(channel, folder)  # If this raises, the copy ends, and the judge does without.
     random.setstate(chance)
+    _stay_parked(channel, folder)  # If this raises, the copy ends, and the judge does without.
 
 
 def _stay_parked(channel: Channel, folder: str) -> None:
@@ -102,12 +103,16 @@ def _stay_parked(channel: Channel, folder: str) -> None:
 def _fork_on_demand(channel: Channel) -> None:
     """Returns only in a new fork."""
     parked = Parked(os.getpid())
+    # Python's own hooks ran when this copy was made. Again, they would be a fifth of the cost.
+    fork = ctypes.PyDLL(None).fork
     while True:
         channel.send(parked)
         channel.receive()
         with suppress(ChildProcessError):  # The judge has ended the last one.
             os.waitpid(-1, os.WNOHANG)
-        if os.fork() == 0:
+        if (child := fork()) < 0:
+            raise OSError("the copy could not fork")
+        if child == 0:
             channel.take_offer()
             return
         channel.drop_offer()

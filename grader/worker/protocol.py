@@ -48,7 +48,7 @@ class Variation(Struct, array_like=True, frozen=True):
 
 
 class Load(Packet, frozen=True):
-    """Take this program. Answered by `Paused`, before its first cell."""
+    """Take this program. Answered by `Paused`, before the first cell that has not run."""
 
     filename: str
     notebook: bool
@@ -60,6 +60,7 @@ class Load(Packet, frozen=True):
     cell_output: int
     value: int
     variation: Variation = Variation()
+    answers: tuple[str, ...] = ()  # Pause before a statement that may spoil one of these.
 
 
 class Run(Packet, frozen=True):
@@ -150,6 +151,8 @@ class Paused(Packet, frozen=True):
     moment: Moment
     claimed: Text = ""  # The id that was last given to `student_seed`.
     slowest: float = 0  # Seconds of CPU of the slowest statement so far, imports aside.
+    threatened: Names = ()  # The answers that the next statement may spoil.
+    checkpoint: bool = False  # Much has been computed since the last pause.
 
 
 class Parked(Packet, frozen=True):

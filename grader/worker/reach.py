@@ -1,10 +1,11 @@
 """What a function can reach, and so whether calling it can change a later call.
 
 After a call that reaches only constants, numerical libraries and functions like itself, the worker
-takes the group's next case. After any other it is replaced by a new fork, which costs a few
-milliseconds, so doubt is always safe. Hidden groups are kept apart whatever is found here.
+takes the next case. After any other it is replaced by a new fork, which costs a few
+milliseconds, so doubt is always safe. `Session.apart` says how little else depends on this.
 """
 
+import builtins
 import dis
 import os
 import pickle
@@ -55,11 +56,11 @@ class Reach:
     """Follows every name in `function`, and in the student's functions that those lead to."""
 
     def __init__(self, function: Any, student: Code) -> None:
-        self.stateless = True
+        self.stateless = not (sys.getprofile() or sys.gettrace())  # These see every call.
         self.names: set[str] = set()
         self.objects: dict[int, Any] = {}
         self._functions: list[FunctionType] = []
-        self._modules: list[ModuleType] = []
+        self._modules: list[ModuleType] = [builtins]
         self._mutable: list[Any] = []
         self._student = student
         try:

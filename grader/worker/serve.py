@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -34,28 +35,32 @@ _WORTH_A_NOTE = 4 << 20  # Where a change is harmless, larger arrays are not com
 _MOST_OUTPUT = 4096  # Characters kept of what one request prints.
 
 
-def serve(connection: socket.socket) -> NoReturn:
-    """Be a worker for the judge at the other end of `connection`, until it hangs up."""
+def serve(connection: socket.socket, narrow: Callable[[], object] = lambda: None) -> NoReturn:
+    """Be a worker for the judge at the other end of `connection`, until it hangs up.
+
+    `narrow` is called before a worker that has run the given cells takes a student's program.
+    """
     try:
         channel = Channel(connection)
         request = channel.receive()
         assert isinstance(request, Load)
-        _Worker(channel, request).loader.load()
+        _Worker(channel, request, narrow).loader.load()
     finally:
         os._exit(1)  # Neither the student's threads nor their exit handlers may keep us.
 
 
 class _Worker:
-    def __init__(self, channel: Channel, request: Load) -> None:
+    def __init__(self, channel: Channel, request: Load, narrow: Callable[[], object]) -> None:
+        self._narrow = narrow
         self._channel = channel
         self._request = request
         self.loader = Loader(request, channel, self._serve)
         self._folder = self.loader.code.folder
 
-    def _serve(self) -> Run:
+    def _serve(self) -> Run | Load:
         """Take requests until the top level is to go on, which it never does after a question."""
         answers = self._answers = Answers(self.loader.code, self._request.value, self._relay)
-        while not isinstance(request := self._channel.receive(), Run):
+        while not isinstance(request := self._channel.receive(), Run | Load):
             if isinstance(request, Park):
                 park(self._channel, self._folder, detached=request.detached)
             else:
@@ -65,6 +70,8 @@ class _Worker:
                 with compiling_uncharged(self._channel.send):
                     answer = self._answer(answers, request)
                 self._channel.send(answer)
+        if isinstance(request, Load):
+            self._narrow()
         return request
 
     def _relay(self, name: str, arguments: bytes) -> bytes | None:

@@ -153,7 +153,7 @@ def test_a_forbidden_function_is_no_answer_in_itself(tasks, code):
 
 def test_the_line_that_replaced_a_function_is_named(tasks):
     [note] = tasks(more="length = length(np.ones(2))")["length"].notes
-    assert "replaces your function" in str(note.message)
+    assert "graded as it stood before" in str(note.message)
     assert note.place.code == "length = length(np.ones(2))"
 
 

@@ -1,6 +1,7 @@
 """`session.apart()`: what one block does reaches no other, however the worker is replaced."""
 
 import textwrap
+from dataclasses import replace
 
 import pytest
 
@@ -89,3 +90,47 @@ def test_named_places_run_nothing_again(runner):
         for cell in (2, 3, None):
             with session.apart(at=cell):
                 assert session.read("run").value == run
+
+
+# Long enough for a checkpoint to follow it.
+COMPUTE = "import time\nuntil = time.process_time() + 0.3\nwhile time.process_time() < until: pass"
+
+
+@pytest.mark.parametrize("ending", ["os._exit(0)", "time.sleep(9)"])
+def test_the_top_level_resumes_from_a_checkpoint_as_if_from_the_top(runner, ending, monkeypatch):
+    program = notebook(
+        "import os, random\nimport matplotlib.pyplot as plt\nlog = open('log', 'w', 1)",
+        "seen = []\nprint('kept', file=log)",
+        f"print('a')\nos.write(1, b'b')\nplt.plot([1])\n{COMPUTE}\nprint(random.random())",
+        f"if True:\n    seen.append(0)\n    open('x', 'w')\n    print('lost')\n    {ending}\n1 / 0",
+        f"{ending}\nprint(seen, os.listdir(), open('log').read(), random.random())",
+    )
+    boxes, open_box = [], runner.box
+    monkeypatch.setattr(runner, "box", lambda *order: boxes.append(open_box(*order)) or boxes[-1])
+
+    def page():
+        with runner.start(program, limits=Limits(statement_cpu=1, wall_factor=1)) as session:
+            return session.transcript(), session.failures
+
+    resumed = page()
+    assert (len(boxes), len(resumed[1])) == (1, 3)
+    monkeypatch.setattr(runner, "box", lambda *order: replace(open_box(*order), forking=None))
+    assert page() == resumed
+
+
+def test_a_checkpoint_is_no_child_of_the_students(runner):
+    with runner.start(notebook(COMPUTE, "import os", "os.wait()"), limits=QUICK) as session:
+        assert "ChildProcessError" in str(session.failures[0].message)
+
+
+def test_blocks_share_a_fork_only_for_a_function_that_is_known_to_be_stateless(runner):
+    with runner.start(notebook(COUNTER, "def pure(): return 1\ndef new(): return 1")) as session:
+
+        def shared(name, may_share=True):
+            with session.apart(may_share=may_share) as block:
+                assert session.call(name, []).value == 1
+            return block.shared
+
+        assert [shared(name) for name in ("count", "pure", "pure", "count")] == [0, 0, 1, 0]
+        assert [shared("pure"), shared("new"), shared("pure", may_share=False)] == [0, 0, 0]
+        assert not shared("pure")

@@ -1,0 +1,24 @@
+"""Tell a program's run what grading will want of it."""
+
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from grader.kinds import kind_of
+from grader.model import Cell, Program, Suite
+
+
+def prepared(program: Program, suite: Suite) -> Program:
+    """The program, with the names of its answers and the count of its given cells.
+
+    >>> runner.start(prepared(program, suite), suite.data)
+    """
+    given = {"", suite.assignment.setup.rstrip(), *suite.given}
+
+    def is_given(cell: Cell) -> bool:
+        # Not even a comment may differ: inside a string, it could be code.
+        return cell.kind != "code" or cell.source.rstrip() in given
+
+    tasks = suite.assignment.tasks
+    answers = tuple(task.name for task in tasks if kind_of(task).named)
+    return replace(program, answers=answers, given=len(list(takewhile(is_given, program.cells))))
