@@ -9,7 +9,6 @@ import cloudpickle
 import numpy as np
 
 from grader import checks, spec
-from grader.checks.noise import RUNS
 from grader.grading.trials import check_for
 from grader.kinds import kind_of
 from grader.model import (
@@ -34,6 +33,7 @@ from grader.values import wire
 from grader.values.digest import hashed
 from grader.values.types.draws import repeated
 from grader.values.walk import has_nan
+from grader.worker.protocol import Variation
 
 NOT_REPEATABLE = (
     "the reference is not repeatable: a second run gave another answer. If it draws random "
@@ -62,21 +62,32 @@ class Bench:
             # An unfinished mistake returns None, as does every student who forgets `return`.
             if answer is None or isinstance(answer, BaseException):
                 continue
-            moved = (self.mistaken(mistake, task, other) for other in jittered(case))
-            rounded = (other for other in moved if not isinstance(other, BaseException))
             # A wrong answer may be of a kind that the check cannot even measure.
             with suppress(AssignmentError):
                 mistakes[mistake.name] = checks.calibrate(
-                    check_for(task, case), answer, case.arguments, rounded=rounded
+                    check_for(task, case),
+                    answer,
+                    case.arguments,
+                    rounded=self._jittered(mistake, task, case, ROUNDED),
+                    coarse=self._jittered(mistake, task, case, COARSELY_ROUNDED),
                 )
         return replace(trial, mistakes=mistakes, raises=raises)
+
+    def _jittered(
+        self, mistake: Mistake, task: Task, case: Case, variations: list[Variation]
+    ) -> Iterator[Any]:
+        """A mistake runs in this process, where only its inputs can be rounded."""
+        for variation in variations:
+            if arguments := checks.jitter(case.arguments, variation.rounding, variation.scale):
+                answer = self.mistaken(mistake, task, replace(case, arguments=arguments))
+                if not isinstance(answer, BaseException):
+                    yield answer
 
     def measure(self, task: Task, case: Case, where: str, like: Expected | None = None) -> Trial:
         """The right answer and its tolerance. Refuses a case on which right methods disagree."""
         outcome, check = self.reference.answer(task, case, where), check_for(task, case)
-        if checks.draws_for(
-            check
-        ):  # On other random numbers than the students', to be independent.
+        if checks.draws_for(check):
+            # On other random numbers than the students', to be independent.
             outcome = self.reference.answer(task, case, where, RESEEDED)
         if case.script:
             case = case.with_script(plain=outcome.value.trail.plain_sites())
@@ -85,22 +96,18 @@ class Bench:
             for method in self.accepted
             if task.name in method.method.tasks
         ]
-        expected = (like and checks.carried(check, like, outcome.value)) or self.calibrated(
-            # A student's own values are measured with the reference alone, so the build's are too.
-            task,
-            case,
-            outcome.value,
-            [] if is_personal(self.assignment, task) else others,
-        )
+        # A student's own values are measured with the reference alone, so the build's are too.
+        widening = [] if is_personal(self.assignment, task) else others
+        expected = like and checks.carried(check, like, outcome.value)
+        expected = expected or self.calibrated(task, case, outcome.value, widening)
         at = f"{self.reference.method.file}: {where}"
         if not (own := check.compare(outcome.value, expected, case.arguments)).passed:
             raise AssignmentError(
                 f"{at}: the reference fails the task's own check: {own.message or own.verdict}"
             )
         if expected.doubt:
-            repeats = hashed(self.reference.ask(task, case, RESEEDED).value) == hashed(
-                outcome.value
-            )
+            again = self.reference.ask(task, case, RESEEDED).value
+            repeats = hashed(again) == hashed(outcome.value)
             cause = _ungradable(expected.doubt) if repeats else NOT_REPEATABLE
             raise AssignmentError(f"{at}: {cause}")
         for method, answer in others:
@@ -212,13 +219,6 @@ def load_hidden(sources: Sources, assignment: Assignment) -> tuple[list[Generato
 
 def is_personal(assignment: Assignment, task: Task) -> bool:
     return assignment.personal and kind_of(task).personal
-
-
-def jittered(case: Case) -> Iterator[Case]:
-    """Copies of a case whose inputs are off by a rounding error; none if they hold no float."""
-    for seed in range(1, RUNS + 1):
-        if arguments := checks.jitter(case.arguments, seed):
-            yield replace(case, arguments=arguments)
 
 
 def _ungradable(doubt: float) -> str:

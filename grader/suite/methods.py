@@ -176,6 +176,7 @@ def start(
 
         @cache
         def varied(variation: Variation) -> RemoteSession:
+            variation = replace(variation, given=assignment.setup)
             return stack.enter_context(
                 runner.start(
                     method.program, data, limits, student_id=student_id, variation=variation

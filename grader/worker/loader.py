@@ -215,6 +215,7 @@ class Loader:
             shown = echo and statement is statements[-1] and isinstance(node, ast.Expr)
             tree: Any = ast.Expression(node.value) if shown else ast.Module([node], [])  # type: ignore[attr-defined]
             tree = rounding.rewrite(tree)
+            rounding.begin(node)
             try:
                 code = compile(tree, filename, "eval" if shown else "exec", flags[0], True)
             except SyntaxError as error:

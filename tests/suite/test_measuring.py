@@ -90,6 +90,16 @@ def test_a_choice_that_the_author_fixed_is_no_freedom(build):
     assert "up_to_sign()" in build(EIGENVECTOR, "close(atol=1e-8)").warnings[0]
 
 
+def test_what_students_are_given_is_neither_rounded_nor_a_choice(build):
+    given = (
+        "def chaos(x):\n    for _ in range(200):\n        x = 3.9 * x * (1 - x)\n    return x\n"
+        "y = np.linalg.qr(np.vander([1, 2, 4]))[0] @ chaos(np.array([0.1, 0.2, 0.3]))\n"
+    )
+    build(given + "answer = y.mean()", spec=f"SETUP = {NUMPY + given!r}")
+    with pytest.raises(AssignmentError, match="would disagree"):
+        build(given + "answer = chaos(0.4)", spec=f"SETUP = {NUMPY + given!r}")
+
+
 def test_a_mistake_with_full_marks_is_refused_for_the_tolerance(build):
     hidden = f'{HEAD}@mistake("answer")\ndef typed():\n    """Compute it."""\n    return 1.4142136'
     with pytest.raises(AssignmentError, match="typed earns full marks. The tolerance lets it"):

@@ -5,6 +5,6 @@ solutions run this way, and only to be measured.
 """
 
 from grader.worker.rounding.rewriting import rewrite
-from grader.worker.rounding.steps import restart, vary
+from grader.worker.rounding.steps import begin, restart, vary
 
-__all__ = ["restart", "rewrite", "vary"]
+__all__ = ["begin", "restart", "rewrite", "vary"]

@@ -1,5 +1,6 @@
 """What a rewritten program calls at each of its steps."""
 
+import ast
 import builtins
 import functools
 import itertools
@@ -32,8 +33,12 @@ _IN_PLACE = ("out", "inplace", "overwrite", "copy")
 class Steps:
     """The steps of one run. With no `errors`, routines make their other choices instead."""
 
-    def __init__(self, errors: Errors | None) -> None:
+    def __init__(self, errors: Errors | None, given: str = "") -> None:
         self.errors = errors
+        self._given = set()
+        with suppress(SyntaxError):
+            self._given = set(map(ast.dump, ast.parse(given).body))
+        self._paused = False
         self.turns: list[Callable[[], bool]] = []  # For each expression: is it rounded this time?
 
     def new_expression(self) -> int:
@@ -44,6 +49,15 @@ class Steps:
     def restart(self) -> None:
         """Forget how often each expression has run."""
         self.turns[:] = [self._schedule() for _ in self.turns]
+        self._paused = False
+
+    def begin(self, statement: ast.stmt) -> None:
+        """Pause for a given statement, and so for every function that it calls."""
+        if self._given and ast.dump(statement) in self._given:
+            self.turns[:] = [itertools.repeat(False).__next__] * len(self.turns)
+            self._paused = True
+        elif self._paused:
+            self.restart()
 
     def _schedule(self) -> Callable[[], bool]:
         if self.errors is None:
@@ -164,23 +178,29 @@ class Steps:
         return np.arange(*args, **options)
 
 
-def vary(seed: int, scale: float = 1, other_choices: bool = False) -> None:
+def vary(seed: int, scale: float = 1, other_choices: bool = False, given: str = "") -> None:
     """Choose how the programs that `rewrite` is given from now on will run.
 
     Their steps are rounded by errors that `seed` decides, `scale` times the usual size. With
     `other_choices`, none is, and routines such as `eig` give another right answer. With neither
-    (a seed of 0), `rewrite` changes nothing.
+    (a seed of 0), `rewrite` changes nothing. The statements of the source `given` run as they are.
 
         vary(seed=1)
         exec(compile(rewrite(ast.parse("x = 0.1 * 3")), "", "exec"))
     """
-    steps = Steps(Errors(seed, scale) if seed else None) if seed or other_choices else None
+    steps = Steps(Errors(seed, scale) if seed else None, given) if seed or other_choices else None
     vars(builtins)[NAME] = steps
 
 
 def current() -> Steps | None:
     """What `vary` chose."""
     return vars(builtins).get(NAME)
+
+
+def begin(statement: ast.stmt) -> None:
+    """Call before each top-level statement runs, once it has been rewritten."""
+    if steps := current():
+        steps.begin(statement)
 
 
 def restart() -> None:
