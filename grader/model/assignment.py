@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -97,6 +98,8 @@ class Task:
     starter: str  # Code for the student to fill in: the stub, or `name = ...`.
     check: Check  # Unused for a written answer.
     examples: tuple[Case, ...] = ()
+    # Where the spec was loaded, which is beside the assignment's data. Scenarios are played there.
+    folder: Path = field(default_factory=Path.cwd)
     picture: Callable[..., Any] | None = None  # Draws a wrong answer to a public case.
     # The exceptions, by name, that round-off may or may not cause in a method unfit for a case.
     round_off_errors: frozenset[str] = frozenset()

@@ -15,6 +15,7 @@ import numpy as np
 from grader.checks import as_check, close
 from grader.kinds.settings import CheckLike
 from grader.model import AssignmentError, GraderError, Message, Script, Task, Verdict, msg
+from grader.model.folders import inside
 from grader.model.time_limit import TimeLimit
 from grader.scenarios.link import Ended, Link
 from grader.scenarios.observations import FAILED, SHOULD_RAISE, Observations, Seen
@@ -81,6 +82,7 @@ def _play_once(
     try:
         with (
             session.apart(),
+            inside(task.folder),
             seeded(script.seed),
             seeding.watching(),
             redirect_stdout(io.StringIO()),

@@ -44,7 +44,7 @@ def vary(variation: Variation) -> None:
     global _seed
     _seed = variation.seed
     entropy.replace_entropy()
-    rounding.vary(variation.rounding, variation.scale, variation.other_choices)
+    rounding.vary(variation.rounding, variation.scale, variation.other_choices, variation.given)
 
 
 def seed() -> None:

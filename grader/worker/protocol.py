@@ -45,6 +45,7 @@ class Variation(Struct, array_like=True, frozen=True):
     rounding: int = 0  # The seed of the rounding errors; 0 for none.
     scale: float = 1  # How many times the usual size those errors have.
     other_choices: bool = False  # Routines such as `eig` give another right answer.
+    given: str = ""  # Code that students are given. Its statements run as they are.
 
 
 class Load(Packet, frozen=True):

@@ -127,6 +127,17 @@ def test_a_check_function_reads_the_data(tmp_path, build, points):
     assert [points(suite, f"answer = {n}") for n in (3, 4)] == [1, 0]
 
 
+def test_so_does_a_scenario(tmp_path, build, points):
+    (data := tmp_path / "assignments/one/data").mkdir(parents=True)
+    (data / "x.txt").write_text("1\n2\n3\n")
+    hidden = (
+        f'{HEAD}@scenario("answer")\ndef listed(student, rng):\n    """It is in the file."""\n'
+        '    assert student.answer in np.loadtxt("x.txt")'
+    )
+    suite = build("answer = 1.0", hidden=hidden).suite
+    assert [points(suite, f"answer = {n}") for n in (1, 4)] == [1, 0]
+
+
 def test_a_statements_limit_follows_the_references_time(build, points):
     slow = "import time\nend = time.process_time() + 0.3\nwhile time.process_time() < end: pass\n"
     suite = build(slow + "answer = 1", spec="LIMITS = Limits(statement_cpu=0.1)").suite
