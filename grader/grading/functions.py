@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from grader.checks import jitter
 from grader.grading import notes
+from grader.grading.carried import carried_note
 from grader.grading.mistakes import best_fit, is_telling
 from grader.grading.trials import Attempt, SealedAttempt, attempt
 from grader.model import (
@@ -18,7 +19,6 @@ from grader.model import (
     TaskResult,
     Trial,
     Verdict,
-    msg,
 )
 from grader.session.base import Outcome, Relay, Session
 from grader.values.digest import fingerprint
@@ -87,7 +87,7 @@ class FunctionRun:
         self._attempts = [*public, *(made for run in runs for made in run if not self._sealed)]
         if self._sealed and relay:  # Which of its runs passed, and what it called, is not told.
             relay.used.update(relay.functions)
-            carried = any(run[-1].passed for run in runs) and not all(m.passed for m in public)
+            carried = all(run[-1].passed for run in runs) and not all(m.passed for m in public)
         groups = [self._group(group, run) for group, run in zip(graded, runs, strict=True)]
         failed = [run[-1] for run in runs if not run[-1].passed]
         verdict = failed[0].comparison.verdict if failed else Verdict.PASSED
@@ -106,12 +106,7 @@ class FunctionRun:
         fixed = {note.text: note for made in seen for note in made.comparison.notes}
         remarks += [Note(message=note) for note in fixed.values() if not note.values]
         if carried and relay:
-            message = msg(
-                "This failed only because of `{names}`. It was tried again with a right version "
-                "in place, so you do not lose points twice for one mistake.",
-                names=", ".join(sorted(relay.used)),
-            )
-            remarks.insert(0, Note(message=message))
+            remarks.insert(0, carried_note(sorted(relay.used)))
         flags = {
             Flag.CARRIED: carried,
             Flag.FORBIDDEN: any(made.outcome.verdict is Verdict.FORBIDDEN for made in failed),

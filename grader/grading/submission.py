@@ -1,18 +1,17 @@
-"""The order in which a submission's tasks are graded, and errors carried forward."""
+"""The order in which a submission's tasks are graded."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import ExitStack
-from typing import Any
 
+from grader.grading.carried import Carrier
 from grader.grading.values import grade_value, grade_written
 from grader.grading.versions import FunctionVersions, version_of_value
 from grader.kinds import kind_of
-from grader.model import Note, Program, Result, Status, Suite, TaskResult, Verdict
-from grader.session.base import Outcome, Relay, Session
+from grader.model import Note, Program, Result, Status, Suite, Task, TaskResult
+from grader.session.base import Session
 from grader.session.runner import Runner
 
 _MOST_NOTES = 60
-_MOST_RELAYS = 20_000
 
 
 def grade_session(
@@ -28,7 +27,7 @@ def grade_session(
     assignment = suite.assignment
     tasks = [task for task in assignment.tasks if only is None or task.name in only]
     results: dict[str, TaskResult] = {}
-    runs: dict[str, FunctionVersions] = {}
+    values: list[Task] = []
     same_file = earlier and earlier.filename == program.filename
     stored = {task.name: task for task in earlier.tasks} if earlier and same_file else {}
     for task in tasks:
@@ -40,33 +39,19 @@ def grade_session(
         elif not (kind.takes_input or key.by_scenarios):
             version = version_of_value(session, task, key)
             results[name] = grade_value(version, task, key, assignment.personal)
-    for task in tasks:
-        if task.name not in results:
-            runs[task.name] = FunctionVersions(session, task, suite)
+            values.append(task)
+    functions = [task for task in tasks if task.name not in results]
+    runs = {task.name: FunctionVersions(session, task, suite) for task in functions}
 
     # From here on, whatever comes back may carry a hidden input.
-    outlines = {task.name: task.outline for task in assignment.tasks}
     with ExitStack() as stack:
-
-        def finish(name: str) -> None:
-            needed = assignment.outline.needs(name)
-            for other in needed:
-                if other in runs and other not in results:
-                    finish(other)
-            wrong = {
-                other: outlines[other].parameters
-                for other in needed
-                if other in results and results[other].verdict is not Verdict.PASSED
-            }
-            relay = None
-            if wrong and runner and suite.reference:
-                relay = Relay(wrong, _Reference(suite, runner, stack))
-            results[name] = runs[name].finish(relay)
-
+        carrier = Carrier(suite, runner, stack) if runner and suite.reference else None
         # Those that hang go last, so that they cannot spend the others' time.
-        for name in sorted(runs, key=lambda name: runs[name].costly):
-            if name not in results:
-                finish(name)
+        for task in sorted(functions, key=lambda task: runs[task.name].costly):
+            results[task.name] = runs[task.name].finish(carrier.relay(task) if carrier else None)
+        for task in values:
+            if carrier and task.outline.uses:
+                results[task.name] = carrier.variable(session, program, task, results[task.name])
 
     notes = [*(Note(message=note) for note in program.notes), *session.notices, *session.failures]
     return Result(
@@ -76,23 +61,3 @@ def grade_session(
         notes=tuple(notes[:_MOST_NOTES]),
         claimed_id=session.claimed_id,
     )
-
-
-class _Reference:
-    """Answers a student's calls from a runner of its own, started when the first one comes."""
-
-    def __init__(self, suite: Suite, runner: Runner, stack: ExitStack) -> None:
-        self._suite, self._runner, self._stack = suite, runner, stack
-        self._session: Session | None = None
-        self._left = _MOST_RELAYS
-
-    def __call__(self, name: str, arguments: Sequence[Any]) -> Outcome:
-        if self._left <= 0:
-            return Outcome(Verdict.LIMIT)
-        if not self._session:
-            suite, program = self._suite, Program.module(self._suite.reference)
-            session = self._runner.start(program, suite.data, suite.assignment.limits)
-            self._session = self._stack.enter_context(session)
-        outcome = self._session.call(name, arguments)
-        self._left = 0 if outcome.verdict is Verdict.LIMIT else self._left - 1
-        return outcome

@@ -74,6 +74,9 @@ def _key_of_value(bench: Bench, task: Task, key: Key) -> Key:
         )
     if not key.groups:
         return replace(key, groups=(single_group(bench, task),))
+    outlines = bench.assignment.outline.tasks
+    if task.outline.uses or any(task.name in other.uses for other in outlines):
+        raise AssignmentError(f"{where}: `uses` needs variables that are compared as a whole.")
     if task.check != close():
         raise AssignmentError(f"{where}: its scenarios grade it, so give its `check` to `observe`.")
     return replace(key, by_scenarios=True)
