@@ -87,5 +87,5 @@ def _mistakes(outline: Outline, result: Result) -> frozenset[tuple[str, str]]:
         (task.name, how)
         for task in roots
         if task.name not in later_variables
-        and (how := failure_key(task)).startswith(("behaviour", "code"))
+        and (how := failure_key(task)).startswith(("behaviour", "code", "mistake"))
     )

@@ -21,7 +21,7 @@ def last_roster(course: Course, id: str, source: Path) -> Path | None:
     pulled = (source / PULLED).exists()  # Such a folder has its own.
     if pulled or not course.gradebook.exists():
         return None
-    with Gradebook(course.gradebook) as book:
+    with Gradebook(course.gradebook, upgrade=False) as book:
         last = book.recall(id, "graded-with")
     if last and not Path(last).is_file():
         raise GraderError(f"{id} was graded with {last}, which is gone. Pass --roster.")

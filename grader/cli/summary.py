@@ -58,6 +58,8 @@ def print_summary(summary: Summary, folder: Path) -> None:
     print(f"Grades:   {folder / 'grades.csv'}")
     print(f"Report:   {folder / 'report.html'}")
     print(f"Feedback: {folder / 'feedback'}")
+    if (folder / "similar.html").exists():
+        print(f"Similar:  {folder / 'similar.html'}")
     if counts[Status.NEEDS_REVIEW]:
         print(f"Mark the written answers with: grader review {summary.outline.id}")
 

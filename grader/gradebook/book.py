@@ -52,7 +52,7 @@ class Gradebook:
     """Safe to share between threads, and to open from several processes at once."""
 
     def __init__(self, path: Path, *, upgrade: bool = True) -> None:
-        """Without `upgrade`, a file of an earlier format is checked, and is not fit for use."""
+        """Without `upgrade`, an earlier format stays, and only `recall` and `students` work."""
         self._database = Database(path, upgrade)
         self._transaction = self._database.transaction
 

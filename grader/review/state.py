@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from grader.gradebook import Change, Gradebook, Judgement, Step, grade_of
 from grader.model import Grade, GraderError, Mark, Student, TaskOutline, Verdict
-from grader.pages.names import name_order
+from grader.pages.names import display_names, name_order
 
 Progress = Literal["marked", "unmarked", "stale"]
 
@@ -111,6 +111,7 @@ class ClassState:
         book, id = self.book, self.id
         self.description, self.latest = book.description(id), book.latest(id)
         self.marking, self._students = book.marking(id), book.students(id)
+        self.name_of = display_names(student for student, _ in self._students.values())
         self._keys = {handle_of(key): key for key in self._students}
         teams: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for key, (student, _) in self._students.items():

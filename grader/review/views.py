@@ -15,7 +15,6 @@ from grader.gradebook import Judgement, RubricDirection, RubricItem, Step, basis
 from grader.kinds import kind_of
 from grader.model import MIB, Course, Grade, RanCell, Student, Unreadable
 from grader.pages.feedback import Pages
-from grader.pages.names import display_names
 from grader.pages.notebook import Budget, ShownCell, notebook, written_answer
 from grader.pages.report_concerns import concerns
 from grader.pages.report_figures import wrong_groups
@@ -149,7 +148,7 @@ class Views:
                 comments = self._editor.group_comments(name, keys)
                 texts = Counter(comment.text for comment in comments if comment.text)
                 groups.append((group, texts, self._editor.group_revision(comments)))
-        return self._page("groups", task=task, groups=groups, grades=grades)
+        return self._page("groups", task=task, groups=groups)
 
     def student(self, handle: str) -> str:
         """A whole paper: its files, and a form for each task."""
@@ -235,8 +234,7 @@ class Views:
     def _named(self, step: Step) -> dict[str, Any]:
         label, change = step.summary, step.changes[0]
         if isinstance(change, Judgement):
-            student = self._state.student(change.student)
-            label += f" for {_alias(student) if self._hidden else student.name or student.key}"
+            label += f" for {self._who(self._state.student(change.student))}"
         return {"id": step.id, "label": label}
 
     def _marked_text(self, name: str, key: str) -> str:
@@ -245,6 +243,9 @@ class Views:
         mark, history = state.marking.judgements.get((key, name)), state.book.history(state.id, key)
         then = (old.task(name) for old in history if mark and basis_of(old, name) == mark.basis)
         return next((result.text for result in then if result), "")
+
+    def _who(self, student: Student) -> str:
+        return _alias(student) if self._hidden else self._state.name_of(student)
 
     def _withheld(self, topic: str) -> bool:
         return self._hidden and topic in _TELLING
@@ -265,8 +266,6 @@ class Views:
         return self._render(name, assignment=outline, steps=self.steps(), **context)
 
     def _render(self, name: str, **context: Any) -> str:
-        """Where the context has the class's `grades`, namesakes are told apart."""
-        students = (grade.student for grade in context.get("grades", ()))
         with blaming(self._review.course.templates):
             return self._review.environment.get_template(f"review/{name}.html").render(
                 context,
@@ -274,7 +273,7 @@ class Views:
                 nonce=g.nonce,
                 me=self._marker.name,
                 hidden=self._hidden,
-                who=_alias if self._hidden else display_names(students),
+                who=self._who,
                 link=lambda student: f"{self._root}/student/{handle_of(student.key)}",
                 marker_name=shown_name,
                 as_typed=points_as_typed,

@@ -32,7 +32,7 @@ def read_seed(course: Course, id: str) -> str:
 def _graded_with(course: Course, id: str, name: str) -> str | None:
     if not course.gradebook.exists():
         return None
-    with Gradebook(course.gradebook) as book:
+    with Gradebook(course.gradebook, upgrade=False) as book:
         seed: str | None = book.recall(id, SEED)
         if seed:
             print(f"Note: {name} was gone, and is restored from the gradebook.", file=sys.stderr)

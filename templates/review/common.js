@@ -52,7 +52,7 @@ async function save(path, shown = {}, edits = {}) {
 // Neither button has the focus, so that a key typed ahead decides nothing.
 function appliesOver({ marker, lines }) {
   notify("Not saved", true);
-  $("conflict-title").textContent = `This changed while you had it open${marker && `: it is as ${marker} left it`}`;
+  $("conflict-title").textContent = `This changed while you had it open${marker && ` (last by ${marker})`}`;
   $("conflict-lines").replaceChildren(...lines.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
   $("conflict").returnValue = "";
   $("conflict").showModal();

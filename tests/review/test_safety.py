@@ -32,6 +32,11 @@ def test_hidden_names_are_not_sent_at_all_and_are_each_markers_own_choice(room):
     assert "Ana Sample" in every_page(room.eva)
 
 
+def test_a_namesake_has_their_id_beside_their_answer(room):
+    room.book.enrol("lines", [(replace(ANA, key="other"), None)])
+    assert "Ana Sample (ana)" in room.rui.answer()["html"]
+
+
 def test_what_users_wrote_stays_text(room):
     tag = "</textarea></script>\"'><img src=x>"
     room.book.enrol("lines", [(replace(ANA, name=tag), None)])
