@@ -35,6 +35,8 @@ def judged(got, want, check=None):
 
 EQUIVALENT = [
     (sp.expand((x - 1) ** 20), (x - 1) ** 20),
+    (sp.factor(sp.exp(900 / x) / x**2 + x) - x, sp.exp(900 / x) / x**2),
+    ((sp.exp(-700 * s) + s) * (s + 1) - s**2 - s, sp.exp(-700 * s) * (s + 1)),
     (sp.sin(2 * x), 2 * sp.sin(x) * sp.cos(x)),
     (x * (sp.sin(x) ** 2 + sp.cos(x) ** 2), x),
     (sp.Matrix([sp.sin(x) ** 2 + sp.cos(x) ** 2 - 1, x]), sp.Matrix([0, x])),
@@ -91,6 +93,7 @@ def test_equivalent_forms_pass_for_each_other(one, other):
         (sp.Piecewise((x, x > 0)), sp.Max(x, 0), Verdict.NAN, "NaN"),
         (TAYLOR - x**20 / sp.factorial(20), TAYLOR, Verdict.WRONG, "expression"),
         (x / 10**80, x / 10**81, Verdict.FACTOR, "times"),
+        (sp.exp(-700 * s) * 2, sp.exp(-700 * s), Verdict.FACTOR, "times"),
         (0, x / 10**81, Verdict.WRONG, "not equivalent"),
         (0.33 * x, x / 3, Verdict.FACTOR, "times"),
         (sp.Rational(355, 113), sp.pi, Verdict.IMPRECISE, "not exactly"),

@@ -28,7 +28,10 @@ class Sparse(ValueType):
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
         stored = value.tocoo()
-        writer.items(b"p", (_class_name(value), value.shape, stored.data, stored.coords), depth)
+        # SciPy chooses their width by how a matrix was made, and equal ones must give equal bytes.
+        width = np.int32 if max(value.shape) < 1 << 31 else np.int64
+        positions = tuple(axis.astype(width) for axis in stored.coords)
+        writer.items(b"p", (_class_name(value), value.shape, stored.data, positions), depth)
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
         name, shape, data, positions = reader.items(depth)
@@ -81,7 +84,8 @@ class Sparse(ValueType):
         printer.imports.add("import scipy.sparse")
         stored = value.tocoo()
         family = _class_name(value).partition("_")[2]
-        entries = hanging(f"scipy.sparse.coo_{family}(", printer.show((stored.data, stored.coords)))
+        given = stored.data, tuple(axis.astype(int) for axis in stored.coords)
+        entries = hanging(f"scipy.sparse.coo_{family}(", printer.show(given))
         return f"{entries}, shape={value.shape}).to{value.format}()"
 
     def gist(self, value: Any) -> Any:

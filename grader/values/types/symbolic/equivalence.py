@@ -4,7 +4,7 @@ Different formulas agree only on a set of measure zero, so agreement to 30 digit
 is as good as a proof. Unlike `simplify`, it always ends, and never misses an identity.
 """
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -19,14 +19,26 @@ from grader.values.printer import listed, type_name
 from grader.values.types.exact import NOT_EXACT
 from grader.values.types.symbolic import evaluate as ev
 from grader.values.types.symbolic import tree
+from grader.values.types.symbolic.points import (
+    AGREEING,
+    DIGITS,
+    FEWEST,
+    SUMS,
+    SYMBOLS,
+    defined,
+    domain_of,
+    first_value,
+    has,
+    is_real,
+    measured,
+    symbols_in,
+    thresholds,
+    value_at,
+)
 from grader.values.types.symbolic.tree import Expression
 from grader.values.walk import numbers
 
-_DIGITS, _AGREEING = 50, 1e-30
-_TRIED, _USED, _USED_FOR_MATRICES, _FEWEST = 48, 16, 4, 3  # Points.
-_MOST_THRESHOLDS = 8
-_SYMBOLS = ("Symbol", "MatrixSymbol", "Function")
-_SUMS = {"Sum", "Product"}
+_MOST_DIGITS = 600  # Beyond, a special function takes a noticeable time.
 _SETS = ("Interval", "Union")
 
 TOO_LARGE = Comparison(
@@ -47,7 +59,7 @@ def compare(got: Any, want: Expression, close: Close) -> Comparison | None:
     if missing := absent(got):
         return missing
     answer, right = tree.from_answer(got), as_floats(want)
-    if right is not None and (answer is None or _has(answer, "Float") or _has(want, "Float")):
+    if right is not None and (answer is None or has(answer, "Float") or has(want, "Float")):
         return None
     if answer is None:
         text = msg(
@@ -60,7 +72,7 @@ def compare(got: Any, want: Expression, close: Close) -> Comparison | None:
     found = _examined(tree.flattened(answer), tree.flattened(want))
     if isinstance(found, Comparison):
         return found
-    if _has(answer, "Float") or _has(want, "Float"):  # 0.1 is not 1/10, so allow for round-off.
+    if has(answer, "Float") or has(want, "Float"):  # 0.1 is not 1/10, so allow for round-off.
         pairs = [(_floats(pair.got), _floats(pair.want)) for pair in found if pair.wrong.any()]
         if all(close(*pair).passed for pair in pairs):
             return PASSED
@@ -82,22 +94,22 @@ def defect(expression: Expression) -> Comparison | None:
 
 def is_too_large(expression: Expression) -> bool:
     """Whether `expression` is past a limit at every point."""
-    return expression == tree.TOO_LARGE or _first_value(tree.flattened(expression)) is TOO_LARGE
+    return expression == tree.TOO_LARGE or first_value(tree.flattened(expression)) is tree.TOO_LARGE
 
 
 def as_floats(expression: Expression) -> Array | None:
     """The value of an expression that has no symbols."""
-    if _has(expression, *_SYMBOLS, *_SETS, *tree.RELATIONS) or defect(expression):
+    if has(expression, *SYMBOLS, *_SETS, *tree.RELATIONS) or defect(expression):
         return None
-    value = _first_value(tree.flattened(expression))
+    value = first_value(tree.flattened(expression))
     return None if value is None else _floats(value)
 
 
 def samples(expression: Expression) -> list[Array]:
     """Its values at the first few points, which equivalent expressions share."""
     try:
-        found = () if defect(expression) else _defined(_measured(expression), ev.Steps())
-        return [_floats(value) for _, value in islice(found, _FEWEST)]
+        found = () if defect(expression) else defined(measured(expression), ev.Steps())
+        return [_floats(value) for _, value in islice(found, FEWEST)]
     except ev.OutOfSteps:
         return []
 
@@ -105,7 +117,7 @@ def samples(expression: Expression) -> list[Array]:
 def _evaluable(node: Expression) -> bool:
     if node.name == "Derivative":  # Only that of an unknown function is as far as one can go.
         return bool(node.arguments) and node.arguments[0].name == "Function"
-    if node.name in _SUMS and any(_has(limit, "Infinity") for limit in node.arguments[1:]):
+    if node.name in SUMS and any(has(limit, "Infinity") for limit in node.arguments[1:]):
         return False
     return node.name in tree.EVALUABLE and ("commutative", False) not in node.assumptions
 
@@ -121,28 +133,12 @@ def _unevaluated(name: str) -> Comparison:
     return Comparison(Verdict.TYPE, text)
 
 
-def _has(expression: Expression, *names: str) -> bool:
-    return any(node.name in names for node in expression.nodes())
-
-
-def _symbols(expression: Expression) -> dict[str, Expression]:
-    return {node.data: node for node in expression.nodes() if node.name in _SYMBOLS}
-
-
 def _floats(value: Array) -> Array:
     array = value.astype(complex)
     # Identities such as Euler's leave an imaginary part that is only round-off.
     with np.errstate(all="ignore"):
-        real = not (np.abs(array.imag) > _AGREEING * np.abs(array.real)).any()
+        real = not (np.abs(array.imag) > AGREEING * np.abs(array.real)).any()
     return array.real.copy() if real else array
-
-
-def _measured(expression: Expression) -> Expression:
-    """What is compared: of an equation or an inequality, the larger side less the other."""
-    if expression.name not in tree.RELATIONS or len(expression.arguments) != 2:
-        return expression
-    larger, other = expression.arguments[:: -1 if "Less" in expression.name else 1]
-    return Expression("Add", (larger, Expression("Mul", (tree.number(-1), other))))
 
 
 def _form(expression: Expression) -> str:
@@ -150,96 +146,6 @@ def _form(expression: Expression) -> str:
     if expression.name in _SETS:
         return "set"
     return tree.RELATIONS.get(expression.name, "").replace("<", ">")
-
-
-def _point(want: Expression, number: int, near: float | None = None) -> ev.Point:
-    counting: list[Expression] = []
-    for node in want.nodes():
-        if node.name in ("MatrixSymbol", "Identity", "ZeroMatrix", "OneMatrix"):
-            counting += node.arguments
-        elif node.name in ("Indexed", "MatrixElement", *_SUMS):
-            counting += node.arguments[1:]
-    counts = sorted({name for part in counting for name in _symbols(part)})
-    return ev.Point(number, _symbols(want), tuple(counts), near)
-
-
-def _value(expression: Expression, point: ev.Point, steps: ev.Steps) -> Array | ev.Undefined:
-    try:
-        return ev.evaluate(expression, point, _DIGITS, steps)  # type: ignore[no-any-return]
-    except ev.Undefined as reason:
-        return reason
-
-
-def _points(want: Expression) -> list[ev.Point]:
-    first = _point(want, 0)
-    return [ev.Point(number, first.symbols, first.counts) for number in range(_TRIED)]
-
-
-def _defined(want: Expression, steps: ev.Steps) -> Iterator[tuple[ev.Point, Array]]:
-    for point in _points(want):
-        value = _value(want, point, steps)
-        if isinstance(value, np.ndarray) and (value == value).all():  # Not NaN.
-            yield point, value
-
-
-@lru_cache(maxsize=64)
-def _first_value(records: tuple[Any, ...]) -> Any:
-    """The value at the first point that gives one; else TOO_LARGE, or None."""
-    expression, steps, huge = _measured(tree.unflattened(records)), ev.Steps(), False
-    try:
-        for point in _points(expression)[: _TRIED if _has(expression, *_SYMBOLS) else 1]:
-            if isinstance(value := _value(expression, point, steps), np.ndarray):
-                return value
-            huge |= isinstance(value, ev.Huge)
-    except ev.OutOfSteps:
-        return TOO_LARGE
-    return TOO_LARGE if huge else None
-
-
-@lru_cache(maxsize=64)
-def _domain(records: tuple[Any, ...]) -> tuple[list[tuple[ev.Point, Array]], bool]:
-    """The points at which the reference is judged, with its values; and whether they are real."""
-    want = _measured(tree.unflattened(records))
-    most = _USED_FOR_MATRICES if _has(want, "MatrixSymbol") else _USED
-    real: list[tuple[ev.Point, Array]] = []
-    others: list[tuple[ev.Point, Array]] = []
-    try:
-        for point, value in _defined(want, ev.Steps(4 * ev.Steps.left)):
-            (real if _is_real(value) else others).append((point, value))
-            if len(real) == most:
-                break
-    except ev.OutOfSteps:
-        raise AssignmentError("the reference's expression is too large to compare.") from None
-    if not real and not others:
-        raise AssignmentError("the reference's expression has no value at any point tried.")
-    mostly_complex = len(real) < _FEWEST or _has(want, "ImaginaryUnit")
-    return ((others + real)[:most], False) if mostly_complex else (real, True)
-
-
-def _is_real(value: Array) -> bool:
-    return all(abs(entry.imag) <= _AGREEING * abs(entry) for entry in value.flat)
-
-
-def _thresholds(got: Expression, want: Expression, steps: ev.Steps) -> list[tuple[ev.Point, Array]]:
-    """Points on both sides of each number at which a formula may switch to another."""
-    kinks = [node for side in (want, got) for node in side.nodes() if node.name in tree.KINKED]
-    inside = (node for kink in kinks[:_TRIED] for node in kink.nodes())
-    constants = dict.fromkeys(node for node in inside if node.name in ("Rational", "Float"))
-    sizes = {
-        abs(float(c))
-        for node in islice(constants, _MOST_THRESHOLDS)
-        if _modest(c := tree.simplest(node))
-    }
-    near = [size * side for size in sorted(sizes) for side in (0.9999, 1.0001, -0.9999, -1.0001)]
-    points = [_point(want, 6, value) for value in near]
-    values = ((point, _value(want, point, steps)) for point in points)
-    return [
-        (p, v) for p, v in values if isinstance(v, np.ndarray) and (v == v).all() and _is_real(v)
-    ]
-
-
-def _modest(number: Any) -> bool:
-    return not isinstance(number, Expression) and 1e-100 < abs(number) < 1e100
 
 
 @dataclass(frozen=True)
@@ -257,7 +163,7 @@ def _examined(got_records: tuple[Any, ...], records: tuple[Any, ...]) -> Compari
     got, want = tree.unflattened(got_records), tree.unflattened(records)
     if fault := defect(got):
         return fault
-    if restated := next((name for name in _SUMS if _has(got, name) > _has(want, *_SUMS)), ""):
+    if restated := next((name for name in SUMS if has(got, name) > has(want, *SUMS)), ""):
         return _unevaluated(restated)
     if _form(got) != _form(want):
         text = msg(
@@ -277,12 +183,12 @@ def _examined(got_records: tuple[Any, ...], records: tuple[Any, ...]) -> Compari
 def _pairs(
     answer: Expression, right: Expression, records: tuple[Any, ...], steps: ev.Steps
 ) -> Comparison | list[_Pair]:
-    got, want, form = _measured(answer), _measured(right), _form(right)
-    domain, real = _domain(records)
+    got, want, form = measured(answer), measured(right), _form(right)
+    domain, real = domain_of(records)
     pairs: list[_Pair] = []
     why, base = None, None
-    for point, ours in [*domain, *_thresholds(got, want, steps)]:
-        theirs = _value(got, point, steps)
+    for point, ours in [*domain, *thresholds(got, want, steps)]:
+        theirs = value_at(got, point, steps)
         if isinstance(theirs, ev.Undefined):
             why = theirs
             continue
@@ -291,7 +197,7 @@ def _pairs(
         if theirs.shape != ours.shape and not theirs.size == ours.size == 1:
             return _wrong_shape(theirs, ours)
         # log(x*y) is log(x) + log(y) wherever both are real, and that is what is meant.
-        if real and not _is_real(theirs):
+        if real and not is_real(theirs):
             continue
         theirs = theirs.reshape(ours.shape)
         if form not in ("", "set"):  # Both sides of an equation may be multiplied by a constant.
@@ -299,9 +205,12 @@ def _pairs(
             theirs = _over(theirs, (abs(base) if ">" in form else base) if base else 1)
         wrong = _differing(theirs, ours)
         if wrong.any() and not form:
-            wrong &= ~_only_round_off(got, want, point, theirs - ours, steps)
+            round_off = _only_round_off(got, want, point, theirs - ours, steps)
+            if round_off is None:
+                continue
+            wrong &= ~round_off
         pairs.append(_Pair(theirs, ours, np.asarray(wrong)))
-    if len(pairs) >= min(_FEWEST, len(domain)):
+    if len(pairs) >= min(FEWEST, len(domain)):
         return pairs
     if isinstance(why, ev.Singular):
         return Comparison(Verdict.WRONG, msg("The expression inverts a matrix that is singular."))
@@ -310,21 +219,33 @@ def _pairs(
 
 def _differing(got: Any, want: Any) -> Array:
     pairs = zip(np.ravel(got), np.ravel(want), strict=True)
-    same = [a == b or abs(a - b) < _AGREEING * abs(b) for a, b in pairs]
+    same = [a == b or abs(a - b) < AGREEING * abs(b) for a, b in pairs]
     return ~np.array(same, bool).reshape(np.shape(want))
 
 
 def _only_round_off(
     got: Expression, want: Expression, point: ev.Point, gap: Any, steps: ev.Steps
-) -> Array:
-    """Where terms cancel, the gap is not small beside the value; but more digits shrink it."""
-    try:
-        theirs, ours = (ev.evaluate(side, point, 2 * _DIGITS, steps) for side in (got, want))
-    except ev.Undefined:
-        return np.zeros(np.shape(gap), bool)
-    gaps = zip(theirs.flat, ours.flat, np.ravel(gap), strict=True)
-    shrunk = [abs(a - b) < _AGREEING * abs(before) for a, b, before in gaps]
-    return np.array(shrunk, bool).reshape(np.shape(gap))
+) -> Array | None:
+    """Where terms cancel, the gap is not small beside the value; but more digits shrink it.
+
+    A term can vanish wholly beside another, so the digits must span all the sizes that were met.
+    None if that takes too many.
+    """
+    digits, steps.highest, steps.lowest = 2 * DIGITS, 0, 0
+    for _ in range(2):
+        try:
+            theirs, ours = (ev.evaluate(side, point, digits, steps) for side in (got, want))
+        except ev.Undefined:
+            return None
+        gaps = zip(theirs.flat, ours.flat, np.ravel(gap), strict=True)
+        shrunk = np.array([a == b or abs(a - b) < AGREEING * abs(before) for a, b, before in gaps])
+        span = (steps.highest - steps.lowest) * math.log10(2)
+        if shrunk.all() or span < DIGITS or digits > 2 * DIGITS:
+            break
+        digits = 100 * math.ceil(span / 100) + 2 * DIGITS
+        if digits > _MOST_DIGITS:
+            return None
+    return shrunk.reshape(np.shape(gap))
 
 
 def _factor(got: Array, want: Array) -> Any:
@@ -352,11 +273,11 @@ def _other_symbols(got: Expression, want: Expression) -> Comparison | None:
     indices = {
         limit.arguments[0].data
         for node in got.nodes()
-        if node.name in _SUMS
+        if node.name in SUMS
         for limit in node.arguments[1:]
         if limit.arguments
     }
-    if extra := sorted(_symbols(got).keys() - _symbols(want).keys() - indices):
+    if extra := sorted(symbols_in(got).keys() - symbols_in(want).keys() - indices):
         text = msg("The answer should not depend on {names}.", names=listed(extra))
         return Comparison(Verdict.WRONG, text)
     return None
@@ -370,7 +291,7 @@ def _diagnosis(pairs: list[_Pair], got: Expression, want: Expression) -> Compari
         return not _differing(candidate, ours).any()
 
     found: tuple[Verdict, Message] | None = None
-    factor, varies = _factor(theirs, ours), _has(want, *_SYMBOLS)
+    factor, varies = _factor(theirs, ours), has(want, *SYMBOLS)
     square = all(pair.got.ndim == 2 and len(pair.got) == len(pair.got.T) for pair in pairs)
     if is_(-theirs):
         found = Verdict.SIGN, msg("The sign is wrong: the answer is the negative of the right one.")

@@ -6,6 +6,7 @@ import operator
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,9 @@ class Steps:
     """What is left of the work that one comparison may take; a step is about an addition."""
 
     left: int = 400_000
+    # The binary exponents of the largest and the smallest number met.
+    highest: int = 0
+    lowest: int = 0
 
     def spend(self, count: int) -> None:
         self.left -= count
@@ -148,14 +152,19 @@ class _Evaluation:
 
     def bounded(self, value: Any) -> Any:
         for entry in value.flat if isinstance(value, np.ndarray) else (value,):
-            if _MOST_BITS < abs(self.mp.mag(entry)) < self.mp.inf:
-                raise Huge
+            if isinstance(bits := self.mp.mag(entry), Integral):  # Not zero, nor infinite.
+                if abs(int(bits)) > _MOST_BITS:
+                    raise Huge
+                self.steps.highest = max(self.steps.highest, int(bits))
+                self.steps.lowest = min(self.steps.lowest, int(bits))
         return value
 
     def applied(self, name: str, values: list[Any]) -> Any:
         mp, first = self.mp, values[0] if values else None
         if name in ELEMENTARY or name in SPECIAL:
-            self.steps.spend(_SPECIAL_STEPS if name in SPECIAL else _FUNCTION_STEPS)
+            self.steps.spend(
+                _SPECIAL_STEPS * (mp.dps // 50) ** 2 if name in SPECIAL else _FUNCTION_STEPS
+            )
             most = _LARGEST_SPECIAL if name in SPECIAL else _LARGEST_EXPONENT
             if name not in _SLOW_GROWING and any(abs(value) > most for value in values):
                 raise Huge
