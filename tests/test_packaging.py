@@ -25,7 +25,7 @@ class Environment:
         with open(os.path.join(paths["purelib"], "libraries.pth"), "w") as file:
             file.write(sysconfig.get_path("purelib"))
         self.root, self._scripts = root, paths["scripts"]
-        offline = ("PIP_NO_INDEX", "PIP_NO_DEPS", "PIP_IGNORE_INSTALLED")
+        offline = ("PIP_NO_INDEX", "PIP_NO_DEPS")
         self._variables = {**os.environ, **dict.fromkeys(offline, "1")}
         self._variables.pop("PYTHONPATH", None)
         assert self.run("python", "-c", "import grader", cwd=root).returncode == 1
@@ -85,7 +85,8 @@ def test_an_instructor_starts_a_course_in_an_empty_folder(source, checkout, dist
         target = f"git+{checkout.as_uri()}"
     new, course = Environment(tmp_path / "env"), tmp_path / "course"
     (course / "class").mkdir(parents=True)
-    new.run("python", "-m", "pip", "install", "--no-build-isolation", target, cwd=course, expect=0)
+    install = ("pip", "install", "--no-build-isolation", "--ignore-installed", target)
+    new.run("python", "-m", *install, cwd=course, expect=0)
     new.run("grader", "new", "first", cwd=course, expect=0)
     new.run("grader", "build", "first", "--lang", "pt-BR", cwd=course, expect=0)
     shutil.copy(course / "solutions/first/solution.py", course / "class/right.py")
