@@ -16,8 +16,9 @@ from grader.model import Picture
 # A phone's photograph is several times a whole page's limit. At this width handwriting still reads.
 _LARGE, _WIDTH, _QUALITY = 200_000, 1400, 60
 _MOST_PIXELS = 60_000_000  # Above a phone's camera; a few bytes of PNG can claim far more.
+_MOST_SHRUNK = 12  # For one page. Each can take a second, and no more of them would fit.
 _TAG_COST = 160
-_HTML_IMAGE = re.compile(r"""<img\b[^<>]*?\bsrc=["']([^"'<>\n]+)["'][^<>]*>""", re.I)
+_HTML_IMAGE = re.compile(r"""<img\b[^<>]{0,500}?\bsrc=["']([^"'<>\n]+)["'][^<>]{0,500}>""", re.I)
 _PLACEHOLDER = re.compile(r'<span data-picture="(\w+)">\[([^<]*)\]</span>')
 
 
@@ -30,6 +31,7 @@ class PictureBudget:
 
     def __init__(self, size: int) -> None:
         self.left = size
+        self._shrunk = 0
         self.refused = 0  # How many were left out.
 
     def encode(self, image: bytes) -> str | None:
@@ -62,8 +64,10 @@ class PictureBudget:
     def _tag(self, picture: Picture, escaped_alt: str) -> str:
         media_type, content = picture.media_type, picture.content
         # A large picture takes at most a quarter of the room that is left, as others may follow.
-        if len(content) > max(_LARGE, self.left // 4) and (smaller := _shrunk(content)):
-            media_type, content = "image/jpeg", smaller
+        if len(content) > max(_LARGE, self.left // 4) and self._shrunk < _MOST_SHRUNK:
+            self._shrunk += 1
+            if smaller := _shrunk(content):
+                media_type, content = "image/jpeg", smaller
         if (encoded := self.encode(content)) is None:
             return ""
         return f'<img class="picture" alt="{escaped_alt}" src="data:{media_type};base64,{encoded}">'

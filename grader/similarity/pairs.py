@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from msgspec import Struct
@@ -26,6 +26,7 @@ _MARGIN = math.log(100)
 # the block. Half as much again began to name independent sample students.
 _ORDINARY_TOKENS, _PER_TOKEN = 15, 0.1
 _CLOSEST = 5  # Works weighed against each. A larger ring still shows, though not as every pair.
+PAIRS_SHOWN, _BLOCKS_SHOWN = 100, 50  # More than anyone reads, and it bounds the page.
 _LONGEST_WORK = 300_000  # Characters of one submission that are read.
 
 
@@ -59,7 +60,7 @@ class Pair(Struct, frozen=True):
     student: str
     other: str
     score: float  # From 0.5, just enough to be named, towards 1.
-    matches: tuple[Match, ...]
+    matches: tuple[Match, ...]  # Empty after the first `PAIRS_SHOWN` pairs.
     mistakes: tuple[str, ...]  # The tasks in which they share a rare mistake.
 
 
@@ -83,9 +84,12 @@ def suspect_pairs(works: Sequence[Work], starter: Iterable[str] = ()) -> list[Pa
         evidence = sum(sides) / 2 + sum(mistakes.values())
         if evidence >= needed:
             score = round(evidence / (evidence + needed), 3)
-            matches = tuple(cohort.matches(one, other))
-            found.append(Pair(works[one].key, works[other].key, score, matches, tuple(mistakes)))
-    return sorted(found, key=lambda pair: (-pair.score, pair.student, pair.other))
+            found.append((score, one, other, tuple(mistakes)))
+    pairs = []
+    for rank, (score, one, other, tasks) in enumerate(sorted(found, key=lambda pair: -pair[0])):
+        matches = islice(cohort.matches(one, other), _BLOCKS_SHOWN if rank < PAIRS_SHOWN else 0)
+        pairs.append(Pair(works[one].key, works[other].key, score, tuple(matches), tasks))
+    return pairs
 
 
 @dataclass(frozen=True, eq=False)
