@@ -28,8 +28,7 @@ _ALSO = (
     "cli/__init__.py",
     "cli/check.py",
     "cli/options.py",
-    "pytest_plugin/__init__.py",
-    "pytest_plugin/handout.py",
+    "pytest_plugin/",  # Whole: a full install further down the path makes pytest load it all.
     "templates/feedback/",
 )
 # These keep catalogues up to date and typeset pages, with libraries that a student does not get.
