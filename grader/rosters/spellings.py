@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import datetime, timedelta, timezone
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -27,6 +28,7 @@ class _Words(parser.parserinfo):  # type: ignore[misc]
 _PARSER = parser.parser(_Words())
 
 
+@lru_cache(maxsize=256)  # A column of due dates repeats a few.
 def parse(text: str) -> tuple[datetime, str]:
     """The moment, and its zone's name if it gives only a name. With no time, the end of the day.
 
