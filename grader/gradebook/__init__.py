@@ -6,9 +6,9 @@ from grader.gradebook.changes import (
     Change,
     GroupComment,
     Judgement,
+    MarkingStep,
     RubricDirection,
     RubricItem,
-    Step,
     Subject,
 )
 from grader.gradebook.marking import Marking
@@ -26,7 +26,7 @@ __all__ = [
     "Marking",
     "RubricDirection",
     "RubricItem",
-    "Step",
+    "MarkingStep",
     "Stored",
     "Subject",
     "basis_of",

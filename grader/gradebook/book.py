@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 from grader import lms
 from grader.gradebook import blobs
 from grader.gradebook.basis import Stored
-from grader.gradebook.changes import Change, Step, rekeyed
+from grader.gradebook.changes import Change, MarkingStep, rekeyed
 from grader.gradebook.database import Database
 from grader.gradebook.marking import Marking
 from grader.gradebook.settling import settle
@@ -260,7 +260,7 @@ class Gradebook:
     def marking(self, id: str) -> Marking:
         return Marking(self.steps(id))
 
-    def steps(self, id: str) -> list[Step]:
+    def steps(self, id: str) -> list[MarkingStep]:
         """What markers did and have not undone, oldest first."""
         query = """
             SELECT id, summary, marker, changes FROM steps
@@ -268,18 +268,22 @@ class Gradebook:
         """
         with self._transaction() as sql:
             return [
-                Step(id=step, summary=summary, marker=marker, changes=_CHANGES.decode(changes))
+                MarkingStep(
+                    id=step, summary=summary, marker=marker, changes=_CHANGES.decode(changes)
+                )
                 for step, summary, marker, changes in sql.execute(query, (id,))
             ]
 
-    def record(self, id: str, summary: str, changes: Sequence[Change], marker: str = "") -> Step:
+    def record(
+        self, id: str, summary: str, changes: Sequence[Change], marker: str = ""
+    ) -> MarkingStep:
         """Save a marker's changes as one step that can be undone."""
         query = "INSERT INTO steps (assignment, summary, marker, changes) VALUES (?, ?, ?, ?)"
         with self._transaction(write=True, precious=True) as sql:
             step = sql.execute(query, (id, summary, marker, _json(changes))).lastrowid or 0
-        return Step(id=step, summary=summary, marker=marker, changes=changes)
+        return MarkingStep(id=step, summary=summary, marker=marker, changes=changes)
 
-    def set_undone(self, step: Step, undone: bool) -> None:
+    def set_undone(self, step: MarkingStep, undone: bool) -> None:
         """Take a step back, or let it count again. Nothing is deleted."""
         with self._transaction(write=True, precious=True) as sql:
             sql.execute("UPDATE steps SET undone = ? WHERE id = ?", (undone, step.id))

@@ -74,7 +74,7 @@ class GroupComment(Record, frozen=True, kw_only=True, tag="group"):
 Change = Judgement | RubricItem | RubricDirection | GroupComment
 
 
-class Step(Record, frozen=True, kw_only=True):
+class MarkingStep(Record, frozen=True, kw_only=True):
     """One thing that a person did, and can undo."""
 
     id: int  # Larger for later steps.

@@ -10,9 +10,9 @@ from grader.gradebook.basis import Stored, basis_of
 from grader.gradebook.changes import (
     GroupComment,
     Judgement,
+    MarkingStep,
     RubricDirection,
     RubricItem,
-    Step,
     Subject,
 )
 from grader.model import Mark, failure_key
@@ -22,14 +22,14 @@ class Marking:
     """The marks, rubrics and comments that stand after `steps`.
 
     >>> given = Judgement(task="why", student="ana", points=2, max=3)
-    >>> Marking([Step(id=1, changes=[given])]).marks("ana", None)["why"].points
+    >>> Marking([MarkingStep(id=1, changes=[given])]).marks("ana", None)["why"].points
     2
     """
 
-    def __init__(self, steps: Iterable[Step] = ()) -> None:
+    def __init__(self, steps: Iterable[MarkingStep] = ()) -> None:
         self.judgements: dict[tuple[str, str], Judgement] = {}  # By student and task.
-        self.last_change: dict[Subject, Step] = {}
-        self._steps: dict[str, list[Step]] = defaultdict(list)  # By marker.
+        self.last_change: dict[Subject, MarkingStep] = {}
+        self._steps: dict[str, list[MarkingStep]] = defaultdict(list)  # By marker.
         self._rubrics: dict[str, dict[int, RubricItem]] = defaultdict(dict)
         self._counts_down: dict[str, bool] = {}
         self._comments: dict[str, list[GroupComment]] = defaultdict(list)  # Newest first.
@@ -37,7 +37,7 @@ class Marking:
         for step in steps:
             self.apply(step)
 
-    def apply(self, step: Step) -> None:
+    def apply(self, step: MarkingStep) -> None:
         """Take in a step that is later than all so far."""
         self._steps[step.marker].append(step)
         for change in step.changes:
@@ -62,7 +62,7 @@ class Marking:
         step = self.last_change.get(subject)
         return step.id if step else 0
 
-    def undoable(self, marker: str) -> Step | None:
+    def undoable(self, marker: str) -> MarkingStep | None:
         """The marker's last step, leaving out those that a colleague has changed since."""
         for step in reversed(self._steps.get(marker, ())):
             if all(self.last_change[change.subject] is step for change in step.changes):

@@ -10,9 +10,9 @@ from grader.gradebook import (
     Change,
     GroupComment,
     Judgement,
+    MarkingStep,
     RubricDirection,
     RubricItem,
-    Step,
     Subject,
     basis_of,
 )
@@ -163,18 +163,18 @@ class Editor:
         self._record(f"comment on a group in {name}", [comment])
         return self.group_revision([comment])
 
-    def undoable(self) -> Step | None:
+    def undoable(self) -> MarkingStep | None:
         """The marker's own last step that still stands."""
         return self._state.marking.undoable(self._marker.name)
 
-    def redoable(self) -> Step | None:
+    def redoable(self) -> MarkingStep | None:
         """The step that the marker last undid, unless someone has changed the same thing since."""
         for step, revisions in self._marker.undone[-1:]:
             if revisions == self._revisions_of(step):
                 return step
         return None
 
-    def undo(self, id: int) -> Step:
+    def undo(self, id: int) -> MarkingStep:
         """Take back the step that the button named."""
         if (step := self.undoable()) is None or step.id != id:
             raise GraderError("That has been changed again since, so nothing was undone.")
@@ -182,7 +182,7 @@ class Editor:
         self._marker.undone.append((step, self._revisions_of(step)))
         return step
 
-    def redo(self, id: int) -> Step:
+    def redo(self, id: int) -> MarkingStep:
         """Let the step that the button named count again."""
         if (step := self.redoable()) is None or step.id != id:
             raise GraderError("That has been changed again since, so nothing was redone.")
@@ -194,7 +194,7 @@ class Editor:
         self._state.record(summary, changes, self._marker.name)
         self._marker.undone.clear()
 
-    def _set_undone(self, step: Step, undone: bool) -> None:
+    def _set_undone(self, step: MarkingStep, undone: bool) -> None:
         name = step.changes[0].task
         counted_down = self._state.marking.counts_down(name)
         self._state.set_undone(step, undone)
@@ -261,7 +261,7 @@ class Editor:
     def _revision(self, subjects: Iterable[Subject]) -> str:
         return ",".join(str(self._state.marking.revision(subject)) for subject in subjects)
 
-    def _revisions_of(self, step: Step) -> list[int]:
+    def _revisions_of(self, step: MarkingStep) -> list[int]:
         return [self._state.marking.revision(change.subject) for change in step.changes]
 
     def _changer(self, subjects: Iterable[Subject]) -> str:

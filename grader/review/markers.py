@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from grader.gradebook import Gradebook, Step
+from grader.gradebook import Gradebook, MarkingStep
 from grader.model import GraderError
 from grader.program.text import fold, nfc
 
@@ -20,7 +20,7 @@ class Marker:
     token: str
     hide_names: bool = False
     # Each step that was undone, with the revisions that this left: a redo needs the same ones.
-    undone: list[tuple[Step, list[int]]] = field(default_factory=list)
+    undone: list[tuple[MarkingStep, list[int]]] = field(default_factory=list)
 
 
 class Markers:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, Self
 
-from grader.gradebook import Change, Gradebook, Judgement, Step, grade_of
+from grader.gradebook import Change, Gradebook, Judgement, MarkingStep, grade_of
 from grader.model import Grade, GraderError, Mark, Student, TaskOutline, Verdict
 from grader.pages.names import display_names, name_order
 
@@ -46,7 +46,7 @@ class ClassState:
         self.marking.apply(self.book.record(self.id, summary, changes, marker))
         self._refresh(changes)
 
-    def set_undone(self, step: Step, undone: bool) -> None:
+    def set_undone(self, step: MarkingStep, undone: bool) -> None:
         """Take a step back, or let it count again."""
         self._uncommitted = True
         self.book.set_undone(step, undone)

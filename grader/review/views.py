@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from grader.classroom.copied_work import last_pairs
 from grader.explain import headline
 from grader.explain.templating import blaming
-from grader.gradebook import Judgement, RubricDirection, RubricItem, Step, basis_of
+from grader.gradebook import Judgement, MarkingStep, RubricDirection, RubricItem, basis_of
 from grader.kinds import kind_of
 from grader.model import MIB, Course, Grade, RanCell, Student, Unreadable
 from grader.pages.feedback import Pages
@@ -217,7 +217,7 @@ class Views:
             steps = {"undo": self._editor.undoable(), "redo": self._editor.redoable()}
             return {act: step and self._named(step) for act, step in steps.items()}
 
-    def place_of(self, step: Step) -> dict[str, str]:
+    def place_of(self, step: MarkingStep) -> dict[str, str]:
         """The page, and the place in it, where a step that was undone or redone is seen."""
         change = step.changes[0]
         if isinstance(change, RubricItem | RubricDirection):
@@ -231,7 +231,7 @@ class Views:
             return {"path": f"{self._root}/question/{change.task}", "hash": handle}
         return {"path": f"{self._root}/student/{handle}", "hash": change.task}
 
-    def _named(self, step: Step) -> dict[str, Any]:
+    def _named(self, step: MarkingStep) -> dict[str, Any]:
         label, change = step.summary, step.changes[0]
         if isinstance(change, Judgement):
             label += f" for {self._who(self._state.student(change.student))}"

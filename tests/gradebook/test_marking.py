@@ -8,9 +8,9 @@ from grader.gradebook import (
     GroupComment,
     Judgement,
     Marking,
+    MarkingStep,
     RubricDirection,
     RubricItem,
-    Step,
     Stored,
     basis_of,
 )
@@ -25,7 +25,7 @@ def stored(outcome, files="first"):
 
 
 def after(changes):
-    return Marking([Step(id=1, changes=changes)])
+    return Marking([MarkingStep(id=1, changes=changes)])
 
 
 def is_stale(task, then, now):
