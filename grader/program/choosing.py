@@ -2,11 +2,23 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.kinds import kind_of
 from grader.model import GraderError, Limits, Message, Outline, Program, Unreadable, msg
-from grader.program import documents, enclosures, names, pictures, reading, sources, survey, written
+from grader.program import (
+    documents,
+    enclosures,
+    names,
+    packages,
+    pictures,
+    reading,
+    sources,
+    survey,
+    written,
+)
 from grader.program.records import Files, Submission
 from grader.program.text import decode, fold, listed
 
@@ -15,15 +27,29 @@ _COPY_MARK = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # Canvas's `-1`, a brows
 _BULKY = re.compile(r"\.(ipynb|pdf|whl|docx|html)$", re.I)
 
 
+class _Choice(NamedTuple):
+    path: str  # The file to grade.
+    rivals: list[str]  # The others that could have been.
+    answered: bool  # Whether it answers anything.
+    homes: dict[str, str]  # The module that each task is to be imported from, by the task's name.
+
+
 def program_of(files: Files, outline: Outline) -> Program:
     """Raises Unreadable, with the cause, if nothing can be run."""
     candidates, faults = _candidates(files, outline)
     if not candidates:
         raise Unreadable(faults[0] if faults else _nothing_to_run(files))
     path, rivals, answered = next(iter(candidates)), list[str](), True
+    homes: dict[str, str] = {}
     if len(candidates) > 1 or faults:
-        path, rivals, answered = _choose(candidates, files, outline)
+        path, rivals, answered, homes = _choose(candidates, files, outline)
     program = candidates[path]
+    if path in homes.values():  # It is part of a package, so it is imported and not run.
+        program = Program.module("", "__main__.py")
+    modules = {
+        task: packages.module_name(home, files.by_path) or "" for task, home in homes.items()
+    }
+    program = packages.with_imports(program, modules)
     if len(files.by_path) > 1:
         folder = path.removesuffix(names.base(path))
         program = replace(program, cells=pictures.with_files(program.cells, folder, files.by_path))
@@ -33,7 +59,7 @@ def program_of(files: Files, outline: Outline) -> Program:
             answers.setdefault(name, replace(answer, cells=()))
     if faults and not answered and not answers:
         raise Unreadable(faults[0])  # The work is probably in the file that could not be read.
-    notes = faults[:_MOST_SURVEYED]
+    notes = [*faults[:_MOST_SURVEYED], *program.notes]
     if rivals:
         choice = msg(
             "Several files could be the submission. `{name}` was graded, and not: {others}.",
@@ -105,10 +131,7 @@ def _nothing_to_run(files: Files) -> Message:
     )
 
 
-def _choose(
-    candidates: dict[str, Program], files: Files, outline: Outline
-) -> tuple[str, list[str], bool]:
-    """The file to grade, the others that could have been, and whether it answers anything."""
+def _choose(candidates: dict[str, Program], files: Files, outline: Outline) -> _Choice:
     codes = {path: survey.code_of(program) for path, program in candidates.items()}
     modules = {_module_name(path): path for path in sorted(candidates, key=len, reverse=True)}
     surveys: dict[str, survey.Survey] = {}
@@ -141,16 +164,27 @@ def _choose(
             effort = (wrote, own and not found.stubs, bool(found.stubs))
         return len(found.answered), len(found.attempted), effort, *by_name_and_age(path)
 
+    defined = {task.name for task in outline.tasks if kind_of(task).named}
     shortlist = sorted(candidates, key=promise, reverse=True)[:_MOST_SURVEYED]
     best, *others = sorted(shortlist, key=rank, reverse=True)
     helpers = {f"{name}.py" for name in survey.imported(codes[best])}
+
+    def importable(path: str) -> str:
+        return "" if candidates[path].notebook else packages.module_name(path, files.by_path) or ""
+
+    homes = dict.fromkeys(sorted(surveys[best].attempted), best) if "." in importable(best) else {}
+    for path in others:
+        unanswered = surveys[path].answered - surveys[best].answered - homes.keys()
+        if (named := sorted(unanswered & defined)) and importable(path):
+            homes |= dict.fromkeys(named, path)
     rivals = [
         path
         for path in others
         if _module_name(path) not in helpers
+        and path not in homes.values()
         and (candidates[path].notebook or surveys[path].attempted or surveys[path].stubs)
     ]
-    return best, rivals, bool(surveys[best].attempted or surveys[best].answered)
+    return _Choice(best, rivals, bool(surveys[best].attempted or surveys[best].answered), homes)
 
 
 def _module_name(path: str) -> str:
@@ -175,6 +209,7 @@ def _siblings(main: str, program: Program, files: Files) -> dict[str, bytes]:
         beside = path == folder + names.base(path)
         if beside or name in helpers or not path.startswith(folder):
             places.append((name, path))
+    places += packages.places(code, files.by_path)
     siblings: dict[str, bytes] = {}
     folders: set[str] = set()
     for place, path in places:

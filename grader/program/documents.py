@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from grader.model import Cell, Program, Unreadable, msg
-from grader.program import names
+from grader.program import marimo, names
 from grader.program.pictures import markdown_cell
 from grader.program.text import decode, unix_lines
 
@@ -49,6 +49,8 @@ def parse(path: str, content: bytes) -> Program:
     name = names.base(path)
     notebook = is_notebook(content) or (".ipynb" in name.lower() and b"{" in content[:8])
     cells = _notebook_cells(name, content) if notebook else (Cell("code", _source(name, content)),)
+    if not notebook and (reactive := marimo.cells(cells[0].source)):
+        notebook, cells = True, reactive
     if not any(cell.source.strip() for cell in cells):
         raise Unreadable(msg("`{name}` is empty.", name=name))
     if sum(cell.source.count("\n") for cell in cells) > _MOST_LINES:

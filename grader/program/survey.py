@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from grader.kinds import kind_of
 from grader.model import Outline, Program
+from grader.worker.bindings import bindings
 
 _LONGEST = 256 << 10  # Characters of code that are parsed. A syntax tree takes 100 times as much.
 _RUN = re.compile(r"^[ \t]*%run +(?:-\w +)*['\"]?(?:\./)?(\w+)(?:\.py)?\b.*", re.M)
@@ -90,33 +91,25 @@ def _bindings(
 
 
 def _bound(tree: ast.Module, sibling: Callable[[str], set[str]]) -> Iterator[tuple[str, bool]]:
-    pending: list[ast.AST] = [tree]
-    while pending:
-        match node := pending.pop():
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                yield node.name, not all(map(_is_filler, node.body))
-            case ast.Assign() | ast.AnnAssign() if node.value:
-                for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-                    for name in ast.walk(target):
-                        if isinstance(name, ast.Name):
-                            yield name.id, not _is_placeholder(node.value)
-            case ast.ImportFrom(module=str(module)):
-                theirs = sibling(module)
-                for alias in node.names:
-                    if alias.name == "*":
-                        yield from ((name, True) for name in theirs)
-                    elif alias.name in theirs or alias.asname:
-                        yield alias.asname or alias.name, True
-            case ast.ClassDef() | ast.expr():
-                pass
-            case _:
-                pending += reversed([*ast.iter_child_nodes(node)])
+    for name, statement in bindings(tree):
+        match statement:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield name, not _is_filler(statement)
+            case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
+                yield name, not _is_placeholder(value)
+            case ast.ImportFrom(module=str(module)) if name == "*":
+                yield from ((theirs, True) for theirs in sibling(module))
+            case ast.ImportFrom(module=str(module), names=aliases):
+                if name in sibling(module) or any(alias.asname == name for alias in aliases):
+                    yield name, True
 
 
 def _is_filler(statement: ast.stmt) -> bool:
     match statement:
         case ast.Pass() | ast.Expr(value=ast.Constant()):
             return True
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return all(map(_is_filler, statement.body))
         case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
             return name == "NotImplementedError"
     return False

@@ -58,9 +58,7 @@ def _parsed(statement: Statement, lines: list[str]) -> ParsedStatement:
     binds, reads, defers = set(statement.binds), set[str](), set[str]()
     for code in codes(top):
         for instruction in dis.get_instructions(code):
-            if instruction.opname == "STORE_GLOBAL" or (
-                instruction.opname == "STORE_NAME" and code is top
-            ):
+            if instruction.opname == "STORE_GLOBAL":  # In a function, once that is called.
                 binds.add(instruction.argval)
             elif instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL") and code is top:
                 reads.add(instruction.argval)

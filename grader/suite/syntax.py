@@ -4,6 +4,7 @@ import ast
 
 from grader.model import AssignmentError
 from grader.suite.sources import File
+from grader.worker import bindings
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -18,16 +19,7 @@ def parse(file: File) -> ast.Module:
 
 
 def bound(node: ast.AST) -> set[str]:
-    """The global names that top-level code binds."""
-    if isinstance(node, _SCOPES):
-        return {node.name}
-    if isinstance(node, ast.alias):
-        return {node.asname or node.name.partition(".")[0]}
-    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        return {node.id}
-    if isinstance(node, ast.comprehension):
-        return set()
-    return set().union(*map(bound, ast.iter_child_nodes(node)))
+    return set(bindings.bound(node))
 
 
 def mentioned(node: ast.AST) -> set[str]:

@@ -5,8 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from matplotlib._pylab_helpers import Gcf
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from PIL import Image
 
 from grader.worker.capture import capture
@@ -25,6 +27,15 @@ def record(figure: Any) -> None:
     if figure.axes and len(records) < MAX_FIGURES:
         with suppress(Exception):
             records[figure.axes[0].get_children()[0]] = drawn(figure)
+
+
+def recorded(namespace: dict[str, Any]) -> list[dict[str, Any]]:
+    """Every picture, with those on a bare `Figure()`, which pyplot never hears of."""
+    for value in list(namespace.values()):
+        figure = value.figure if issubclass(type(value), Axes) else value
+        if type(figure) is Figure and figure.canvas.manager is None:
+            record(figure)
+    return list(records.values())
 
 
 def png(figure: Any) -> bytes:

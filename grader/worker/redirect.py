@@ -4,10 +4,15 @@ import builtins
 import io
 import os
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy.lib._datasource as datasource
+
+_COPY_MARK = re.compile(r" ?\(\d+\)(?=\.\w+$)")  # What a second upload or download is given.
 
 
 def redirect_data(data: list[str], source: str, on_redirect: Callable[[str], None]) -> None:
@@ -20,7 +25,8 @@ def redirect_data(data: list[str], source: str, on_redirect: Callable[[str], Non
         tail = re.split(r"[/\\]", text.partition("?")[0])[-1].casefold()
         # "C:\new\table.csv" without its r has lost backslashes to escapes.
         spelt = tail.translate({ord(c): "/" + n for c, n in zip("\a\b\f\n\r\t\v", "abfnrtv")})  # noqa: B905
-        path = by_name.get(spelt.rpartition("/")[2])
+        name = spelt.rpartition("/")[2]
+        path = by_name.get(name) or by_name.get(_COPY_MARK.sub("", name))
         if path and os.path.abspath(text) != path:
             on_redirect(text)
             return path
@@ -37,6 +43,15 @@ def redirect_data(data: list[str], source: str, on_redirect: Callable[[str], Non
 
         return opening
 
+    def hopeful(test: Any) -> Any:
+        """Code that looks before it reads must find what it would be given."""
+        return lambda path, **options: test(path, **options) or bool(find(path))
+
+    for owner, names in ((os.path, ("exists", "isfile")), (Path, ("exists", "is_file"))):
+        for name in names:
+            setattr(owner, name, hopeful(getattr(owner, name)))
+    if "google.colab" in source:
+        _stand_in_for_colab(by_name.values(), find)
     builtins.open = io.open = forgiving(io.open)
     datasource.open = forgiving(datasource.open)
     if "pandas" in source and "://" in source:
@@ -49,3 +64,27 @@ def redirect_data(data: list[str], source: str, on_redirect: Callable[[str], Non
             return fetch((remote and find(file)) or file, *args, **options)
 
         common._get_filepath_or_buffer = fetching
+
+
+def _stand_in_for_colab(paths: Iterable[str], find: Callable[[Any], str | None]) -> None:
+    """`files.upload()` gives the assignment's data. Mounting and downloading do nothing."""
+
+    class Uploaded(dict[str, bytes]):
+        def __missing__(self, name: str) -> bytes:
+            if not (path := find(f"/content/{name}")):
+                raise KeyError(name)
+            return Path(path).read_bytes()
+
+    def upload(*args: Any, **options: Any) -> Uploaded:
+        return Uploaded({os.path.basename(path): Path(path).read_bytes() for path in paths})
+
+    def nothing(*args: Any, **options: Any) -> None:
+        pass
+
+    colab = ModuleType("google.colab")
+    files, drive = ModuleType("google.colab.files"), ModuleType("google.colab.drive")
+    vars(files).update(upload=upload, download=nothing)
+    vars(drive).update(mount=nothing, flush_and_unmount=nothing)
+    vars(colab).update(files=files, drive=drive)
+    sys.modules.update({module.__name__: module for module in (colab, files, drive)})
+    vars(sys.modules.setdefault("google", ModuleType("google")))["colab"] = colab

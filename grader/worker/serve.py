@@ -82,8 +82,11 @@ class _Worker:
 
     def _answer(self, answers: Answers, request: Packet) -> Reply | Description:
         if request == Read(None):
-            backend = sys.modules.get("grader.worker.backend")
-            return answers.reply(list(backend.records.values()) if backend else [])
+            if "matplotlib.figure" not in sys.modules:
+                return answers.reply([])
+            from grader.worker import backend
+
+            return answers.reply(backend.recorded(answers.namespace))
         if isinstance(request, Call) and not answers.reach(request.name).stateless:
             reply: Reply | Description = self._watched(answers, request)
         else:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from grader.worker.bindings import bound
+
 # Their body is ordinary code, which is worth running statement by statement.
 _WRAPPER = re.compile(r"\A(\s*)%%(?:time|prun|capture(?: +(\w+))?)\b.*")
 _STARTS = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -54,7 +56,7 @@ def _parse(source: str, offset: int, transform: Callable[[str], str]) -> list[St
     if offset:
         ast.increment_lineno(tree, offset)
     return [
-        Statement(_first_line(node), node.end_lineno or node.lineno, tuple(_bound(node)), node)
+        Statement(_first_line(node), node.end_lineno or node.lineno, tuple(bound(node)), node)
         for whole in tree.body
         for node in _one_import_each(whole)
     ]
@@ -129,19 +131,3 @@ def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
             for name in node.names
         ]
     return [node]
-
-
-def _bound(node: ast.AST) -> Iterator[str]:
-    """The global names that a statement sets."""
-    match node:
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            yield node.name
-        case ast.alias():
-            yield node.asname or node.name.partition(".")[0]
-        case ast.Name(ctx=ast.Store()):
-            yield node.id
-        case ast.expr() if not isinstance(getattr(node, "ctx", None), ast.Store):
-            pass
-        case _:
-            for child in ast.iter_child_nodes(node):
-                yield from _bound(child)

@@ -1,0 +1,141 @@
+"""Work is found, and its data read, however a student lays it out."""
+
+import pytest
+from support import make_course, notebook
+
+from grader.grading import grade
+from grader.program.choosing import program_of
+from grader.program.records import File, Files
+from grader.suite import ensure
+
+SPEC = '''
+"""Layouts"""
+from grader import case, plot, task, variable
+
+@task(points=1, examples=[case(x=3.0)])
+def double(x):
+    """Double it."""
+
+@task(points=2, examples=[case(x=3.0)])
+def halve(x):
+    """Halve it."""
+
+summed = variable(points=4, statement="The sum of pts.csv.")
+picture = plot(points=8, statement="Plot it.")
+'''
+DOUBLE, HALVE = "def double(x): return 2 * x\n", "def halve(x): return x / 2\n"
+TOTAL = "import numpy as np\nsummed = np.loadtxt('pts.csv').sum()\n"
+PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 2], [3, 5], 'o')\n"
+MARIMO = """
+import marimo
+
+app = marimo.App()
+
+@app.cell
+def _(factor):
+    def double(x):
+        return factor * x
+    return (double,)
+
+@app.cell
+def _(mo):
+    mo.md(r"Some **text**.")
+    return
+
+@app.cell
+def _(one):
+    factor = one + one
+    return (factor,)
+
+@app.cell
+def _():
+    import marimo as mo
+    one = 1
+    return mo, one
+
+@app.function
+def halve(x):
+    return x / 2
+
+if __name__ == "__main__":
+    app.run()
+"""
+
+
+@pytest.fixture(scope="module")
+def points(runner, tmp_path_factory):
+    solution = DOUBLE + HALVE + TOTAL + PLOT
+    course = make_course(tmp_path_factory.mktemp("layouts"), "hw", spec=SPEC, solution=solution)
+    (course.public("hw") / "data").mkdir()
+    (course.public("hw") / "data" / "pts.csv").write_text("1.5\n2.5\n")
+    suite = ensure(course, "hw", runner).suite
+
+    def graded(files):
+        by_path = {path: File(text.encode(), 0) for path, text in files.items()}
+        return grade(suite, program_of(Files(by_path), suite.assignment.outline), runner)[0].points
+
+    return graded
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "work/pkg/__init__.py": "",
+            "work/pkg/util.py": "TWO = 2",
+            "work/pkg/models/a.py": "from pkg.util import TWO\ndef double(x): return TWO * x",
+            "work/pkg/models/b.py": "from ..util import TWO\ndef halve(x): return x / TWO",
+        },
+        {
+            "run.ipynb": notebook("from pkg.models.a import double"),
+            "pkg/models/a.py": DOUBLE,
+            "pkg/models/b.py": HALVE,
+        },
+        {
+            "main.py": "from lib.la import *",
+            "lib/la.py": "from lib.base import halve\n" + DOUBLE,
+            "lib/base.py": HALVE,
+        },
+        {
+            "notebooks/hw.ipynb": notebook(
+                "import sys\nsys.path.append('..')\nfrom src.x import double", HALVE
+            ),
+            "src/x.py": DOUBLE,
+        },
+        {"first.py": DOUBLE, "second.py": HALVE},
+        {"hw.ipynb": notebook(DOUBLE, "def halve(x): ..."), "mine.py": HALVE},
+        {"hw.py": MARIMO},
+    ],
+    ids=["package", "unimported", "star", "parent", "two-modules", "stub", "marimo"],
+)
+def test_an_answer_is_found_in_whichever_module_defines_it(points, files):
+    assert points(files) == 3
+
+
+def test_a_second_version_of_an_answered_task_gains_nothing(points):
+    wrong = "def double(x): return x\n"
+    assert points({"hw.py": wrong + HALVE, "old.py": DOUBLE}) == 2
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "from google.colab import files\nsource = io.BytesIO(files.upload()['pts.csv'])",
+        "from google.colab import files\nsource = io.BytesIO(files.upload()['pts (1).csv'])",
+        "from google.colab import files\nsource = next(iter(files.upload()))",
+        "source = 'pts (1).csv'",
+        "source = '/content/pts.csv'\nif not os.path.exists(source): source = None",
+        "source = pathlib.Path('C:/me/pts.csv')\nif not source.is_file(): source = None",
+    ],
+)
+def test_the_data_is_read_as_on_colab(points, read):
+    code = f"import io, os, pathlib, numpy as np\n{read}\nsummed = np.loadtxt(source).sum()"
+    assert points({"hw.ipynb": notebook(code)}) == 4
+
+
+@pytest.mark.parametrize(
+    "axes", ["figure = Figure()\nax = figure.subplots()", "ax = Figure().gca()"]
+)
+def test_a_plot_on_a_bare_figure_is_drawn(points, axes):
+    code = f"from matplotlib.figure import Figure\n{axes}\nax.plot([1, 2], [3, 5], 'o')"
+    assert points({"hw.py": code}) == 8
