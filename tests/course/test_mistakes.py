@@ -1,6 +1,7 @@
 """Wrong answers to the shipped tasks are told what is wrong with them."""
 
 import ast
+import re
 
 import numpy as np
 import pytest
@@ -26,7 +27,10 @@ def submitted(id, assignment):
         else:
             code = mistake.function.__code__
             call = f"{mistake.name}({', '.join(code.co_varnames[: code.co_argcount])})"
-            yield mistake, f"{reference}\n{ast.unparse(module)}\n{mistake.task} = {call}"
+            # Under another name, since an answer that was ever right under its own would count.
+            right = re.sub(rf"\b{mistake.task}\b", "right_answer", f"{reference}\nwrong = {call}")
+            before, _, last = right.rpartition("\n")
+            yield mistake, f"{before}\n{ast.unparse(module)}\n{last}\n{mistake.task} = wrong"
 
 
 @pytest.mark.parametrize(
