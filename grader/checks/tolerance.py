@@ -188,13 +188,15 @@ def allowance(want: Array, spread: Array, data: Data, cancelled: bool) -> Allowa
     together = spread > EPS * largest(scales) / 100
     slack = np.maximum(HALF_THE_DIGITS * spread, together * largest(scales) * 10 / HALF_THE_DIGITS)
     allowed = RTOL * scales + SAFETY * spread + np.minimum(slack, RTOL * size)
+    # Where the reference has no round-off at all, another method may have some.
+    unseen = _unseen_round_off(allowed, scales, data)
+    unseen = np.where(want == 0, unseen, np.minimum(unseen, DOUBTFUL * scales))
+    exact = (spread == 0) & (want == np.round(want))
     # Below the least normal float there are no digits to keep.
-    least = np.where(allowed == 0, _at_exact_zero(allowed, scales, data), np.finfo(float).tiny)
-    return Allowance(allowed + least, zeros)
+    return Allowance(np.maximum(allowed, exact * unseen) + np.finfo(float).tiny, zeros)
 
 
-def _at_exact_zero(allowed: Array, scales: Array, data: Data) -> float:
-    """Where the reference has no round-off at all, another method may have some."""
+def _unseen_round_off(allowed: Array, scales: Array, data: Data) -> float:
     others = allowed[allowed > 0]
     if not others.size:
         # The answer may have no units, and then tiny data do not make its round-off tiny.

@@ -81,6 +81,11 @@ def test_machine_epsilon_is_not_taken_for_zero(test):
     assert not judge(2.0**-53).passed and not judge(0).passed
 
 
+def test_an_exact_entry_shares_the_others_round_off_but_a_count_stays_a_count():
+    _, judge = built("answer = [1e12 / 3, 1e12 / 7, 3.0]")
+    assert judge([1e12 / 3, 1e12 / 7, 3.001]).passed and not judge([1e12 / 3, 1e12 / 7, 4]).passed
+
+
 def test_small_values_of_special_functions_are_checked():
     x = np.array([1e-18, 1e-12, 1])
     _, judge = built("answer = np.expm1(x)", x=x)
