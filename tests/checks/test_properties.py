@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from grader.checks import (
-    Choice,
-    TrueFalse,
     any_order,
     calibrate,
     close,
@@ -21,6 +19,8 @@ from grader.checks import (
     up_to_scale,
     up_to_sign,
 )
+from grader.kinds.choice import Choice
+from grader.kinds.true_false import TrueFalse
 from grader.values import wire
 
 seeded = settings(
