@@ -189,8 +189,8 @@ def allowance(want: Array, spread: Array, data: Data, cancelled: bool) -> Allowa
     slack = np.maximum(HALF_THE_DIGITS * spread, together * largest(scales) * 10 / HALF_THE_DIGITS)
     allowed = RTOL * scales + SAFETY * spread + np.minimum(slack, RTOL * size)
     # Where the reference has no round-off at all, another method may have some.
-    unseen = _unseen_round_off(allowed, scales, data)
-    unseen = np.where(want == 0, unseen, np.minimum(unseen, DOUBTFUL * scales))
+    likely = _unseen_round_off(allowed, scales, data)
+    unseen = np.where(want == 0, likely, np.minimum(likely, DOUBTFUL * scales))
     exact = (spread == 0) & (want == np.round(want))
     # Below the least normal float there are no digits to keep.
     return Allowance(np.maximum(allowed, exact * unseen) + np.finfo(float).tiny, zeros)
