@@ -81,9 +81,9 @@ class Session(ABC):
         `Program.places`; for any other, part of the top level runs again. A block inside another
         is at the same place, and may not follow an `ask` of the outer one.
 
-        Blocks that `may_share` save a fork: they take turns in one process while they only call
-        functions that the worker finds stateless. That is the worker's own word, so do not show
-        what came back from a block that was `shared`.
+        Blocks that `may_share` save a fork: they take over the last block's process, while both
+        only call functions that the worker finds stateless. That is the worker's own word, so do
+        not show what came back from a block that was `shared`.
 
         >>> with session.apart(at=3):
         ...     session.read("w")

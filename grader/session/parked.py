@@ -16,7 +16,7 @@ import psutil
 
 from grader.model import Limits, RunnerError
 from grader.session.box import Box, Forking
-from grader.session.processes import is_running, threads
+from grader.session.processes import await_end, is_running, threads
 from grader.session.recording import Recording
 from grader.session.scratch import Snapshot
 from grader.session.watch import Stopped, Watch, room_for
@@ -24,7 +24,6 @@ from grader.worker.protocol import END, Fork, Moment, Park, Parked
 
 _MOST_COPIES = 100  # Each holds its own page tables, about 1 MiB.
 _SMALL_EVENT = 64  # Bytes, enough for `Parked`.
-_NAP = 0.0002  # Seconds. A killed worker takes about 1 ms to go.
 _PATIENCE = 60  # Seconds for killed processes to go, which a slow disk may hold up.
 
 
@@ -78,7 +77,6 @@ class Copies:
         for moment in self._copies.keys() - {but}:
             self.drop(moment)
         self.end_live()
-        self._forking.allow(room_for(1))
         copy = self._copies.get(but)
         return self._copies.pop(but) if copy and copy.pid in self._watch.box.processes() else None
 
@@ -92,9 +90,9 @@ class Copies:
         watch = self._watch
         if moment != END and self._full():
             return False
-        if len(self._unparked()) != 1:
+        live, before = watch.connection, watch.box.processes()
+        if len(self._unparked(before)) != 1:
             return False  # A fork would share the processes that the top level has left running.
-        live, before = watch.connection, set(watch.box.processes())
         self._forking.allow(room_for(len(self._copies) + 1))
         ours, theirs = socket.socketpair()
         with theirs:
@@ -103,7 +101,7 @@ class Copies:
         try:
             watch.listen(ours)
             event = watch.receive(_SMALL_EVENT)
-            if isinstance(event, Parked) and event.pid in set(watch.box.processes()) - before:
+            if isinstance(event, Parked) and event.pid in set(watch.box.processes()) - set(before):
                 pid = event.pid
                 self._hold(pid)
                 # All the snapshots together hold no more than a full folder.
@@ -155,26 +153,23 @@ class Copies:
         with suppress(ProcessLookupError):
             os.killpg(self._forking.group, signal.SIGSTOP)  # At once, so none outruns the kills.
         deadline = time.monotonic() + _PATIENCE
-        ended: set[int] = set()
-        while running := self._unparked():
-            ended.update(running)
+        while running := self._unparked(tree := self._watch.box.processes()):
             for pid in running:
                 _signal(pid, signal.SIGKILL)
             if time.monotonic() > deadline:
                 raise RunnerError("A submission's process could not be ended.")
-            while time.monotonic() < deadline and is_running(running[0]):
-                time.sleep(_NAP)
+            await_end(running[0])
         self._watch.connection.close()
-        if len(ended) != 1:  # Until the keeper has reaped the orphans, they count as processes.
-            self._forking.allow(room_for(len(self._copies)))
+        room = room_for(len(self._copies))
+        if len(tree) > room:  # Dead orphans count until they are reaped.
+            self._forking.allow(room)
 
     def close(self) -> None:
         """Hang up on every copy. Stopping the box ends them."""
         while self._copies:
             self._copies.popitem()[1].connection.close()
 
-    def _unparked(self) -> list[int]:
-        pids = self._watch.box.processes()
+    def _unparked(self, pids: list[int]) -> list[int]:
         return [pid for pid in pids if pid not in self._watch.parked and is_running(pid)]
 
     def _count(self) -> None:

@@ -1,9 +1,11 @@
 """Find and end a tree of processes, and remove the folder that it worked in."""
 
 import os
+import select
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -73,6 +75,17 @@ def is_running(pid: int) -> bool:
         return False
     state, thread_count = fields[0], int(fields[17])
     return state not in b"ZX" or thread_count > 1
+
+
+def await_end(pid: int) -> None:
+    """Wait for a killed process to die, or for a little while."""
+    try:
+        with open(os.pidfd_open(pid), "rb", buffering=0) as process:
+            waiting = select.poll()
+            waiting.register(process, select.POLLIN)
+            waiting.poll(100)
+    except (OSError, AttributeError):  # It is gone already, or this system cannot say when.
+        time.sleep(0.0005)
 
 
 def reaped_cpu(pid: int) -> float:

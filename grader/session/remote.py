@@ -121,10 +121,10 @@ class RemoteSession(Session):
             yield block
         finally:
             self._block, self._moment = outer, outer_moment
-            if block.used and may_share and not (block.holds_state or self._top.tainted):
-                self._top.exposed = bool(self._top.live)
-            elif block.used:
+            if block.used and (block.holds_state or self._top.tainted):
                 self._top.retire()
+            elif block.used:  # Only a block that may share will find it alive.
+                self._top.exposed = bool(self._top.live)
 
     def ask(
         self, request: Packet, *, cpu: float | None = None, relay: Relay | None = None
@@ -167,7 +167,7 @@ class RemoteSession(Session):
         if reply.changed_state or (reply.tainted and parked):
             self._top.retire()
         elif self._top.live:
-            self._top.tainted |= reply.tainted
+            self._top.tainted |= reply.tainted or bool(relay)  # The reference's answers.
         return reply
 
     def _admit(self, request: Packet) -> None:

@@ -6,6 +6,7 @@ own anew. The judge checks that from outside: see `session.parked`.
 
 import _signal
 import ctypes
+import functools
 import gc
 import os
 import random
@@ -58,9 +59,12 @@ def park(channel: Channel, folder: str, *, detached: bool) -> None:
     This returns in the caller, and again in each live worker that the copy forks. A `detached`
     copy is not the caller's child, so that the statements still to run cannot wait for it.
     """
+    with suppress(AttributeError):  # Only glibc has it.
+        _libc().malloc_trim(
+            0
+        )  # Freed pages that the copy shared would be copied on their next use.
     try:
-        chance = random.getstate()  # Python seeds it anew in each fork.
-        copy = None if _needs_threads() else os.fork()
+        copy = None if _needs_threads() else _fork()
     except OSError:
         copy = None
     if copy != 0:
@@ -69,9 +73,8 @@ def park(channel: Channel, folder: str, *, detached: bool) -> None:
             with suppress(ChildProcessError):
                 os.waitpid(copy, 0)
         return
-    if detached and os.fork():
+    if detached and _fork():
         os._exit(0)
-    random.setstate(chance)
     _stay_parked(channel, folder)  # If this raises, the copy ends, and the judge does without.
 
 
@@ -84,7 +87,7 @@ def _stay_parked(channel: Channel, folder: str) -> None:
     # No handler of the student's may run here. `signal`'s own wrapper takes 0.2 ms.
     mask = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
     channel.take_offer()
-    # Listed only now: some libraries close their files in a fork, as matplotlib does its fonts.
+    # Listed only now: a library's hook may close files in a fork, as matplotlib's does its fonts.
     files, directory = _open_files(channel.fileno()), os.getcwd()
     for file in files:
         for number in file.numbers:
@@ -103,19 +106,35 @@ def _stay_parked(channel: Channel, folder: str) -> None:
 def _fork_on_demand(channel: Channel) -> None:
     """Returns only in a new fork."""
     parked = Parked(os.getpid())
-    # Python's own hooks ran when this copy was made. Again, they would be a fifth of the cost.
-    fork = ctypes.PyDLL(None).fork
     while True:
         channel.send(parked)
         channel.receive()
         with suppress(ChildProcessError):  # The judge has ended the last one.
             os.waitpid(-1, os.WNOHANG)
-        if (child := fork()) < 0:
-            raise OSError("the copy could not fork")
-        if child == 0:
+        if _fork() == 0:
             channel.take_offer()
             return
         channel.drop_offer()
+
+
+def _fork() -> int:
+    """Like `os.fork`, but the child goes on exactly as the parent would have.
+
+    Python's hooks tidy up after other threads, and draw a new seed. With one thread they are only
+    a fifth of the cost, so the C library's own call is used, holding the interpreter's lock.
+    """
+    if threading.active_count() > 1:
+        chance = random.getstate()
+        child = os.fork()
+        random.setstate(chance)
+    elif (child := _libc().fork()) < 0:
+        raise OSError("no process could be forked")
+    return child
+
+
+@functools.cache
+def _libc() -> ctypes.PyDLL:
+    return ctypes.PyDLL(None)
 
 
 def _needs_threads() -> bool:

@@ -133,4 +133,3 @@ def test_blocks_share_a_fork_only_for_a_function_that_is_known_to_be_stateless(r
 
         assert [shared(name) for name in ("count", "pure", "pure", "count")] == [0, 0, 1, 0]
         assert [shared("pure"), shared("new"), shared("pure", may_share=False)] == [0, 0, 0]
-        assert not shared("pure")
