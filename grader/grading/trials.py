@@ -23,7 +23,7 @@ from grader.model import (
 )
 from grader.model.drawing import Drawing
 from grader.scenarios import play
-from grader.scenarios.observations import FAILED, SHOULD_RAISE, AsObserved, Observations
+from grader.scenarios.observations import FAILED, AsObserved, Observations, should_raise
 from grader.session.base import Outcome, Relay, Session
 from grader.values import wire
 from grader.values.printer import Style, Unwritable
@@ -124,7 +124,7 @@ class Attempt:
             return message
         if message and (script := self.trial.case.script):
             literals |= script.literals
-            if message.text == SHOULD_RAISE.text:  # The exception is the author's choice.
+            if message.text == should_raise("").text:  # The exception is the author's choice.
                 return message
             # A label may have been made from hidden values.
             if not any(message.about.startswith(f"[{text!r}]") for text in literals):

@@ -16,7 +16,9 @@ from grader.values.printer import Style
 FAILED = ""
 """The key that says where the scenario's own code failed. No observation may have it as a label."""
 
-SHOULD_RAISE = msg("It should have raised `{exception}` here.")
+
+def should_raise(exception: str) -> Message:
+    return msg("It should have raised `{exception}` here.", exception=exception)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from grader.model import AssignmentError, GraderError, Message, Script, Task, Ve
 from grader.model.folders import inside
 from grader.model.time_limit import TimeLimit
 from grader.scenarios.link import Ended, Link
-from grader.scenarios.observations import FAILED, SHOULD_RAISE, Observations, Seen
+from grader.scenarios.observations import FAILED, Observations, Seen, should_raise
 from grader.scenarios.seeding import Seeding
 from grader.scenarios.standins import Submission, as_data, is_stand_in
 from grader.session.base import Outcome, Relay, Session
@@ -133,7 +133,7 @@ def _explain(error: BaseException, script: Script) -> tuple[str, Message]:
         return where, Message(said)
     if text.startswith("DID NOT RAISE"):
         name = text.strip("'>").replace("'", " ").split()[-1].rpartition(".")[2]
-        return where, Message(SHOULD_RAISE.text, {"exception": name})
+        return where, should_raise(name)
     if not isinstance(error, AssertionError):
         return where, msg("The test could not use what your code gave it: {text}", text=text)
     if text:
