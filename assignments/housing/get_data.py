@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from grader.intake import read_table
 from grader.model import GraderError, write_whole
+from grader.rosters import read_table
 
 COLUMNS = ["MedInc", "HouseAge", "AveRooms", "AveBedrms", "MedHouseVal"]
 ROWS = 16_640

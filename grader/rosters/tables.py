@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -76,11 +77,12 @@ class Table(Struct, frozen=True, kw_only=True):
         return f"{self.path}, line {self.lines[row]}"
 
 
-def read_table(path: Path) -> Table:
-    """The header is the early row that has most headings about students."""
+def read_table(path: Path, *, headings: Iterable[str] = ()) -> Table:
+    """The header is the early row that has most of `headings`, or else of those about students."""
+    expected = {words(heading) for heading in headings}
     text = read_text(path)
     csv.field_size_limit(_LARGEST)  # A worksheet's cell may hold a whole page of feedback.
-    _, start, delimiter, spaced = max(_header_guess(text, mark) for mark in ",;\t|")
+    _, start, delimiter, spaced = max(_header_guess(text, mark, expected) for mark in ",;\t|")
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=spaced, strict=True
     )
@@ -127,15 +129,23 @@ def read_text(path: Path) -> str:
     return decode(content)
 
 
-def _header_guess(text: str, delimiter: str) -> tuple[tuple[int, ...], int, str, bool]:
+def _header_guess(
+    text: str, delimiter: str, expected: set[str]
+) -> tuple[tuple[int, ...], int, str, bool]:
     """How much the best early row looks like a header, minus its line, and its dialect."""
     reader = csv.reader(io.StringIO(text[:MIB], newline=""), delimiter=delimiter)
-    guesses, line = [((0, 0, 0, 0), -1, ",", False)], 1
+    guesses, line = [((0, 0, 0, 0, 0), -1, ",", False)], 1
     for row in islice(reader, _TITLE_ROWS):
         cells = [words(cell[:100]) for cell in row if cell.strip()]
         roles = {_ROLES[cell] for cell in cells if cell in _ROLES}
         identifies = bool(roles.intersection(IDENTIFYING))
-        score = (identifies, len(roles), len(cells), delimiter == ",")
+        score = (
+            len(expected.intersection(cells)),
+            identifies,
+            len(roles),
+            len(cells),
+            delimiter == ",",
+        )
         spaced = len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
         guesses.append((score, -line, delimiter, spaced))
         line = reader.line_num + 1
