@@ -115,7 +115,8 @@ def noise_of(want: Array, others: list[Any], tolerance: Tolerance) -> Samples | 
         return None
     fits = (fitted(other, want) for other in others)
     runs = [inexact(fit[0]) for fit in fits if isinstance(fit, tuple)]
-    return Samples(inexact(want), runs, zeros_only=tolerance.explicit)
+    eps = float(np.finfo(want.dtype).eps)
+    return Samples(inexact(want), runs, zeros_only=tolerance.explicit, eps=eps)
 
 
 def compare_arrays(

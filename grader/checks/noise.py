@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks import tolerance
-from grader.checks.tolerance import RTOL, SAFETY, Data
+from grader.checks.tolerance import EPS, RTOL, SAFETY, Data
 from grader.model import Check, Expected
 from grader.values.base import Arguments, Array
 from grader.values.walk import is_inexact, largest, leaves, mapped
@@ -32,6 +32,7 @@ class Samples:
     runs: Sequence[Array]
     zeros_only: bool = False  # The author gave `rtol`, which settles every other entry.
     is_share: bool = False  # `want` is 1, and each run is 1 plus a share, such as an angle.
+    eps: float = EPS  # Of the precision in which the reference answered.
 
     @classmethod
     def of_shares(cls, shares: Iterable[float]) -> "Samples":
@@ -88,6 +89,8 @@ def _settled(
     cancelled = not samples.is_share and tolerance.has_cancelled(want, spread, coarse, data)
     found = tolerance.allowance(want, spread, data, cancelled)
     allowed = found.allowed if samples.runs else tolerance.unmeasured(want)
+    if samples.eps > EPS:  # PyTorch and JAX work in single precision, and their steps are not seen.
+        allowed = np.maximum(allowed, (spread == 0) * SAFETY * samples.eps * largest(want))
     # Another method's round-off counts too, but chaos in it would excuse any error.
     most = tolerance.DOUBTFUL * (data.ceiling if cancelled else largest(data.scales(want)))
     for other in others:

@@ -86,6 +86,13 @@ def test_an_exact_entry_shares_the_others_round_off_but_a_count_stays_a_count():
     assert judge([1e12 / 3, 1e12 / 7, 3.001]).passed and not judge([1e12 / 3, 1e12 / 7, 4]).passed
 
 
+def test_single_precision_whose_steps_are_not_seen_gets_its_round_off():
+    want = np.array([0.7, 3e-8], np.float32)
+    expected = calibrate(close(), want, rounded=[want] * 6)
+    assert close().compare([0.7, -6e-8], expected, {}).passed
+    assert not close().compare([0.7, 1e-4], expected, {}).passed
+
+
 def test_small_values_of_special_functions_are_checked():
     x = np.array([1e-18, 1e-12, 1])
     _, judge = built("answer = np.expm1(x)", x=x)
