@@ -91,7 +91,7 @@ def test_a_poor_fit_is_told_from_a_long_one(built, step, words):
 
 
 def test_a_slightly_inaccurate_pinv_is_not_told_of_singular_values_that_a_lacks(built):
-    told = message(built, "pinv", 0, lambda want: want + [[0, 0, 0], [0, 1e-6, 0]])
+    told = message(built, "pinv", 0, lambda want: want + [[0, 0, 0], [0, 4e-7, 0]])
     assert "not accurate enough" in told
 
 
