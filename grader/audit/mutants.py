@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.suite import syntax
-from grader.suite.sources import File
+from grader.suite.files import File
 
 OPT_OUT = "# no mutants"
 
@@ -66,7 +66,13 @@ def mutants(file: File) -> Iterator[Mutant]:
                 seen.add(code)
                 changes = difflib.unified_diff(original.split("\n"), code.split("\n"), n=0)
                 lines = [f"{text[0]} {text[1:].strip()}" for text in list(changes)[3:]]
-                yield Mutant(index, code, "\n".join([f"{file.name}:{line}", *lines]))
+                yield Mutant(index, code, "\n".join([_place(file, line), *lines]))
+
+
+def _place(file: File, line: int) -> str:
+    if not file.cells:
+        return f"{file.name}:{line}"
+    return "{}, cell {}, line {}".format(file.name, *file.cell_at(line))
 
 
 def _variants(statement: ast.stmt, spared: set[int]) -> Iterator[tuple[int, str]]:

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from grader.audit.findings import Audit, Finding
 from grader.audit.mutants import Mutant, mutants
 from grader.audit.probes import CLEAR, Probe
@@ -15,6 +17,7 @@ from grader.model import Comparison, Limits, Program, Task, Trial
 from grader.session.base import Session
 from grader.session.runner import Runner
 from grader.suite import Build, syntax
+from grader.suite.files import File
 from grader.values import walk
 
 # Seconds for a mutant's call, at the least: many mutants never end.
@@ -33,16 +36,19 @@ class MutantRun:
     audit: Audit
 
     def run(self) -> None:
-        module = syntax.parse(self.built.sources.solution)
-        statements = [ast.unparse(statement) for statement in module.body]
-        affected = _affected(module, self.built.suite.assignment.tasks)
-        for mutant in mutants(self.built.sources.solution):
-            if tasks := affected[mutant.statement]:
-                code = [*statements]
-                code[mutant.statement] = mutant.code
-                program = Program.module("\n".join(code))
-                with self.runner.start(program, self.built.suite.data, self.limits) as session:
-                    self.follow(mutant, tasks, session)
+        sources = self.built.sources
+        files = {**sources.modules, "": sources.solution}  # By their path among the siblings.
+        bodies = {path: syntax.parse(file).body for path, file in files.items()}
+        whole = ast.Module([node for body in bodies.values() for node in body], [])
+        reached = _affected(whole, self.built.suite.assignment.tasks)
+        affected = dict(zip(whole.body, reached, strict=True))
+        for path, file in files.items():
+            body = bodies[path]
+            for mutant in mutants(file):
+                if tasks := affected[body[mutant.statement]]:
+                    program = _mutated(sources.reference, path, file, body, mutant)
+                    with self.runner.start(program, self.built.suite.data, self.limits) as session:
+                        self.follow(mutant, tasks, session)
 
     def follow(self, mutant: Mutant, tasks: Sequence[Task], session: Session) -> None:
         """Each function that the fault reaches must catch it, as students write each by itself."""
@@ -100,6 +106,21 @@ class MutantRun:
         if comparison.passed and (comparison.margin or 0) > max(1 / CLEAR, CLEAR * usual):
             return comparison, walk.distance(outcome.value, trial.expected.value)
         return comparison, 0
+
+
+def _mutated(
+    reference: Program, path: str, file: File, body: list[ast.stmt], mutant: Mutant
+) -> Program:
+    """The reference with the mutant in its cell or, given its `path`, in a module beside it."""
+    changed = body[mutant.statement]
+    number, _ = file.cell_at(changed.lineno)
+    neighbours = (node for node in body if file.cell_at(node.lineno)[0] == number)
+    code = "\n".join(mutant.code if node is changed else ast.unparse(node) for node in neighbours)
+    if path:
+        return replace(reference, files=reference.files | {path: code.encode()})
+    cells = [*reference.cells]
+    cells[number - 1] = replace(cells[number - 1], source=code)
+    return replace(reference, cells=tuple(cells))
 
 
 def _affected(module: ast.Module, tasks: Sequence[Task]) -> list[list[Task]]:

@@ -45,7 +45,9 @@ class Autograder:
         """Build the suite, and fail the image now if students would fail through no fault."""
         with self._runner() as runner:
             built = self._build(runner)
-            solution = Files({"solution.py": File(built.suite.reference.encode())})
+            main = self.course.root / built.sources.solution.name
+            contents = {main.name: main.read_bytes(), **built.sources.reference.files}
+            solution = Files({path: File(content) for path, content in contents.items()})
             result, _ = run_job(built, solution, [Student(key="test")], runner)
         written = {t.name for t in built.suite.assignment.outline.tasks if kind_of(t).by_hand}
         failed = [t.name for t in result.tasks if t.points < t.max and t.name not in written]

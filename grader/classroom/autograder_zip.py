@@ -16,7 +16,8 @@ from grader.lms.matching import Notices
 from grader.model import MIB, Course, Limits, write_whole
 from grader.pages.feedback import Pages
 from grader.suite import Build
-from grader.suite.sources import File, Sources
+from grader.suite.files import File
+from grader.suite.sources import Sources
 
 _OURS = 320 * MIB  # Of the container's memory, for the judge and the warm server.
 _OVERHEAD = 180  # Seconds for everything but the student's code, on half a CPU.
@@ -74,8 +75,7 @@ def export_autograder(
 
 
 def _code(sources: Sources) -> list[File]:
-    files = (sources.spec, sources.solution, sources.hidden, *sources.accepted)
-    return [file for file in files if file.text]
+    return [file for file in sources.code if file.text or file is not sources.hidden]
 
 
 def _course_files(course: Course, id: str, sources: Sources) -> dict[str, bytes]:

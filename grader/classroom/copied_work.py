@@ -21,7 +21,8 @@ class _Compared(msgspec.Struct):
 
 def remember_starter(book: Gradebook, assignment: Assignment) -> None:
     """Keep the code that every student was given, which is evidence against nobody."""
-    sources = [assignment.setup, *(task.starter for task in assignment.tasks)]
+    modules = assignment.lesson.modules.values() if assignment.lesson else ()
+    sources = [*assignment.starter_code, *modules]
     book.remember(assignment.outline.id, "starter", sources)
 
 

@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     sources = read_sources(course, args.id)
     public, secret = course.public(args.id), course.secret(args.id)
     locale = locale_name(args.lang, course.root, public, secret)
-    assignment = load_spec(course, args.id, sources.spec)
+    assignment = load_spec(course, args.id, sources)
     with workplace(sources.data):
         generators, mistakes = load_hidden(sources, assignment)
     for progress in (

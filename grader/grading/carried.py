@@ -94,8 +94,8 @@ class Carrier:
     def _call(self, caller: Task, name: str, arguments: Sequence[Any]) -> Outcome:
         suite = self._suite
         if not self._reference:
-            program = Program.module(suite.reference)
-            started = self._runner.start(program, suite.data, suite.assignment.limits)
+            assert suite.reference
+            started = self._runner.start(suite.reference, suite.data, suite.assignment.limits)
             self._reference = self._stack.enter_context(started)
         usual = _cases(suite.keys[name])[0].arguments.values()
         given = [*map(_as_usual, arguments, usual), *arguments[len(usual) :]]

@@ -14,6 +14,9 @@ def prepared(program: Program, suite: Suite) -> Program:
     >>> runner.start(prepared(program, suite), suite.data)
     """
     given = {"", suite.assignment.setup.rstrip(), *suite.given}
+    if lesson := suite.assignment.lesson:
+        opening = takewhile(lambda each: not each.blank, lesson.cells)
+        given.update(each.cell.source.rstrip() for each in opening if each.cell.kind == "code")
 
     def is_given(cell: Cell) -> bool:
         # Not even a comment may differ: inside a string, it could be code.

@@ -40,7 +40,7 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
     suite, spec = built.suite, built.sources.spec.text
     assignment, id = suite.assignment, suite.assignment.outline.id
     language = Language.load(lang, course.root, course.public(id))
-    libraries = assignment_libraries([spec, assignment.setup, built.sources.solution.text])
+    libraries = assignment_libraries([spec, assignment.setup, built.sources.reference_code])
     starters = Starters(suite, language, course.templates, libraries)
     wheel, engine = students_wheel()
     examples, home = public.pack(suite, spec), unpacked.home(id)
@@ -51,6 +51,7 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
         data={name: unpacked.digest(content) for name, content in sorted(suite.data.items())},
         suite=unpacked.digest(examples),
     )
+    modules: dict[str, bytes] = {}
     taken = {name.casefold() for name in suite.data}
     texts = {
         "GUIDE.md" if "readme.md" in taken else "README.md": starters.render("guide.md") + "\n",
@@ -59,6 +60,12 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
         "pytest.ini": starters.render("pytest.txt") + "\n",
         "requirements.txt": _requirements(wheel, libraries),
     }
+    for path, text in assignment.lesson.modules.items() if assignment.lesson else ():
+        if path in texts or path in suite.data:
+            raise AssignmentError(
+                f"solutions/{id}/{path}: the handout has another file by this name. Rename it."
+            )
+        modules[path] = text.encode()
     files = {name: text.encode() for name, text in texts.items()} | {
         f"{unpacked.FOLDER}/{wheel}": engine,
         f"{home}/{unpacked.ABOUT}": msgspec.json.format(msgspec.json.encode(about)) + b"\n",
@@ -72,7 +79,7 @@ def _files(course: Course, built: Build, lang: str | None) -> dict[str, bytes]:
                 f"assignments/{id}/data/{name}: the handout has a file of its own by this name. "
                 "Rename the data file."
             )
-    return files | dict(suite.data)
+    return files | modules | dict(suite.data)
 
 
 def _requirements(wheel: str, libraries: Libraries) -> str:

@@ -1,6 +1,5 @@
 """The starter notebook, the starter module and the guide, in the students' language."""
 
-import json
 import re
 import textwrap
 from pathlib import Path
@@ -8,14 +7,14 @@ from typing import Any
 
 from grader.explain import environment
 from grader.explain.templating import blaming
-from grader.handout.examples import example
+from grader.handout.layout import Checks, Code, Layout, Part, Text, quoted
 from grader.handout.requirements import Libraries, distributions_of
 from grader.handout.students_half import IN_A_NOTEBOOK
 from grader.i18n import Language
-from grader.kinds import kind_of
-from grader.model import Suite, Task, msg
-from grader.program import written
+from grader.model import Suite, msg
+from grader.program import pictures, written
 from grader.selfcheck import handout as unpacked
+from grader.suite.lesson.code import as_module
 
 _WIDTH = 96
 # A line break inside a paragraph: not before a list item, a table's row or displayed maths.
@@ -28,12 +27,12 @@ class Starters:
     def __init__(
         self, suite: Suite, language: Language, templates: Path | None, libraries: Libraries
     ) -> None:
-        self._suite, self._language, self._templates = suite, language, templates
-        self._assignment = assignment = suite.assignment
+        self._language, self._templates = language, templates
+        assignment = suite.assignment
         id = assignment.outline.id
         self.notebook_name, self.module_name = f"{id}.ipynb", f"{id}.py"
         self._environment = environment(templates, language)
-        self._environment.filters.update(comment=_comment, quoted=_quoted)
+        self._environment.filters.update(comment=_comment, quoted=quoted)
         self._environment.globals.update(
             outline=assignment.outline,
             personal=assignment.personal,
@@ -45,6 +44,7 @@ class Starters:
             distributions=distributions_of(libraries),
             all_libraries=sorted({*libraries, *IN_A_NOTEBOOK}),
         )
+        self._parts = Layout(suite, language, self.render).parts()
 
     def render(self, name: str, **values: Any) -> str:
         with blaming(self._templates):
@@ -52,60 +52,48 @@ class Starters:
 
     def notebook(self) -> str:
         import nbformat
-        from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+        from nbformat.v4 import new_notebook
 
-        def prose(text: str) -> Any:
-            return new_markdown_cell(written.given(text))
-
-        cells = [prose(self.render("intro.md")), new_code_cell(self.render("first-cell.txt"))]
-        if self._assignment.setup:
-            cells.append(new_code_cell(self._assignment.setup))
-        for number, task in enumerate(self._assignment.tasks, 1):
-            text = f"## {self._heading(number, task)}\n\n{self._statement(task)}"
-            if kind_of(task).by_hand:
-                cells += map(new_markdown_cell, written.question_cells(task.name, text))
-            else:
-                cells += [prose(text), new_code_cell(self._code(task))]
-            cells.append(new_code_cell(f"check({_quoted(task.name)})"))
+        intro, *parts = self._parts
         closing = msg("Save the notebook, then run this. It also tries it from a clean start.")
         heading = self._language(msg("Before you hand in"))
-        cells += [prose(f"## {heading}\n\n{self._language(closing)}"), new_code_cell("check()")]
+        parts = [intro, Code(self.render("first-cell.txt")), *parts]
+        parts += [Text(f"## {heading}\n\n{self._language(closing)}"), Code("check()")]
+        cells = [cell for part in parts for cell in _cells(part)]
         for number, cell in enumerate(cells, 1):
             cell.id = f"starter-{number}"  # nbformat's own are random.
         metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
         return str(nbformat.writes(new_notebook(cells=cells, metadata=metadata))) + "\n"
 
     def module(self) -> str:
-        title, _, intro = self.render("intro.md").partition("\n")
-        parts = [_comment(f"{title.lstrip('# ')}\n{intro}"), self._assignment.setup]
-        for number, task in enumerate(self._assignment.tasks, 1):
-            text = _comment(f"{self._heading(number, task)}\n\n{self._statement(task)}")
-            is_written = kind_of(task).by_hand
-            code = written.module_stub(task.name) if is_written else self._code(task)
-            parts.append(f"{text}\n\n{code}")
-        return "\n\n\n".join(filter(None, [*parts, _SCRIPT_CHECK])) + "\n"
-
-    def _heading(self, number: int, task: Task) -> str:
-        points = self._language.number(task.outline.points)
-        worth = msg("1 point") if points == "1" else msg("{points} points", points=points)
-        return f"{number}. `{task.name}` ({self._language(worth)})"
-
-    def _statement(self, task: Task) -> str:
-        instruction = kind_of(task).instruction(task)
-        return self.render(
-            "task.md",
-            instruction=self._language(instruction) if instruction else "",
-            task=task.outline,
-            options=", ".join(f"`{_quoted(key)}`" for key in task.outline.items),
-            examples=[example(task.name, trial) for trial in self._suite.keys[task.name].examples],
-        )
-
-    def _code(self, task: Task) -> str:
-        return task.starter or _comment(self._language(msg("Draw the plot here.")))
+        intro, *parts = self._parts
+        assert isinstance(intro, Text)
+        title, _, rest = intro.source.partition("\n")
+        text = _comment(f"{title.lstrip('# ')}\n{rest}") + "\n\n\n"
+        for part in parts:
+            if isinstance(part, Text):
+                text += _comment(part.source) + "\n\n"
+                if part.question:
+                    text += written.module_stub(part.question) + "\n\n\n"
+            elif isinstance(part, Code):
+                text += (as_module(part.source) or _comment(part.comment)) + "\n\n\n"
+        return text + _SCRIPT_CHECK + "\n"
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _cells(part: Part) -> list[Any]:
+    from nbformat.v4 import new_code_cell, new_markdown_cell
+
+    if isinstance(part, Checks):
+        return [new_code_cell("\n".join(f"check({quoted(name)})" for name in part.tasks))]
+    if isinstance(part, Code):
+        return [new_code_cell(part.source or _comment(part.comment))]
+    source, attachments = pictures.saved(part.source, part.pictures)
+    attached = {"attachments": attachments} if attachments else {}
+    if not part.question:
+        return [new_markdown_cell(written.given(source), **attached)]
+    question, answer = written.question_cells(part.question, source)
+    answering = [] if part.in_code else [new_markdown_cell(answer)]
+    return [new_markdown_cell(question, **attached), *answering]
 
 
 def _comment(text: str) -> str:

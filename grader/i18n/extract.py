@@ -25,6 +25,8 @@ def assignment_texts(assignment: Assignment) -> list[str]:
     for task in assignment.tasks:
         texts += [task.outline.statement, *task.outline.items.values()]
         texts += [example.label for example in task.examples]
+    cells = (each.cell for each in assignment.lesson.cells) if assignment.lesson else ()
+    texts += [cell.source for cell in cells if cell.kind == "markdown" and cell.source]
     return texts
 
 

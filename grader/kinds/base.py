@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from grader.model import AssignmentError, Case, Check, Message, Task, TaskOutline
+from grader.kinds.settings import prose
+from grader.model import AssignmentError, Case, Check, Message, Task, TaskOutline, Taught
 
 if TYPE_CHECKING:
     from grader.session.base import Outcome, Relay, Session
@@ -35,10 +36,15 @@ class Site:
     """Where in a spec a task is declared."""
 
     name: str
-    value: Any  # What the name is bound to: the stub, or the declaration itself.
+    value: Any  # What the name is bound to: the declaration, or the stub if there is one.
     source: str
     tree: ast.Module
     setup: str
+    taught: Taught = Taught()  # By the reference, if that is a notebook.
+
+    def statement(self, own: Any, what: str = "`statement`") -> str:
+        """The spec's `own`, or else the text above the task in the notebook."""
+        return self.taught.statement if own is None and self.taught.statement else prose(own, what)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import Any
 
 from grader.kinds.base import Declaration, Definition, Kind, Site
 from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
-from grader.kinds.settings import prose
 from grader.model import (
     AssignmentError,
     Comparison,
@@ -24,13 +23,18 @@ from grader.values.printer import listed
 
 
 def choice(
-    *, points: float, statement: str, options: Mapping[str, str], several: bool = False
+    *,
+    points: float,
+    statement: str | None = None,
+    options: Mapping[str, str],
+    several: bool = False,
 ) -> Declaration:
     """One option to pick, answered as `name = "b"`.
 
     Args:
         points: What the task is worth.
-        statement: Markdown, with maths between dollar signs.
+        statement: Markdown, with maths between dollar signs. By default, the text above the
+            task in `solution.ipynb`.
         options: Each option, by its key.
         several: The answer is the list of all the right options, in any order. All or nothing.
 
@@ -46,7 +50,7 @@ class ChoiceQuestion(Kind):
 
     def define(self, declared: Declaration, site: Site) -> Definition:
         options = texts_by_key(declared.settings["options"], "options", least=2)
-        statement = prose(declared.statement, "`statement`")
+        statement = site.statement(declared.statement)
         check = Several if declared.settings["several"] else Choice
         return Definition(statement, f"{site.name} = ...", check(tuple(options)), items=options)
 

@@ -6,7 +6,6 @@ from typing import Any
 from grader.checks import close
 from grader.kinds import stubs
 from grader.kinds.base import Declaration, Definition, Kind, Site
-from grader.kinds.settings import prose
 from grader.model import AssignmentError, TaskOutline
 
 
@@ -21,7 +20,7 @@ class Class(Kind):
                 "a class is tried by scenarios, so it takes no `check` or `examples`. "
                 f'Write `@scenario("{site.name}")`: in spec.py it is a public example.'
             )
-        statement = prose(site.value.__doc__, "the statement (the class's docstring)")
+        statement = site.statement(stubs.docstring(site), "the statement (the class's docstring)")
         return Definition(statement, stubs.class_starter(site), close())
 
     def validate_mistake(self, task: TaskOutline, mistake: Callable[..., Any]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from grader.checks import draws_for
 from grader.kinds import stubs
 from grader.kinds.base import Declaration, Definition, Kind, Site
-from grader.kinds.settings import accepts, checked_by, prose
+from grader.kinds.settings import accepts, checked_by
 from grader.model import AssignmentError, Case, Task, TaskOutline
 from grader.values import wire
 from grader.values.types.parcels import opened, pickles_in
@@ -31,7 +31,7 @@ class Function(Kind):
 
     def define(self, declared: Declaration, site: Site) -> Definition:
         starter, parameters = stubs.function_starter(site)
-        statement = prose(site.value.__doc__, "the statement (the stub's docstring)")
+        statement = site.statement(stubs.docstring(site), "the statement (the stub's docstring)")
         return Definition(statement, starter, checked_by(declared.check, parameters), parameters)
 
     def ask(

@@ -13,8 +13,26 @@ from grader.model import AssignmentError
 _EMPTY_BODY = re.compile(r"pass|\.\.\.|raise NotImplementedError.*")
 
 
+def docstring(site: Site) -> str | None:
+    """That of the spec's stub, if the spec has one."""
+    return None if site.value is None else site.value.__doc__
+
+
 def function_starter(site: Site) -> tuple[str, tuple[str, ...]]:
     """The stub with no decorator or docstring, and the names of its positional parameters."""
+    if site.value is not None:
+        starter, parameters = _specs_function(site)
+        return site.taught.stub or starter, parameters
+    node = ast.parse(site.taught.stub).body[0] if site.taught.stub else None
+    if not isinstance(node, ast.FunctionDef):
+        raise AssignmentError(
+            f"`{site.name} = task(...)` takes its stub from a `def` or a `class` in "
+            "solution.ipynb, and there is none. Write `@task(...)` above a stub here."
+        )
+    return site.taught.stub, tuple(each.arg for each in (*node.args.posonlyargs, *node.args.args))
+
+
+def _specs_function(site: Site) -> tuple[str, tuple[str, ...]]:
     stub, node = site.value, _definition(site)
     assert isinstance(node, ast.FunctionDef)
     signature = copy.deepcopy(node.args)
@@ -38,6 +56,8 @@ def function_starter(site: Site) -> tuple[str, tuple[str, ...]]:
 
 def class_starter(site: Site) -> str:
     """The class as it is written, less `@task` and the docstring."""
+    if site.taught.stub:
+        return site.taught.stub
     node = _definition(site)
     assert isinstance(node, ast.ClassDef)
     decorators = [f"@{ast.unparse(d)}" for d in node.decorator_list if not _is_task(d)]

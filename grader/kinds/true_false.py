@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.kinds.base import Declaration, Definition, Kind, Site
 from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
-from grader.kinds.settings import amount, prose
+from grader.kinds.settings import amount
 from grader.model import (
     AssignmentError,
     Comparison,
@@ -34,7 +34,7 @@ _WORDS = {
 def true_false(
     *,
     points: float,
-    statement: str,
+    statement: str | None = None,
     items: Mapping[str, str],
     by_item: bool = False,
     blank_penalty: float = 0,
@@ -43,7 +43,8 @@ def true_false(
 
     Args:
         points: What the whole block is worth.
-        statement: Markdown, with maths between dollar signs.
+        statement: Markdown, with maths between dollar signs. By default, the text above the
+            task in `solution.ipynb`.
         items: Each claim, by its key.
         by_item: Each item earns its share. Otherwise the block is all or nothing.
         blank_penalty: With `by_item`, how much of an item's worth each blank takes off.
@@ -68,7 +69,7 @@ class TrueFalseBlock(Kind):
             )
         blanks = ", ".join(f"{quoted(key)}: None" for key in items)
         return Definition(
-            prose(declared.statement, "`statement`"),
+            site.statement(declared.statement),
             f"{site.name} = {{{blanks}}}",
             TrueFalse(tuple(items), by_item, penalty),
             items=items,

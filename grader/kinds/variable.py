@@ -4,17 +4,22 @@ from collections.abc import Iterable
 from typing import Any
 
 from grader.kinds.base import Declaration, Definition, Kind, Site
-from grader.kinds.settings import CheckLike, checked_by, prose
+from grader.kinds.settings import CheckLike, checked_by
 
 
 def variable(
-    *, points: float, statement: str, check: CheckLike = None, uses: Iterable[Any] = ()
+    *,
+    points: float,
+    statement: str | None = None,
+    check: CheckLike = None,
+    uses: Iterable[Any] = (),
 ) -> Declaration:
     """A value to compute, under the name that this is bound to.
 
     Args:
         points: What the task is worth.
-        statement: Markdown, with maths between dollar signs.
+        statement: Markdown, with maths between dollar signs. By default, the text above the
+            task in `solution.ipynb`.
         check: How the value is judged against the reference's; `close()` by default.
         uses: Names of earlier variables or functions. An error there costs points only once.
 
@@ -31,7 +36,7 @@ class Variable(Kind):
     personal = True
 
     def define(self, declared: Declaration, site: Site) -> Definition:
-        statement = prose(declared.statement, "`statement`")
+        statement = site.statement(declared.statement)
         return Definition(statement, f"{site.name} = ...", checked_by(declared.check))
 
 

@@ -2,16 +2,16 @@
 
 from grader.checks import close
 from grader.kinds.base import Declaration, Definition, Kind, Site
-from grader.kinds.settings import prose
 from grader.model import Message, Task, msg
 
 
-def written(*, points: float, statement: str) -> Declaration:
+def written(*, points: float, statement: str | None = None) -> Declaration:
     """An answer in words, for a person to mark with `grader review`.
 
     Args:
         points: What the task is worth.
-        statement: Markdown, with maths between dollar signs.
+        statement: Markdown, with maths between dollar signs. By default, the text above the
+            task in `solution.ipynb`.
 
     Example:
         why = written(points=2, statement="Why is the residual orthogonal to the columns?")
@@ -25,7 +25,7 @@ class Written(Kind):
     named = False
 
     def define(self, declared: Declaration, site: Site) -> Definition:
-        return Definition(prose(declared.statement, "`statement`"), "", close())
+        return Definition(site.statement(declared.statement), "", close())
 
     def instruction(self, task: Task) -> Message:
         return msg("Write your answer in place of the dots below.")

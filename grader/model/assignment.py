@@ -7,6 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from grader.model.lesson import Lesson
+from grader.model.submission import Picture, Program
 from grader.model.verdicts import Check, Expected
 
 MIB = 1 << 20
@@ -41,6 +43,7 @@ class TaskOutline(Struct, frozen=True, kw_only=True):
     items: dict[str, str] = {}  # True/false items or options, by key.
     forbid: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
+    pictures: tuple[Picture, ...] = ()  # Of a statement that comes from a notebook.
 
 
 class Outline(Struct, frozen=True, kw_only=True):
@@ -115,10 +118,27 @@ class Assignment:
 
     outline: Outline
     tasks: tuple[Task, ...]
-    setup: str = ""  # The spec's SETUP: the starter's first code cell.
+    setup: str = ""  # What the starter begins with: SETUP, and a lesson's first given cells.
     limits: Limits = Limits()
     personal: bool = False  # SETUP calls `student_seed`, so variables differ by student.
     literals: frozenset[str] = frozenset()  # The spec's string constants: public, so safe.
+    lesson: Lesson | None = None  # Where the reference is a notebook.
+
+    @property
+    def starter_code(self) -> list[str]:
+        """The code that every student is given, cell by cell."""
+        if self.lesson:
+            return self.lesson.code
+        return [self.setup, *(task.starter for task in self.tasks)]
+
+    @property
+    def starter(self) -> Program:
+        """The blank starter as a submission. A lesson's cells are numbered as in `Lesson.cells`."""
+        if not self.lesson:
+            return Program.module("\n\n".join(self.starter_code), "starter.py")
+        cells = tuple(each.cell for each in self.lesson.cells)
+        files = {path: text.encode() for path, text in self.lesson.modules.items()}
+        return Program(filename="starter.ipynb", notebook=True, cells=cells, files=files)
 
 
 @dataclass(frozen=True)
@@ -182,6 +202,6 @@ class Suite:
     assignment: Assignment
     keys: Mapping[str, Key]  # One for every task.
     data: Mapping[str, bytes] = field(default_factory=dict)  # By path in the working folder.
-    reference: str = ""  # The source of solution.py, for errors carried forward.
+    reference: Program | None = None  # For errors carried forward.
     sealed: bool = False  # Students resubmit, so of a hidden group they learn only pass or fail.
     given: frozenset[str] = frozenset()  # Code cells that the handout begins with, beside SETUP.

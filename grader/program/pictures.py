@@ -19,6 +19,7 @@ MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+
 # One file can be named in thousands of cells, and each cell is stored with its pictures.
 _MOST_FROM_FILES = 32 * MIB
 _EMBEDDED = re.compile(r"(data:(image/[\w+]+);base64,)([\w+/=]+)")
+_EMPTIED = re.compile(r"data:image/[\w+]+;base64,")
 _NAMED = re.compile(
     r"""!\[[^\[\]\n]*\]\(<?([^()<>"\n]+)|<img\b[^<>]*?\bsrc=["']([^"'<>\n]+)""", re.I
 )
@@ -44,7 +45,7 @@ def with_files(cells: Sequence[Cell], folder: str, files: Mapping[str, File]) ->
     illustrated = []
     for cell in cells:
         pictures = list(cell.pictures)
-        for address in _addresses(cell):
+        for address in addresses(cell):
             file = files.get(posixpath.normpath(folder + nfc(address)))
             media_type = mimetypes.guess_type(address)[0] if file else None
             if file and media_type in MEDIA_TYPES and len(file.content) <= room:
@@ -54,7 +55,34 @@ def with_files(cells: Sequence[Cell], folder: str, files: Mapping[str, File]) ->
     return tuple(illustrated)
 
 
-def _addresses(cell: Cell) -> list[str]:
+def saved(source: str, pictures: Sequence[Picture]) -> tuple[str, dict[str, dict[str, str]]]:
+    """The `source` and `attachments` of a notebook's cell that carries all its pictures itself.
+
+    >>> saved("![](a.png)", [Picture("a.png", "image/png", b"ABC")])
+    ('![](attachment:picture-1)', {'picture-1': {'image/png': 'QUJD'}})
+    """
+    embedded, attachments, renamed = [], {}, {}
+    for number, picture in enumerate(pictures, 1):
+        content, address = base64.b64encode(picture.content).decode(), picture.address
+        if address.startswith("data:"):
+            embedded.append(content)
+            continue
+        if not address.startswith("attachment:"):
+            address = renamed[address] = f"attachment:picture-{number}"
+        attachments[address.removeprefix("attachment:")] = {picture.media_type: content}
+
+    def named(match: re.Match[str]) -> str:
+        start, typed = match.start(match.lastindex or 0), match[match.lastindex or 0].rstrip()
+        address = renamed.get(unquote(typed.strip()), typed)
+        return source[match.start() : start] + address + source[start + len(typed) : match.end()]
+
+    contents = iter(embedded)
+    source = _NAMED.sub(named, source)
+    return _EMPTIED.sub(lambda match: match[0] + next(contents, ""), source), attachments
+
+
+def addresses(cell: Cell) -> list[str]:
+    """Of the pictures that a cell's text shows, such as `attachment:a.png`."""
     named = _NAMED.findall(cell.source) if cell.kind == "markdown" else []
     return list(dict.fromkeys(unquote("".join(groups).strip()) for groups in named))
 

@@ -84,8 +84,7 @@ def _drift(
     """The warnings, and the tasks whose latest answer is not in the saved file."""
     cells = saved.code_cells(program) if program else None
     runs = kernel.runs(path.stat().st_mtime if path else 0)
-    assignment = handout.suite.assignment
-    history = History(runs, cells, [assignment.setup, *(task.starter for task in assignment.tasks)])
+    history = History(runs, cells, handout.suite.assignment.starter_code)
     drifts = {task.name: history.drift(task.name) for task in tasks if kind_of(task).named}
     drifts |= {task.name: history.plot_drift(task.name) for task in tasks if kind_of(task).drawn}
     warnings = [note for drift in drifts.values() for note in drift.warnings]

@@ -6,11 +6,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
+from msgspec import json, structs
 
 from grader.checks.structure import Close
 from grader.kinds import kind_of
-from grader.model import Case, Expected, Key, Limits, Suite, Task, Trial
+from grader.model import Case, Expected, Key, Lesson, Limits, Suite, Task, Trial
 from grader.selfcheck.forms import CloseWithForm, Form, told_form
 from grader.spec import load_spec
 from grader.values import wire
@@ -29,14 +29,16 @@ def pack(suite: Suite, spec: str) -> bytes:
     forms = {task.name: _form(task, suite) for task in suite.assignment.tasks}
     # The build raises these where the reference is slow.
     raised = {"statement_cpu": limits.statement_cpu, "submission_cpu": limits.submission_cpu}
-    return wire.encode((spec, examples, forms, played, raised), _LIMIT)
+    lesson = json.encode(suite.assignment.lesson)
+    return wire.encode((spec, examples, forms, played, raised, lesson), _LIMIT)
 
 
 def unpack(id: str, packed: bytes, folder: Path) -> Suite:
     """`folder` holds the data files, which a spec may read."""
-    spec, examples, forms, played, raised = wire.decode(packed, _LIMIT)
+    spec, examples, forms, played, raised, taught = wire.decode(packed, _LIMIT)
+    lesson = json.decode(taught, type=Lesson | None)
     with chdir(folder), _seeded(spec):
-        assignment = load_spec(id, spec, f"assignments/{id}/spec.py")
+        assignment = load_spec(id, spec, f"assignments/{id}/spec.py", lambda kinds: lesson)
     keys = {
         task.name: Key(
             examples=tuple(map(_unpacked, task.examples, examples[task.name])),

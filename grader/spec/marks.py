@@ -1,7 +1,7 @@
 """The author's vocabulary. These only mark: the loaders validate, since they can name a culprit."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -33,13 +33,18 @@ class MistakeMark:
 
 
 Mark = Declaration | HiddenMark | ScenarioMark | MistakeMark
-_MARKS = "_gabarito_marks"
+_MARKS, _NO_STUB = "_gabarito_marks", "_gabarito_no_stub"
 
 
 def marks_of(value: object) -> tuple[Mark, ...]:
     if isinstance(value, Declaration):
         return (value,)
     return tuple(getattr(value, "__dict__", {}).get(_MARKS, ()))
+
+
+def lacks_stub(value: object) -> bool:
+    """Whether this is what `name = task(...)` binds."""
+    return _NO_STUB in getattr(value, "__dict__", {})
 
 
 def _marking(mark: Mark) -> Callable[[Function], Function]:
@@ -82,7 +87,8 @@ def task(
 ) -> Callable[[Function], Function]:
     """Mark a stub as a function or a class to write.
 
-    Its docstring is the statement. Any code in it is given to the students.
+    Its docstring is the statement. Any code in it is given to the students. Where the reference
+    is a notebook, `name = task(...)` takes both the stub and the statement from there.
 
     Args:
         points: What the task is worth.
@@ -101,11 +107,14 @@ def task(
     if stub is not None:
         raise AssignmentError("write `@task(points=...)`, with every setting named.")
 
-    def decorate(marked: Function) -> Function:
-        kind = CLASS if isinstance(marked, type) else FUNCTION
-        declared = Declaration(kind, points, None, check, examples, forbid, uses, picture=picture)
-        return _marking(declared)(marked)
+    declared = Declaration(FUNCTION, points, None, check, examples, forbid, uses, picture=picture)
 
+    def decorate(marked: Function) -> Function:
+        vars(decorate).clear()  # Used as a decorator, it is not itself a task.
+        kind = CLASS if isinstance(marked, type) else FUNCTION
+        return _marking(replace(declared, kind=kind))(marked)
+
+    vars(decorate).update({_MARKS: (declared,), _NO_STUB: True})
     return decorate
 
 

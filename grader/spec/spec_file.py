@@ -3,26 +3,31 @@
 import ast
 import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+import grader
 from grader.kinds import Declaration, Kind, kind_of
 from grader.kinds.base import Site
+from grader.kinds.class_ import CLASS
 from grader.kinds.settings import amount, checked_by, prose
 from grader.model import (
     Assignment,
     AssignmentError,
+    Lesson,
     Limits,
     Outline,
     Task,
     TaskOutline,
+    Taught,
 )
 from grader.spec.cases import ordered
 from grader.spec.hidden_file import description, named_task
-from grader.spec.marks import ScenarioMark
+from grader.spec.lessons import with_setup, with_starters
+from grader.spec.marks import ScenarioMark, lacks_stub
 from grader.spec.scripts import scenario_case
 from grader.spec.source import Marked, Source, blaming, run
 
@@ -30,7 +35,13 @@ _CSV_COLUMNS = ("student", "name", "status", "total", "max")
 _USUAL_ROUND_OFF_ERRORS = (np.linalg.LinAlgError,)
 
 
-def load_spec(id: str, source: str, filename: str) -> Assignment:
+def load_spec(
+    id: str,
+    source: str,
+    filename: str,
+    lesson_for: Callable[[Mapping[str, Kind]], Lesson | None] = lambda kinds: None,
+) -> Assignment:
+    """`lesson_for` is given each task's kind, and gives the starter if a notebook makes it."""
     spec = run(source, filename)
     _refuse_unnamed(spec.tree, filename)
     with blaming(filename):
@@ -38,27 +49,36 @@ def load_spec(id: str, source: str, filename: str) -> Assignment:
         heading = prose(spec.names.get("__doc__") or id, "the docstring")
         if not spec.marked:
             raise AssignmentError("there is no task. Mark a stub with `@task(points=...)`.")
+    kinds = {m.name: m.mark.kind for m in spec.marked if isinstance(m.mark, Declaration)}
+    if lesson := lesson_for(kinds):
+        lesson = with_setup(lesson, setup)
+        setup = lesson.setup
+    taught = lesson.taught if lesson else {}
     tasks: dict[str, Task] = {}
     scenarios = [marked for marked in spec.marked if isinstance(marked.mark, ScenarioMark)]
     for marked in (marked for marked in spec.marked if marked not in scenarios):
         with blaming(f"{filename}, line {marked.line}, task `{marked.name}`"):
-            tasks[marked.name] = _task(marked, tasks, spec, setup)
+            tasks[marked.name] = _task(
+                marked, tasks, spec, setup, taught.get(marked.name, Taught())
+            )
     for marked in scenarios:
         with blaming(f"{filename}, line {marked.line}, scenario `{marked.name}`"):
             _add_example(marked, tasks, spec)
     title, _, intro = heading.partition("\n")
     outlines = tuple(task.outline for task in tasks.values())
+    given = "\n".join([setup, *(lesson.code if lesson else ())])
     return Assignment(
         outline=Outline(id=id, title=title.strip(), intro=intro.strip(), tasks=outlines),
         tasks=tuple(tasks.values()),
         setup=setup,
         limits=limits,
-        personal=bool(re.search(r"^[^#\n]*\bstudent_seed\s*\(", setup, re.MULTILINE)),
+        personal=bool(re.search(r"^[^#\n]*\bstudent_seed\s*\(", given, re.MULTILINE)),
         literals=frozenset(
             node.value
             for node in ast.walk(spec.tree)
             if isinstance(node, ast.Constant) and isinstance(node.value, str)
         ),
+        lesson=lesson and with_starters(lesson, tasks),
     )
 
 
@@ -66,7 +86,7 @@ def _refuse_unnamed(tree: ast.Module, filename: str) -> None:
     for node in tree.body:
         match node:
             case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name), keywords=keywords)):
-                if {"points", "statement"} <= {keyword.arg for keyword in keywords}:
+                if "points" in {keyword.arg for keyword in keywords} and name in grader.__all__:
                     raise AssignmentError(
                         f"{filename}, line {node.lineno}: this task has no name."
                         f" Write `answer = {name}(...)`."
@@ -91,7 +111,9 @@ def _round_off_errors(names: Mapping[str, Any]) -> frozenset[str]:
     return frozenset(error.__name__ for error in errors)
 
 
-def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str) -> Task:
+def _task(
+    marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str, taught: Taught
+) -> Task:
     name, mark = marked.name, marked.mark
     if not isinstance(mark, Declaration):
         raise AssignmentError("`@hidden` and `@mistake` are secret. Move this to hidden.py.")
@@ -101,7 +123,10 @@ def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str)
         raise AssignmentError("grades.csv has a column of its own by this name. Rename the task.")
     if name == "check":
         raise AssignmentError("`from grader import check` would replace it. Rename the task.")
-    defined = mark.kind.define(mark, Site(name, marked.value, spec.text, spec.tree, setup))
+    stub = None if lacks_stub(marked.value) else marked.value
+    if stub is None and re.search(rf"(?m)^class {name}\b", taught.stub):
+        mark = replace(mark, kind=CLASS)
+    defined = mark.kind.define(mark, Site(name, stub, spec.text, spec.tree, setup, taught))
     outline = TaskOutline(
         name=name,
         kind=mark.kind.name,
@@ -111,6 +136,7 @@ def _task(marked: Marked, earlier: Mapping[str, Task], spec: Source, setup: str)
         items=defined.items,
         forbid=tuple(map(_forbidden, _several(mark.forbid))),
         uses=tuple(_used(entry, earlier, mark.kind) for entry in _several(mark.uses)),
+        pictures=taught.pictures if defined.statement == taught.statement else (),
     )
     if mark.picture is not None:
         checked_by(mark.picture, defined.parameters)  # It is called as a check function is.

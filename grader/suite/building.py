@@ -41,14 +41,14 @@ class _Made:
 def ensure(course: Course, id: str, runner: Runner, *, force: bool = False) -> Build:
     """Raises AssignmentError, naming the file, the task and the cause, if it is unfit to grade."""
     sources = read_sources(course, id)
-    assignment = load_spec(course, id, sources.spec)
+    assignment = load_spec(course, id, sources)
     software = software_for(file.text for file in sources.code)
     path = course.results(id) / "build.cache"
     stamp = digest_of([replace(sources, data={}), data_digest(sources), software])
     made: _Made | None = None if force else cache.load(path, stamp)
     if made is None or made.opened != opened.digests(course.root, made.opened):
         with opened.watching([sources.spec.name, sources.hidden.name], names := set[str]()):
-            suite, warnings = _make(sources, load_spec(course, id, sources.spec), runner)
+            suite, warnings = _make(sources, load_spec(course, id, sources), runner)
         read = opened.digests(course.root, names)
         made = _Made(
             suite.keys,
@@ -61,14 +61,14 @@ def ensure(course: Course, id: str, runner: Runner, *, force: bool = False) -> B
     with_software = {name: task + digest_of(software) for name, task in made.digests.items()}
     keys = {name: replace(key, digest=with_software[name]) for name, key in made.keys.items()}
     assignment = replace(assignment, limits=made.limits)
-    suite = Suite(assignment, keys, sources.data, sources.solution.text)
+    suite = Suite(assignment, keys, sources.data, sources.reference)
     return Build(suite, made.warnings, sources, made.digests, software, tuple(made.opened))
 
 
 def current_digests(course: Course, id: str, other_files: Iterable[str]) -> dict[str, str]:
     """The `digests` that a build would have now, given an earlier one's `opened`. It is quick."""
     sources = read_sources(course, id)
-    outline = load_spec(course, id, sources.spec).outline
+    outline = load_spec(course, id, sources).outline
     return task_digests(sources, outline, opened.digests(course.root, other_files))
 
 
@@ -79,7 +79,7 @@ def _make(
     with open_bench(sources, assignment, runner) as bench:
         keys = make_keys(bench)
         assignment = replace(assignment, limits=bench.reference.limits_for_students())
-        suite = Suite(assignment, keys, sources.data, sources.solution.text)
+        suite = Suite(assignment, keys, sources.data, sources.reference)
         refusals.require_answers(sources.solution.name, suite)
         refusals.require_repeatable(bench, suite, runner)
         warnings = refusals.require_no_freedom(bench, suite) + refusals.warnings(bench, suite)

@@ -17,6 +17,7 @@ from grader.model import (
     Assignment,
     AssignmentError,
     Case,
+    Cell,
     Limits,
     Place,
     Program,
@@ -28,7 +29,8 @@ from grader.session.base import Outcome
 from grader.session.remote import RemoteSession
 from grader.session.runner import Runner
 from grader.suite import syntax
-from grader.suite.sources import File, Sources
+from grader.suite.files import File
+from grader.suite.sources import Sources
 from grader.values.walk import foreign_in, has_nan
 from grader.worker.protocol import Variation
 
@@ -42,13 +44,16 @@ class Method:
     """One right way to answer some of the tasks."""
 
     file: str
-    source: str
+    program: Program
     tasks: frozenset[str]
-    skipped: int = 0  # Lines of `source` that come before the file's own.
+    skipped: int = 0  # Lines of a module that come before the file's own.
+    may_fail: frozenset[int] = frozenset()  # Cells that show an error on purpose.
 
     @classmethod
     def reference(cls, sources: Sources, assignment: Assignment) -> "Method":
-        return cls(sources.solution.name, sources.solution.text, automatic(assignment))
+        cells = enumerate(sources.solution.cells, 1)
+        may_fail = frozenset(number for number, cell in cells if cell.may_fail)
+        return cls(sources.solution.name, sources.reference, automatic(assignment), 0, may_fail)
 
     @classmethod
     def accepted(cls, file: File, sources: Sources, assignment: Assignment) -> "Method":
@@ -58,19 +63,28 @@ class Method:
         }
         if not names:
             raise AssignmentError(f"{file.name} answers no task. Use the names in the spec.")
-        before = sources.solution.text + "\n"
-        return cls(file.name, before + file.text, frozenset(names), before.count("\n"))
-
-    @property
-    def program(self) -> Program:
-        return Program.module(self.source)
+        reference = cls.reference(sources, assignment)
+        program = reference.program
+        before = "" if program.notebook else sources.solution.text + "\n"
+        cells = (*(program.cells if program.notebook else ()), Cell("code", before + file.text))
+        program = replace(program, cells=cells)
+        return cls(file.name, program, frozenset(names), before.count("\n"), reference.may_fail)
 
     def at(self, place: Place | None) -> str:
+        """Where in the author's files this is, to end a sentence with."""
         if place is None:
             return ""
-        if place.line <= self.skipped:
-            return f" (line {place.line} of solution.py: `{place.code.strip()}`)"
-        return f" (line {place.line - self.skipped}: `{place.code.strip()}`)"
+        line = f"line {place.line}"
+        if place.file:
+            line += f" of {place.file}"
+        elif place.cell is None:
+            own = place.line - self.skipped
+            line = f"line {own}" if own > 0 else f"{line} of solution.py"
+        elif self.file.endswith(".ipynb"):
+            line = f"cell {place.cell}, {line}"
+        elif place.cell < len(self.program.cells):
+            line = f"cell {place.cell}, {line} of solution.ipynb"
+        return f" ({line}: `{place.code.strip()}`)"
 
 
 def automatic(assignment: Assignment) -> frozenset[str]:
@@ -142,7 +156,8 @@ class Running:
         return replace(limits, statement_cpu=statement, submission_cpu=submission)
 
     def refuse_failures(self, data: Mapping[str, bytes], id: str) -> None:
-        failure = next(iter(self.session.failures), None)
+        may_fail, failures = self.method.may_fail, self.session.failures
+        failure = next((f for f in failures if not (f.place and f.place.cell in may_fail)), None)
         if failure is None:
             return
         advice = ""

@@ -41,8 +41,9 @@ _SAME_ANSWER, _SAME_MARGIN = checks.close(rtol=1e-12), 1e-7
 def require_same_names(sources: Sources, assignment: Assignment) -> None:
     """The reference takes the stubs' parameters, in their order."""
     file = sources.solution.name
-    module = syntax.parse(sources.solution)
-    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    files = (*sources.modules.values(), sources.solution)
+    nodes = (node for each in files for node in syntax.parse(each).body)
+    functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
     for task in assignment.tasks:
         if kind_of(task).has_cases and task.name in functions:
             found = functions[task.name].args
@@ -53,7 +54,7 @@ def require_same_names(sources: Sources, assignment: Assignment) -> None:
                     f"`{task.name}({', '.join(task.outline.parameters)})`, "
                     f"and the reference has `{task.name}({ast.unparse(found)})`."
                 )
-    if assignment.personal and "student_seed" not in sources.solution.text:
+    if assignment.personal and "student_seed" not in sources.reference_code:
         raise AssignmentError(
             f"{file}: the spec's SETUP calls `student_seed`, so the reference must too."
         )
@@ -95,7 +96,7 @@ def require_no_freedom(bench: Bench, suite: Suite) -> list[str]:
     An explicit tolerance says that this very choice is wanted. Returns a warning for each such.
     """
     reference, found = bench.reference, []
-    if ROUTINES.isdisjoint(re.findall(r"\w+", reference.method.source)):
+    if ROUTINES.isdisjoint(re.findall(r"\w+", bench.sources.reference_code)):
         return []
     for task in suite.assignment.tasks:
         for where, trial in located(task, suite.keys[task.name]):
@@ -168,7 +169,8 @@ def _how_it_passes(
 
 
 def require_full_marks(file: str, suite: Suite, runner: Runner) -> None:
-    for task in scored(suite, Program.module(suite.reference), runner, file).tasks:
+    assert suite.reference
+    for task in scored(suite, suite.reference, runner, file).tasks:
         if task.verdict is not Verdict.PASSED:
             raise AssignmentError(
                 f"{file}: task {task.name}: graded as a submission, the reference scores "
@@ -178,14 +180,14 @@ def require_full_marks(file: str, suite: Suite, runner: Runner) -> None:
 
 def require_blank_zero(file: str, suite: Suite, runner: Runner) -> None:
     assignment = suite.assignment
-    starter = "\n\n".join([assignment.setup, *(task.starter for task in assignment.tasks)])
-    for task in scored(suite, Program.module(starter, "starter.py"), runner, file).tasks:
+    given = "the notebook's given code" if assignment.lesson else "SETUP or the stub"
+    for task in scored(suite, assignment.starter, runner, file).tasks:
         if task.points > 0:
             passed = [group.name for group in task.groups if group.verdict is Verdict.PASSED]
             raise AssignmentError(
                 f"{file}: task {task.name}: the blank starter scores {task.points:g} of "
                 f"{task.max:g}{', in ' if passed else ''}{', '.join(passed)}. "
-                "Take the answer out of SETUP or the stub, or ask for more."
+                f"Take the answer out of {given}, or ask for more."
             )
 
 

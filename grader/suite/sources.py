@@ -1,22 +1,24 @@
 """Read an assignment's files."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
-from importlib.util import decode_source
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.model import Assignment, AssignmentError, Course, GraderError
+from msgspec.structs import replace
+
+from grader.kinds import Kind
+from grader.model import Assignment, AssignmentError, Course, GraderError, Lesson, Program
 from grader.model.folders import inside
 from grader.model.time_limit import TimeLimit
 from grader.spec import spec_file
 from grader.spec.surroundings import seeded
+from grader.suite.files import File, name_of, read_file
+from grader.suite.lesson import lesson_of
+from grader.suite.modules import imported_by
 from grader.suite.seed import read_seed
 
-
-@dataclass(frozen=True)
-class File:
-    name: str  # From the course's root, as messages give it.
-    text: str
+NOTEBOOK = "solution.ipynb"
 
 
 @dataclass(frozen=True)
@@ -29,49 +31,98 @@ class Sources:
     accepted: tuple[File, ...]
     data: dict[str, bytes]
     seed: str
+    modules: dict[str, File] = field(default_factory=dict)  # That the reference imports, by path.
 
     @property
     def code(self) -> tuple[File, ...]:
-        return self.spec, self.hidden, self.solution, *self.accepted
+        return self.spec, self.hidden, self.solution, *self.accepted, *self.modules.values()
+
+    @property
+    def reference_code(self) -> str:
+        """All of it as one text, to search."""
+        return "\n".join(file.text for file in (self.solution, *self.modules.values()))
+
+    @property
+    def reference(self) -> Program:
+        """The reference as a submission, with its modules beside it."""
+        files = {path: module.text.encode() for path, module in self.modules.items()}
+        return replace(self.solution.program, files=files)
 
 
 def load_assignment(course: Course, id: str) -> Assignment:
-    """Load the public part alone."""
-    return load_spec(course, id, _read_spec(course, id))
+    """Load the public part alone: the spec and, from a notebook, the starter."""
+    spec, notebook = _read_spec(course, id), course.secret(id) / NOTEBOOK
+    if not notebook.is_file():
+        return _load(course, id, spec, None, {})
+    return _load(course, id, spec, *_read_reference(course, id))
 
 
-def load_spec(course: Course, id: str, spec: File) -> Assignment:
+def load_spec(course: Course, id: str, sources: Sources) -> Assignment:
+    """As `load_assignment`, from files that were read already."""
+    notebook = sources.solution if sources.solution.cells else None
+    return _load(course, id, sources.spec, notebook, sources.modules)
+
+
+def _load(
+    course: Course, id: str, spec: File, notebook: File | None, modules: dict[str, File]
+) -> Assignment:
     data = course.public(id) / "data"
+
+    def lesson_for(kinds: Mapping[str, Kind]) -> Lesson | None:
+        return lesson_of(notebook, modules, (data, course.secret(id)), kinds) if notebook else None
+
     with (
         inside(data) if data.is_dir() else nullcontext(),
         seeded(0) if "random" in spec.text else nullcontext(),  # Spares importing numpy.random.
         TimeLimit(spec.name, spec.name),
     ):
-        return spec_file.load_spec(id, spec.text, spec.name)
+        return spec_file.load_spec(id, spec.text, spec.name, lesson_for)
 
 
 def read_sources(course: Course, id: str) -> Sources:
     spec = _read_spec(course, id)
     secret = course.secret(id)
-    solution, hidden = secret / "solution.py", secret / "hidden.py"
-    if not solution.is_file():
-        raise AssignmentError(
-            f"{_name(course, solution)} is missing. Write the reference solution there."
-        )
+    solution, modules = _read_reference(course, id)
+    hidden = secret / "hidden.py"
     return Sources(
         spec=spec,
-        solution=_read(course, solution),
-        hidden=_read(course, hidden) if hidden.exists() else File(_name(course, hidden), ""),
-        accepted=tuple(_read(course, path) for path in _files(secret / "accepted", "*.py")),
+        solution=solution,
+        hidden=read_file(course, hidden) if hidden.exists() else File(name_of(course, hidden), ""),
+        accepted=tuple(read_file(course, path) for path in _files(secret / "accepted", "*.py")),
         data=_read_data(course.public(id) / "data"),
         seed=read_seed(course, id),
+        modules=modules,
     )
+
+
+def _read_reference(course: Course, id: str) -> tuple[File, dict[str, File]]:
+    """The main file, and the modules that it imports from its folder."""
+    secret = course.secret(id)
+    paths = [path for path in (secret / "solution.py", secret / NOTEBOOK) if path.is_file()]
+    if len(paths) > 1:
+        raise AssignmentError(
+            f"{name_of(course, secret)} has both solution.py and {NOTEBOOK}. Keep one as the "
+            "reference, and move the other away."
+        )
+    if not paths:
+        raise AssignmentError(
+            f"{name_of(course, secret / 'solution.py')} is missing. Write the reference solution "
+            f"there, or in {NOTEBOOK}."
+        )
+
+    def read(path: str) -> str | None:
+        is_module = path not in ("hidden.py", "solution.py") and (secret / path).is_file()
+        return read_file(course, secret / path).text if is_module else None
+
+    main = read_file(course, paths[0])
+    texts = imported_by([main.text], read)
+    return main, {path: File(name_of(course, secret / path), text) for path, text in texts.items()}
 
 
 def _read_spec(course: Course, id: str) -> File:
     known = course.ids()
     if id in known:
-        return _read(course, course.public(id) / "spec.py")
+        return read_file(course, course.public(id) / "spec.py")
     if known:
         raise GraderError(
             f"There is no assignment {id!r} in {course.root}. It has: {', '.join(known)}."
@@ -80,18 +131,6 @@ def _read_spec(course: Course, id: str) -> File:
         f"There is no assignment {id!r}: {course.root} has no assignments/ID/spec.py. "
         "Name the course's folder with --course, or start an assignment with `grader new ID`."
     )
-
-
-def _name(course: Course, path: Path) -> str:
-    return path.relative_to(course.root).as_posix()
-
-
-def _read(course: Course, path: Path) -> File:
-    name = _name(course, path)
-    try:
-        return File(name, decode_source(path.read_bytes()))
-    except (SyntaxError, UnicodeError):
-        raise AssignmentError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:

@@ -1,21 +1,38 @@
 """What a solution's source says without being run."""
 
 import ast
+from collections.abc import Iterator
 
 from grader.model import AssignmentError
-from grader.suite.sources import File
+from grader.selfcheck.parsing import as_python
+from grader.suite.files import File
 from grader.worker import bindings
+from grader.worker.statements import split
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def parse(file: File) -> ast.Module:
+    """A notebook is one module, with its magics as calls. Lines are those of `file.text`."""
+    if file.cells:
+        return ast.Module(list(_notebook_statements(file)), [])
     try:
         return ast.parse(file.text, file.name)
     except SyntaxError as error:
         raise AssignmentError(
             f"{file.name}, line {error.lineno}: SyntaxError: {error.msg}."
         ) from None
+
+
+def _notebook_statements(file: File) -> Iterator[ast.stmt]:
+    for number, above, source in file.code_cells:
+        for statement in split(source, as_python):
+            if statement.node:
+                yield ast.increment_lineno(statement.node, above)
+            elif (error := statement.error) and not file.cells[number - 1].may_fail:
+                raise AssignmentError(
+                    f"{file.name}, cell {number}, line {error.lineno}: SyntaxError: {error.msg}."
+                )
 
 
 def bound(node: ast.AST) -> set[str]:

@@ -11,8 +11,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from grader.model import Outline
-from grader.suite.sources import File, Sources
+from grader.model import AssignmentError, Outline
+from grader.suite import syntax
+from grader.suite.files import File
+from grader.suite.sources import Sources
 
 _LENGTH = 32
 _SETTINGS = {"LIMITS", "SETUP"}  # What Gabarito itself reads from a spec.
@@ -74,16 +76,17 @@ def _reached(statements: list[_Statement], tasks: set[str]) -> list[str]:
 
 def _statements(file: File, sources: Sources, tasks: set[str]) -> Iterator[_Statement]:
     try:
-        module = ast.parse(file.text)
-    except (SyntaxError, ValueError):  # A reference may hold magics. The build names a real fault.
+        module = syntax.parse(file)
+    except (AssignmentError, ValueError):  # The build names the fault.
         yield _Statement(digest_of(file.text), frozenset(_FIND_ANY_NAME), frozenset())
         return
     is_spec = file is sources.spec
     if file is not sources.hidden:  # Its docstrings are stored in results, as groups' descriptions.
         _remove_prose(module, statements_too=is_spec)
+    # A spec's tasks may share one random stream, and each draw then shifts all that follow.
+    # What a module defines may be imported under any name.
+    shared = (is_spec and "random" in file.text) or file in sources.modules.values()
     for node in module.body:
-        # A spec's tasks may share one random stream, and each draw then shifts all that follow.
-        shared = is_spec and "random" in file.text
         serves = set() if shared else _serves(node, tasks, is_spec)
         yield _Statement(digest_of(_plain(node)), frozenset(_mentions(node)), frozenset(serves))
 

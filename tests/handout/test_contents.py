@@ -57,7 +57,7 @@ def test_no_secret_is_in_it(course, built, lang):
 def test_the_public_suite_has_examples_and_nothing_else(course, built):
     folder = handout.write_handout(course, built, None).with_suffix("")
     suite = find([folder], ()).suite
-    assert suite.reference == ""
+    assert suite.reference is None
     assert not any(key.groups or key.hints or key.digest for key in suite.keys.values())
     [trial], [original] = suite.keys["mean"].examples, built.suite.keys["mean"].examples
     assert (trial.expected.value, trial.mistakes) == (3.0, {})

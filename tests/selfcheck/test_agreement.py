@@ -47,6 +47,6 @@ def test_the_examples_get_the_same_verdicts(path, shipped, runner):
     for ours, theirs in zip(checked.tasks, graded.tasks, strict=True):
         if Flag.CARRIED in theirs.flags:
             # Graded on a second try, with the reference's help. A student's check has no such help.
-            unaided = replace(suite, reference="")
+            unaided = replace(suite, reference=None)
             [theirs] = grading.grade(unaided, program, runner, only=[ours.name])[0].tasks
         assert (ours.name, examples(ours)) == (theirs.name, examples(theirs))

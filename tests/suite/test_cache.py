@@ -5,7 +5,7 @@ import pytest
 from ridge import ridge_course
 
 from grader.grading import grade
-from grader.model import AssignmentError, Program
+from grader.model import AssignmentError
 from grader.suite import ensure
 from grader.suite.sources import read_sources
 
@@ -118,4 +118,4 @@ def test_sources_saved_on_windows_build_the_same(tmp_path, runner, before):
 def test_a_build_can_be_sent_to_another_machine(tmp_path, runner):
     built = ensure(ridge_course(tmp_path, *CHECKED), "ridge", runner)
     suite = cloudpickle.loads(cloudpickle.dumps(built)).suite
-    assert grade(suite, Program.module(suite.reference), runner)[0].points == 6
+    assert grade(suite, suite.reference, runner)[0].points == 6
