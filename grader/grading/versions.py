@@ -38,10 +38,18 @@ def version_of_value(session: Session, task: Task, key: Key) -> Session:
 
     if merit(session)[0] == 1:
         return session
-    if not is_telling(want):  # A count or a label can be guessed: only the first, or the last.
-        given = [version for version in versions if found(version).value is not None]
-        versions = [session, *given[-1:]]
+    if not is_telling(want):  # A count or a label can be guessed: only one more try.
+        given = [version for version in versions[1:] if found(version).value is not None]
+        versions = [session, *_at_its_place(given, task.name)]
     return max(versions, key=merit)
+
+
+def _at_its_place(earlier: list[Session], name: str) -> list[Session]:
+    """At most one: the last from the first cell that set the name, or in a module the first."""
+    cells = [code.place.cell if (code := version.excerpt(name)) else None for version in earlier]
+    if not earlier or cells[-1] is None:
+        return earlier[-1:]
+    return [earlier[cells.index(cells[-1])]]
 
 
 def _is_an_answer(task: Task, outcome: Outcome, want: Any) -> bool:
@@ -65,36 +73,32 @@ class FunctionVersions:
     """
 
     def __init__(self, session: Session, task: Task, suite: Suite) -> None:
-        self._session, self._task, self._suite = session, task, suite
+        self._task, self._suite = task, suite
         self._last = self._run(session)
         self.costly = self._last.costly
-        doubtful = session.earlier(task.name) and self._last.public_share < 1
+        self._versions = session.earlier(task.name)
+        if not kind_of(task).takes_input:  # A value that scenarios judge may be one to guess.
+            self._versions = _at_its_place(self._versions, task.name)
+        doubtful = self._versions and self._last.public_share < 1
         self._earlier = self._earlier_runs() if doubtful else None
 
     def finish(self, relay: Relay | None = None) -> TaskResult:
         """The result of the best version. A tie goes to the latest that is an attempt at all."""
-        results = {self._last: self._last.finish(relay)}
-        if results[self._last].verdict is Verdict.PASSED or not self._session.earlier(
-            self._task.name
-        ):
-            return results[self._last]
-        # Versions that are first run after a hidden input may count, but have nothing shown.
-        late = self._earlier is None
+        results = {self._last: (last := self._last.finish(relay))}
+        if last.verdict is Verdict.PASSED or not self._versions:
+            return last
+        # Any that is first run now has to pass every public case, so none of those is shown.
         for run in self._earlier_runs() if self._earlier is None else self._earlier:
-            result = run.finish(relay)
-            if result.verdict is Verdict.PASSED:
-                return result
-            if not late:
-                results[run] = result
+            results[run] = run.finish(relay)
+            if results[run].verdict is Verdict.PASSED:
+                break
         best = max(results, key=lambda run: (results[run].points, run.public_share, run.attempted))
         return results[best]
 
     def _earlier_runs(self) -> list[FunctionRun]:
         """Those that do no worse on the public cases than the last, latest first."""
         runs: list[FunctionRun] = []
-        versions = self._session.earlier(self._task.name)
-        # A value that scenarios judge may be one that can be guessed.
-        for version in versions if kind_of(self._task).takes_input else versions[-1:]:
+        for version in self._versions:
             if sum(run.costly for run in runs) < _MOST_HANGS:
                 runs.append(self._run(version))
         least = self._last.public_share

@@ -128,7 +128,7 @@ class TopLevel:
             return False
         if moment in copies:
             return True
-        if not copies.park(moment, self._recording):
+        if self.exposed or self.tainted or not copies.park(moment, self._recording):
             self._unparkable.add(moment)
             return False
         if self._checkpoint:

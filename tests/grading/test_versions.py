@@ -22,6 +22,13 @@ SPEC = '''
     def descend(v):
         """A step of a quarter."""
 
+    @task(points=1)
+    class Counter:
+        """Counts from 1."""
+
+        def next(self): ...
+
+    step = variable(points=1, statement="A function that adds one.")
     w = variable(points=1, statement="The weights.")
     rank = variable(points=1, statement="The rank.")
     singular = variable(points=1, statement="Is it?")
@@ -33,6 +40,9 @@ SPEC = '''
 RIGHT = {
     "gradient": "def gradient(v): return 2 * v",
     "descend": "def descend(v): return v - gradient(v) / 4",
+    "Counter": "class Counter:\n    n = 0\n    def next(self):\n"
+    "        self.n += ONE\n        return self.n\nONE = 1",
+    "step": "step = lambda x: x + 1",
     "w": "w = np.array([0.7, 0.3])",
     "rank": "rank = 2",
     "singular": "singular = False",
@@ -40,7 +50,18 @@ RIGHT = {
     "residuals": "residuals = {'a': True, 'b': False}",
 }
 HIDDEN = '''
-    from grader import case, hidden
+    from grader import case, hidden, scenario
+
+    @scenario("Counter")
+    def counting(student, rng):
+        """It counts."""
+        counter = student.Counter()
+        assert [counter.next(), counter.next()] == [1, 2]
+
+    @scenario("step")
+    def stepping(student, rng):
+        """It adds one."""
+        assert student.step(2) == 3
 
     @hidden("gradient")
     def short(rng):
@@ -92,6 +113,8 @@ def lost(tasks):
         "def gradient(v):\n    for _ in range(10**9): pass",
         "del gradient, w",
         "np = None",
+        "Counter = Counter()\nstep = 0.1",
+        "ONE = 2",
         "for w in range(3): pass",
         "w -= 1\n" * 9,
         "w[0] = 0",
@@ -107,7 +130,11 @@ def test_an_answer_that_was_right_at_its_place_counts(graded, later):
     assert lost(graded(later)) == {}
 
 
-def test_so_it_does_in_a_module(graded):
+def test_a_placeholder_above_the_answer_is_not_taken_for_it(graded):
+    assert lost(graded("for rank in range(9): pass", rank="rank = 0\nrank = 2")) == {}
+
+
+def test_it_counts_in_a_module_too(graded):
     assert lost(graded("gradient = gradient(w)", "for w in range(3): pass", as_module=True)) == {}
 
 
@@ -128,7 +155,7 @@ def test_an_answer_that_was_mended_further_down_counts(graded, reused):
         ("pick", ["'a'", "'b'", "'c'"], 0),
         ("pick", ["'b'", "'c'", "0.5"], 0),
         ("singular", ["False", "True"], 0),
-        ("rank", ["1", "2", "3"], 0),
+        ("rank", ["2", "1", "3"], 0),
         ("residuals", ["{'a': True, 'b': False}", "{'a': True, 'b': True}"], 1),
         ("residuals", ["{'a': True, 'b': False}", "{'a': True, 'b': None}"], 1),
     ],
