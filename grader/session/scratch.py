@@ -11,10 +11,19 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeAlias
+from enum import IntEnum
+from typing import BinaryIO, TypeAlias
 
 _SECOND = 10**9
 _DAY = 86_400 * _SECOND
+
+
+class _Harm(IntEnum):
+    """The worst that was done to the entries of a snapshot."""
+
+    NONE = 0
+    WRITTEN = 1  # Such files are mended in place: SQLite notices if its open file is another.
+    REPLACED = 2
 
 
 @dataclass
@@ -60,10 +69,12 @@ class Snapshot:
         """Undo all that was done to the folder since. Raises OSError if it cannot."""
         with _opened(self._folder) as root:
             try:
-                # Which files were made anew would itself be a message, so it is none or all.
-                if not _prune(root, self._tree):
+                # Which files were written anew would itself be a message, so it is none or all.
+                harm = _prune(root, self._tree)
+                if harm is _Harm.REPLACED:
                     _prune(root, {})
-                    self._write(root, self._tree)
+                if harm:
+                    self._write(root, self._tree, in_place=harm is _Harm.WRITTEN)
             except RecursionError:
                 raise OSError("the folder is too deep") from None
 
@@ -86,8 +97,7 @@ class Snapshot:
 
     def _read_file(self, descriptor: int, content: bytes | None) -> _File:
         found = os.fstat(descriptor)
-        if not stat.S_ISREG(found.st_mode) or found.st_nlink != 1:
-            raise OSError("only plain files can be put back")
+        _require_plain(found)
         if content is None:
             self.size += found.st_size
             if self.size > self._most:
@@ -99,28 +109,34 @@ class Snapshot:
         _stamp(descriptor, file)
         return file
 
-    def _write(self, folder: int, tree: _Tree) -> None:
+    def _write(self, folder: int, tree: _Tree, *, in_place: bool) -> None:
         for name, entry in tree.items():
-            if isinstance(entry, str):
-                os.symlink(entry, name, dir_fd=folder)
+            if isinstance(entry, _File):
+                flags = os.O_NOFOLLOW | os.O_NONBLOCK if in_place else os.O_CREAT | os.O_EXCL
+                with open(os.open(name, os.O_WRONLY | flags, dir_fd=folder), "wb") as file:
+                    self._write_file(file, entry)
             elif isinstance(entry, dict):
-                os.mkdir(name, dir_fd=folder)
+                if not in_place:
+                    os.mkdir(name, dir_fd=folder)
                 with _opened(name, folder) as inner:
                     os.fchown(inner, *self._owner)
-                    self._write(inner, entry)
-            else:
-                flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-                with open(os.open(name, flags, entry.mode & 0o777, dir_fd=folder), "wb") as file:
-                    file.write(entry.content)
-                    file.flush()
-                    os.fchown(file.fileno(), *self._owner)
-                    _stamp(file.fileno(), entry)
+                    self._write(inner, entry, in_place=in_place)
+            elif not in_place:
+                os.symlink(entry, name, dir_fd=folder)
+
+    def _write_file(self, file: BinaryIO, entry: _File) -> None:
+        _require_plain(os.fstat(file.fileno()))
+        file.write(entry.content)
+        file.truncate()
+        os.fchown(file.fileno(), *self._owner)
+        os.fchmod(file.fileno(), entry.mode & 0o777)
+        _stamp(file.fileno(), entry)
 
 
-def _prune(folder: int, tree: _Tree) -> bool:
-    """Remove what `tree` does not hold. Returns whether the rest is whole and unchanged."""
+def _prune(folder: int, tree: _Tree) -> _Harm:
+    """Remove what `tree` does not hold. Returns what has become of the rest."""
     names = os.listdir(folder)
-    intact = tree.keys() <= set(names)
+    harms = [_Harm.NONE if tree.keys() <= set(names) else _Harm.REPLACED]
     for name in names:
         found, entry = os.lstat(name, dir_fd=folder), tree.get(name)
         if entry is None and stat.S_ISDIR(found.st_mode):
@@ -129,13 +145,28 @@ def _prune(folder: int, tree: _Tree) -> bool:
             os.unlink(name, dir_fd=folder)
         elif isinstance(entry, dict) and stat.S_ISDIR(found.st_mode):
             with _opened(name, folder) as inner:
-                intact &= _prune(inner, entry)
+                harms.append(_prune(inner, entry))
         elif isinstance(entry, str) and stat.S_ISLNK(found.st_mode):
-            intact &= os.readlink(name, dir_fd=folder) == entry
+            harms.append(
+                _Harm.NONE if os.readlink(name, dir_fd=folder) == entry else _Harm.REPLACED
+            )
+        elif isinstance(entry, _File) and stat.S_ISREG(found.st_mode):
+            harms.append(_harm_to(entry, found))
         else:
-            intact &= isinstance(entry, _File) and entry.identity == _identity(found)
+            harms.append(_Harm.REPLACED)
     os.utime(folder)  # Its times would tell whether a file had come and gone.
-    return intact
+    return max(harms)
+
+
+def _harm_to(file: _File, found: os.stat_result) -> _Harm:
+    if file.identity == _identity(found):
+        return _Harm.NONE
+    return _Harm.WRITTEN if file.identity[0] == found.st_ino else _Harm.REPLACED
+
+
+def _require_plain(found: os.stat_result) -> None:
+    if not stat.S_ISREG(found.st_mode) or found.st_nlink != 1:
+        raise OSError("only plain files can be put back")
 
 
 def _stamp(descriptor: int, file: _File) -> None:

@@ -164,6 +164,32 @@ def test_a_file_left_open_goes_on_from_where_it_was(runner):
     assert forks(runner, top_level, "file.read()") == ([b"23"] * 3, True)
 
 
+def test_a_database_left_open_can_be_written_in_each_block(runner):
+    top_level = """
+        import sqlite3
+        base = sqlite3.connect("a.db", isolation_level=None)
+        base.execute("create table t(x)")
+        def add():
+            base.execute("insert into t values (1)")
+            return base.execute("select count(*) from t").fetchone()[0]
+    """
+    assert forks(runner, top_level, "add()") == ([1] * 3, True)
+
+
+def test_a_link_in_place_of_a_file_is_not_followed_when_the_folder_is_put_back(runner, tmp_path):
+    (outside := tmp_path / "outside").write_text("mine")
+    source = """
+        import os
+        def swap(target):
+            os.remove("data")
+            os.symlink(target, "data")
+        def read(): return open("data").read()
+    """
+    with runner.start(Program.module(textwrap.dedent(source)), {"data": b"0"}) as session:
+        assert session.call("swap", [str(outside)]).verdict is None
+        assert (session.call("read", []).value, outside.read_text()) == ("0", "mine")
+
+
 def test_a_lock_made_at_top_level_still_reaches_a_calls_own_processes(runner):
     top_level = """
         import multiprocessing
