@@ -1,48 +1,47 @@
 """Grade orders on a Dask cluster. Workers need the package, and no disk in common."""
 
-import threading
 import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from grader.classroom.job import not_graded, run_job
+from grader.classroom import cluster_worker
+from grader.classroom.job import not_graded
 from grader.classroom.plan import Done, Order
-from grader.confine import open_runner
-from grader.model import CannotConfine, GraderError, Result, Student
-from grader.model.engine import engine_version
+from grader.model import CannotConfine, GraderError
 from grader.model.log import LOGGER
 from grader.program import reading
-from grader.program.records import Files
-from grader.session.runner import Runner
 from grader.suite import Build
+from grader.suite.software import versions_by_import
 
 _CONNECT_SECONDS = 20
 _WORKER_SECONDS = 600  # SLURM may take a while to start the first worker.
 _MOST_IN_FLIGHT = 256 << 20
 
-_runs: dict[str, tuple[Build, Collection[str], Runner]] = {}  # On a worker.
-_lock = threading.Lock()
-
 
 def run_on_cluster(
-    address: str, built: Build, classmates: Collection[str], orders: Sequence[Order], sandbox: bool
+    address: str,
+    built: Build,
+    classmates: Collection[str],
+    orders: Sequence[Order],
+    sandbox: bool,
+    secrets: Sequence[Path] = (),
 ) -> Iterator[tuple[Order, Done]]:
+    """Yields as they finish. `address` is the scheduler's; the last two are `open_runner`'s."""
     try:
         import cloudpickle
-        from distributed import Client, as_completed
+        from distributed import as_completed
     except ImportError:
         raise GraderError("--cluster needs Dask: install this package's `cluster` extra.") from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise GraderError(f"No Dask scheduler answers at {address}: {error}") from None
     run = uuid.uuid4().hex
-    with client:
+    with _connect(address) as client:
         client.forward_logging(LOGGER)
+        libraries = versions_by_import(file.text for file in built.sources.code)
+        secrets = [path.resolve() for path in secrets]
+        briefing = cluster_worker.Briefing(built, classmates, sandbox, secrets, libraries)
         # A task, not scattered data: the scheduler can make it again if its worker dies.
-        payload = cloudpickle.dumps((engine_version(judging=True), built, classmates, sandbox))
-        course = client.submit(bytes, payload, key=f"course-{run}")
+        course = client.submit(bytes, briefing.packed(), key=f"course-{run}")
         running: dict[Any, tuple[Order, str, int]] = {}
         finished = as_completed(loop=client.loop)
 
@@ -73,7 +72,8 @@ def run_on_cluster(
                 fingerprint = reading.fingerprint(files)
                 students, earlier = order.submission.students, order.earlier_for(fingerprint)
                 job = cloudpickle.dumps((files, students, earlier))
-                future = client.submit(_job, run, course, job, key=f"job-{run}-{index}")
+                key = f"job-{run}-{index}"
+                future = client.submit(cluster_worker.grade, run, course, job, key=key)
                 running[future] = order, fingerprint, len(job)
                 finished.add(future)
                 while len(running) >= room or sum(r[2] for r in running.values()) > _MOST_IN_FLIGHT:
@@ -82,8 +82,24 @@ def run_on_cluster(
                 yield collect()
         finally:
             with suppress(Exception):
-                client.run(_forget, run, on_error="ignore")
+                client.run(cluster_worker.forget, run, on_error="ignore")
                 client.unforward_logging(LOGGER)
+
+
+def _connect(address: str) -> Any:
+    from distributed import Client, Security
+
+    try:
+        security = Security()
+        if address.startswith("tls://") and not security.get_connection_args("client")["ssl_context"]:
+            raise GraderError(
+                f"{address} needs a certificate. Name it under `distributed.comm.tls` in Dask's "
+                "configuration: `ca-file`, and the client's `cert` and `key`."
+            )
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, security=security)
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = error.__cause__ or error  # Dask words a refused certificate as a time-out.
+        raise GraderError(f"Could not connect to a Dask scheduler at {address}: {cause}") from None
 
 
 def _await_worker(client: Any, address: str) -> int:
@@ -96,24 +112,3 @@ def _await_worker(client: Any, address: str) -> int:
             f"The cluster at {address} has no workers, or went away ({error}). "
             "What was graded is kept: run the same command again."
         ) from None
-
-
-def _job(run: str, course: bytes, job: bytes) -> Any:
-    import cloudpickle
-
-    with _lock:
-        if run not in _runs:
-            version, built, classmates, sandbox = cloudpickle.loads(course)
-            if version != (here := engine_version(judging=True)):
-                raise GraderError(f"A worker has Gabarito {here}, not {version}.")
-            _runs[run] = built, classmates, open_runner(sandbox=sandbox)
-    built, classmates, runner = _runs[run]
-    order: tuple[Files, Sequence[Student], Result | None] = cloudpickle.loads(job)
-    files, students, earlier = order
-    return run_job(built, files, students, runner, classmates=classmates, earlier=earlier)
-
-
-def _forget(run: str) -> None:
-    with _lock:
-        if run in _runs:
-            _runs.pop(run)[2].close()

@@ -32,6 +32,29 @@ def software_for(code: Iterable[str]) -> dict[str, str]:
     return found | dict(sorted((installed | _edited_in_place(code, installed)).items()))
 
 
+def pickling_software() -> str:
+    """What two machines must share to exchange a build: "Gabarito 0.2.0+1a2b on Python 3.12"."""
+    major, minor = sys.version_info[:2]
+    return f"Gabarito {engine_version(judging=True)} on Python {major}.{minor}"
+
+
+def versions_by_import(code: Iterable[str]) -> dict[str, str]:
+    """Libraries by the names that import them, as `{"sklearn": "1.5.2", ...}`. It is slow.
+
+    `code` is the assignment's, for the loose modules that it uses.
+    """
+    from importlib.metadata import packages_distributions
+
+    installed = _installed()
+    found = {
+        name: version
+        for name, (distribution, *_) in packages_distributions().items()
+        if (version := installed.get(re.sub(r"[-_.]+", "_", distribution or "").lower()))
+    }
+    edited = _edited_in_place(code, installed)
+    return {name.removeprefix("module "): digest for name, digest in edited.items()} | found
+
+
 def differences(old: dict[str, str], new: dict[str, str]) -> list[str]:
     """In words, such as `["numpy 2.1.0 -> 2.2.0"]`. What was only added or removed comes last."""
     changed = [f"{n} {old[n]} -> {new[n]}" for n in old if new.get(n, old[n]) != old[n]]
@@ -55,17 +78,18 @@ def _edited_in_place(code: Iterable[str], installed: Collection[str]) -> dict[st
     """Digests of the small libraries that `code` imports, also through a loose module."""
     digests = {}
     seen = {"grader", "__main__", *sys.stdlib_module_names}
-    waiting = _imported(code) | {"sitecustomize"}  # Python itself imports that one.
+    waiting = imported(code) | {"sitecustomize"}  # Python itself imports that one.
     while waiting := waiting - seen:
         seen.add(name := waiting.pop())
         if texts := [path.read_text("latin-1") for path in _modules(name)]:
             digests[f"module {name}"] = hashlib.sha256(ascii(texts).encode()).hexdigest()[:12]
             if name.lower() not in installed:
-                waiting |= _imported(texts)
+                waiting |= imported(texts)
     return digests
 
 
-def _imported(code: Iterable[str]) -> set[str]:
+def imported(code: Iterable[str]) -> set[str]:
+    """The top-level names that it imports: `{"scipy"}` for `["from scipy.linalg import lu"]`."""
     lists = (first or second for text in code for first, second in _IMPORT.findall(text))
     return {name for names in lists for name in re.findall(r"(?:^|,)\s*(\w+)", names)}
 
