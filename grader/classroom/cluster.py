@@ -91,7 +91,10 @@ def _connect(address: str) -> Any:
 
     try:
         security = Security()
-        if address.startswith("tls://") and not security.get_connection_args("client")["ssl_context"]:
+        if (
+            address.startswith("tls://")
+            and not security.get_connection_args("client")["ssl_context"]
+        ):
             raise GraderError(
                 f"{address} needs a certificate. Name it under `distributed.comm.tls` in Dask's "
                 "configuration: `ca-file`, and the client's `cert` and `key`."
