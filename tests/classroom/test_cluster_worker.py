@@ -19,18 +19,18 @@ SPEC = '''
     from grader import task
 
     @task(points=2)
-    def total(values):
+    def add_up(values):
         """The sum."""
 '''
 HIDDEN = """
     import numpy as np
     from grader import observe, scenario
 
-    @scenario("total")
+    @scenario("add_up")
     def of_the_table(student, rng):
-        observe("sum", student.total(np.loadtxt("table.txt")))
+        observe("sum", student.add_up(np.loadtxt("table.txt")))
 """
-RIGHT = "def total(values):\n    return sum(values)\n"
+RIGHT = "def add_up(values):\n    return sum(values)\n"
 
 
 @pytest.fixture(scope="module")
