@@ -69,7 +69,7 @@ EQUIVALENT = [
 ]
 
 
-@pytest.mark.parametrize(("one", "other"), EQUIVALENT, ids=str)
+@pytest.mark.parametrize(("one", "other"), EQUIVALENT)
 def test_equivalent_forms_pass_for_each_other(one, other):
     assert judged(one, other).passed
     assert judged(other, one).passed
@@ -109,7 +109,6 @@ def test_equivalent_forms_pass_for_each_other(one, other):
         (x, 1.5, Verdict.TYPE, "numbers were expected"),
         (..., x, Verdict.BLANK, "still"),
     ],
-    ids=str,
 )
 def test_a_wrong_expression_is_diagnosed(got, want, verdict, words):
     found = judged(got, want)
@@ -149,7 +148,7 @@ def huge():
     yield sp.zeros(200)
 
 
-@pytest.mark.parametrize("want", [x, 1.0, sp.Sum(data[i], (i, 1, n))], ids=str)
+@pytest.mark.parametrize("want", [x, 1.0, sp.Sum(data[i], (i, 1, n))])
 def test_a_huge_expression_is_refused_with_the_limits(want):
     for expression in huge():
         found = judged(expression, want)
@@ -171,7 +170,7 @@ SENT = [pair[0] for pair in EQUIVALENT] + [
 ]
 
 
-@pytest.mark.parametrize("value", SENT, ids=str)
+@pytest.mark.parametrize("value", SENT)
 def test_an_argument_arrives_and_pastes_as_it_was(value):
     given = []
     exec(pasted_call("f", {"x": value}), {"f": given.append, "print": lambda _: None})
