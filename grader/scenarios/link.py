@@ -90,11 +90,12 @@ class Link:
         if not reply.value:
             self._end(self._outcome(reply))
         result, cargo = self._receive(reply.value, taken, about, plain and not reply.fault)
+        given = [*operands[1:], *options.values()] if operation == "call" else []
+        value = self._returned(result, cargo.same, given)  # A call that raises changes things too.
         if reply.fault:
             taken.raised = True
-            self._raise(self._error(result[0], reply.fault.text), self._outcome(reply))
-        given = [*operands[1:], *options.values()] if operation == "call" else []
-        value = taken.result = self._returned(result, cargo.same, given)
+            self._raise(self._error(value, reply.fault.text), self._outcome(reply))
+        taken.result = value
         if operation in ("lookup", "getattr") and not is_stand_in(value) and is_mutable(value):
             small = len(cargo.value) <= _LARGEST_LINKED
             self._linked.append(_Linked(number, value, self._ship(value).value if small else b""))

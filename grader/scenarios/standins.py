@@ -13,6 +13,8 @@ from functools import lru_cache
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
+import numpy as np
+
 from grader.scenarios.classes import real_class, short_name
 from grader.values.packing import is_data, remember_source
 from grader.values.wire import Foreign
@@ -127,7 +129,7 @@ class StandIn(metaclass=_Named):
             return (
                 tuple(data) if isinstance(other, tuple) and type(data) is list else data
             ) == other
-        equal = _step(self, "eq", self, other)
+        equal = _equals(self, other)
         if is_stand_in(equal) or (equal is True and _agrees_with_anything(self)):
             raise TypeError(f"`==` on a {type(self).__name__} must tell True from False")
         return equal
@@ -178,9 +180,14 @@ def _not_data(value: StandIn) -> str:
     return f"`{handle_of(value).name}` gave a {type(value).__name__} where a value was expected"
 
 
+def _equals(value: StandIn, other: object) -> Any:
+    equal = _step(value, "eq", value, other)
+    return bool(equal) if type(equal) is np.bool_ else equal
+
+
 def _agrees_with_anything(value: StandIn) -> bool:
     try:
-        return _step(value, "eq", value, object()) is not False
+        return _equals(value, object()) is not False
     except Exception:  # A plain `__eq__` reads the other's attributes, and this one has none.
         return False
 

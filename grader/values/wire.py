@@ -50,7 +50,8 @@ def encode(
     """`value` as bytes, or TooLarge if it would take more than `limit` bytes of memory.
 
     An object that is not data travels as `Foreign`, unless `to_handle(object)` gives it a number.
-    That hook is also offered anybody's own subclass of data, and may decline with None.
+    That hook is also offered anybody's own subclass of data, and may decline with None. Where
+    objects keep their class in this way, so do NumPy's numbers, which otherwise become Python's.
     With `exact`, data that would not arrive as it is raises WouldChange.
 
         data = encode([1.5, model], to_handle=lambda thing: 7)
@@ -113,6 +114,7 @@ class Writer(_Budget):
     def __init__(self, limit: int, to_handle: ToHandle | None, exact: bool) -> None:
         super().__init__(limit)
         self.parts: list[Any] = []
+        self.keeps_classes = to_handle is not None
         self._to_handle = to_handle
         self._exact = exact
 

@@ -53,6 +53,9 @@ class Agreeable:
     __sub__ = __abs__ = __getattr__ = __call__
     def __lt__(self, other): return True
 
+class Nodding:
+    def __eq__(self, other): return np.True_
+
 class Stack(list):
     def top(self): return self[-1]
 
@@ -237,3 +240,27 @@ def test_an_endless_iterator_ends_at_the_limit(session, monkeypatch):
     with connected(session) as (student, link), pytest.raises(Ended):
         sum(student.naturals())
     assert link.ended.verdict is Verdict.LIMIT and "200 steps" in str(link.ended.message)
+
+
+def test_an_argument_that_was_changed_before_an_exception_is_changed(session):
+    with connected(session) as (student, _):
+        rows = [np.ones(2), None]
+        with pytest.raises(TypeError):
+            student.double(rows)
+        assert rows[0].tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("number", [np.float64(1), np.int64(1), np.complex128(1), 1, 1.0])
+def test_numbers_keep_their_types_both_ways(session, number):
+    with connected(session) as (student, _):
+        assert type(student.helper(number)) is type(number)
+        assert student.isinstance(number, type(number))
+        assert type(student.bool(number)) is bool and student.max([np.True_]) is np.True_
+
+
+def test_numpys_truth_values_do_not_hide_an_object_that_agrees_with_everything(session):
+    with connected(session) as (student, _):
+        one = np.float64(1)
+        assert student.Vector(one, one) == student.Vector(one, one)
+        with pytest.raises(TypeError, match="must tell True from False"):
+            student.Nodding() == student.Vector(1)  # noqa: B015

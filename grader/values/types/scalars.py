@@ -17,6 +17,7 @@ from grader.values.wire import Reader, TooLarge, Writer
 MAX_INT_BYTES = 1 << 10
 _FLOAT = struct.Struct("<d")
 _COMPLEX = struct.Struct("<dd")
+_NUMPYS = {bool: np.bool_, int: np.int64, float: np.float64, complex: np.complex128}
 
 
 class Nothing(ValueType):
@@ -41,7 +42,15 @@ class Nothing(ValueType):
 
 
 class Number(ValueType):
-    """What all numbers share. NumPy's of the default widths arrive as Python's."""
+    """What all numbers share. NumPy's of the default widths arrive as Python's, as a rule."""
+
+    def write(self, value: Any, writer: Writer, depth: int) -> None:
+        if writer.keeps_classes and type(value) in _NUMPYS.values():
+            writer.parts.append(b"n")
+        self.write_number(value, writer)
+
+    def write_number(self, value: Any, writer: Writer) -> None:
+        raise NotImplementedError
 
     def numbers(self, value: Any) -> Array:
         return np.asarray(bounded(value))
@@ -55,7 +64,7 @@ class Truth(Number):
     classes = (bool, np.bool_)
     tags = b"TF"
 
-    def write(self, value: Any, writer: Writer, depth: int) -> None:
+    def write_number(self, value: Any, writer: Writer) -> None:
         writer.parts.append(b"T" if value else b"F")
 
     def read(self, tag: bytes, reader: Reader, depth: int) -> bool:
@@ -69,7 +78,7 @@ class Integer(Number):
     classes = (int, np.integer)
     tags = b"i"
 
-    def write(self, value: Any, writer: Writer, depth: int) -> None:
+    def write_number(self, value: Any, writer: Writer) -> None:
         size = int(value).bit_length() // 8 + 1
         if size > MAX_INT_BYTES:
             raise TooLarge("the integer is too large")
@@ -95,7 +104,7 @@ class Real(Number):
     classes = (float, np.floating, numbers.Real)
     tags = b"f"
 
-    def write(self, value: Any, writer: Writer, depth: int) -> None:
+    def write_number(self, value: Any, writer: Writer) -> None:
         if type(value) is np.longdouble:
             writer.changes("a longdouble would lose digits")
         writer.parts += (b"f", _FLOAT.pack(value))
@@ -112,7 +121,7 @@ class Complex(Number):
     classes = (complex, np.complexfloating, numbers.Complex)
     tags = b"c"
 
-    def write(self, value: Any, writer: Writer, depth: int) -> None:
+    def write_number(self, value: Any, writer: Writer) -> None:
         if type(value) is np.clongdouble:
             writer.changes("a clongdouble would lose digits")
         writer.parts += (b"c", _COMPLEX.pack(complex(value).real, complex(value).imag))
@@ -124,6 +133,17 @@ class Complex(Number):
         if printer.style is not Style.EXACT:
             return repr(complex(value))
         return f"complex({printer.show(value.real)}, {printer.show(value.imag)})"
+
+
+class NumpyNumber(Number):
+    """Marks the number that follows as NumPy's, for code that may call `.item()` or `.all()`."""
+
+    tags = b"n"
+
+    def read(self, tag: bytes, reader: Reader, depth: int) -> Any:
+        number = reader.value(depth + 1)
+        kept = _NUMPYS[type(number)](number)
+        return number if reader.plain else kept
 
 
 def bounded(number: Any) -> Any:
