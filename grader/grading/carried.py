@@ -68,13 +68,17 @@ class Carrier:
         }
         cells = [cell.source for cell in program.cells[first - 1 : last] if cell.kind == "code"]
         relay, cpu = self.relay(task), session.limits.statement_cpu
-        request = Rerun(
-            task.name, cells, wire.encode(values), cpu, relay.functions if relay else {}
-        )
-        with session.apart(at=first - 1):
-            outcome = session.outcome(session.ask(request, cpu=cpu, relay=relay))
         trial = self._suite.keys[task.name].groups[0].trials[0]
-        if outcome.verdict or not judge(task, trial, outcome.value).passed:
+
+        def passes(as_own: bool) -> bool:
+            relayed = relay.functions if relay else {}
+            request = Rerun(task.name, cells, wire.encode(values), cpu, relayed, as_own)
+            with session.apart(at=first - 1):
+                outcome = session.outcome(session.ask(request, cpu=cpu, relay=relay))
+            return not outcome.verdict and judge(task, trial, outcome.value).passed
+
+        # The reference's container is tried too, since a student who leaves a blank gets that one.
+        if not (passes(as_own=False) or (values and passes(as_own=True))):
             return result
         passed = {"points": result.max, "verdict": Verdict.PASSED}
         return structs.replace(

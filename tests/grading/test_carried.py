@@ -35,6 +35,8 @@ def newton_step(f, x):
 mean = variable(points=1, statement="The mean of `data`.")
 spread = variable(points=2, statement="The mean distance from the mean.", uses=["mean"])
 inverse = variable(points=1, statement="The reciprocals of `data`.", uses=["reciprocals"])
+ends = variable(points=1, statement="The least and the greatest of `data`.")
+middle = variable(points=1, statement="Their mean.", uses=["ends"])
 '''
 RIGHT = {
     "data": "import numpy as np\ndata = np.array([1.0, 2.0, 7.0])",
@@ -45,6 +47,8 @@ RIGHT = {
     "mean": "mean = data.mean()",
     "spread": "distances = abs(data - mean)\nspread = distances.mean()",
     "inverse": "inverse = reciprocals(data)",
+    "ends": "ends = data.min(), data.max()",
+    "middle": "middle = sum(ends) / 2",
 }
 HIDDEN = """
 import numpy as np
@@ -113,6 +117,20 @@ def test_a_variable_computed_rightly_from_a_wrong_one_earns_its_points(tasks, me
     found = tasks(mean=mean)
     assert (found["mean"].points, found["spread"].points) == (0, 2)
     assert Flag.CARRIED in found["spread"].flags
+
+
+@pytest.mark.parametrize(
+    ("ends", "middle"),
+    [
+        ("data[:2]", "ends.mean()"),
+        ("data[:2, None]", "ends[:, 0].mean()"),
+        ("[0, 0]", "np.mean(ends[:1] + [ends[1]])"),
+        ("__import__('pandas').Series([0, 0], ['a', 'b'])", "(ends['a'] + ends['b']) / 2"),
+    ],
+)
+def test_a_right_value_is_put_in_the_students_own_container(tasks, ends, middle):
+    found = tasks(ends=f"ends = {ends}", middle=f"middle = {middle}")
+    assert (found["ends"].points, found["middle"].points) == (0, 1)
 
 
 def test_a_variable_computed_by_a_wrong_function_earns_its_points(tasks):
