@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from grader.kinds.base import Declaration, Definition, Kind, Site
 from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
 from grader.model import (
@@ -26,7 +28,7 @@ def choice(
     *,
     points: float,
     statement: str | None = None,
-    options: Mapping[str, str],
+    options: Mapping[str, str] | Mapping[int, str],
     several: bool = False,
 ) -> Declaration:
     """One option to pick, answered as `name = "b"`.
@@ -35,7 +37,7 @@ def choice(
         points: What the task is worth.
         statement: Markdown, with maths between dollar signs. By default, the text above the
             task in `solution.ipynb`.
-        options: Each option, by its key.
+        options: Each option, by its letter or number.
         several: The answer is the list of all the right options, in any order. All or nothing.
 
     Example:
@@ -100,6 +102,7 @@ class Choice:
         return key
 
     def _picked(self, got: Any) -> str | None:
+        got = got.tolist() if isinstance(got, np.ndarray) else got
         if isinstance(got, list | tuple | set) and len(got) == 1:
             (got,) = got
         return by_spelling(self.keys).get(spelling(got))
@@ -141,6 +144,7 @@ class Several:
     def _picked(self, got: Any) -> set[str] | None:
         """Reads `["a", "c"]`, `"a, c"`, `"ac"` and a lone `"a"`. None if it cannot be read."""
         known = by_spelling(self.keys)
+        got = got.tolist() if isinstance(got, np.ndarray) else got
         if spelling(got) in known:
             got = [got]
         elif isinstance(got, str):

@@ -11,12 +11,14 @@ from grader.model import AssignmentError, Comparison, Verdict, msg
 from grader.values.printer import listed
 
 UNANSWERED = Comparison(Verdict.BLANK, msg("This question is not answered yet."))
+_NUMBERED = frozenset(range(-999, 1000))
 
 
 def spelling(text: Any) -> str | None:
-    """`"(A) "`, `"a)"` and `"a"` are one answer; so are `1` and `"1"`."""
-    if isinstance(text, int | np.integer) and not isinstance(text, bool) and abs(int(text)) < 1000:
-        return str(text)
+    """`"(A) "`, `"a)"` and `"a"` are one answer; so are `1`, `1.0` and `"1"`."""
+    number = isinstance(text, int | float | np.integer) and not isinstance(text, bool)
+    if number and text in _NUMBERED:
+        return str(int(text))
     return text.strip(" \t\n\xa0()[].").casefold() if isinstance(text, str) else None
 
 
@@ -33,11 +35,12 @@ def by_spelling(keys: tuple[str, ...]) -> dict[str | None, str]:
 
 def texts_by_key(given: Any, what: str, least: int) -> dict[str, str]:
     """Validate the author's options or items."""
-    if not isinstance(given, Mapping) or not all(isinstance(key, str) and key for key in given):
-        raise AssignmentError(f'`{what}` must be a dict by letter: {{"a": "...", "b": "..."}}.')
+    if not isinstance(given, Mapping) or not all(map(spelling, given)):
+        example = '{"a": "...", "b": "..."}'
+        raise AssignmentError(f"`{what}` must be a dict by letter or by number: {example}.")
     if len(given) < least:
         raise AssignmentError(f"`{what}` needs at least {least}.")
-    return {key: prose(text, f"the text of {key!r}") for key, text in given.items()}
+    return {str(key): prose(text, f"the text of {key!r}") for key, text in given.items()}
 
 
 def quoted(key: str) -> str:

@@ -5,6 +5,7 @@ import pytest
 
 from grader.checks import calibrate
 from grader.kinds.choice import Choice, Several
+from grader.kinds.options import texts_by_key
 from grader.kinds.true_false import TrueFalse
 from grader.model import AssignmentError, Expected, Verdict
 
@@ -89,3 +90,12 @@ def test_several_options_are_a_set(got, verdict):
 def test_several_options_need_a_right_one():
     with pytest.raises(AssignmentError, match="at least one"):
         Several(("a", "b")).compare([], Expected([]), {})
+
+
+@pytest.mark.parametrize("got", [np.array([3, 1]), np.array([1.0, 3.0]), np.array(["1", "3"])])
+def test_numbered_options_may_be_picked_in_an_array(got):
+    keys = tuple(texts_by_key({1: "one", 2: "two", 3: "three"}, "options", least=2))
+    assert Several(keys).compare(got, Expected([1, 3]), {}).passed
+    assert Several(keys).compare(got[:1], Expected([1, 3]), {}).verdict is Verdict.WRONG
+    assert Choice(keys).compare(np.sort(got)[:1], Expected(1), {}).passed
+    assert Choice(keys).compare(1.5, Expected(1), {}).verdict is Verdict.TYPE
