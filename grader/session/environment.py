@@ -101,12 +101,25 @@ def readable(secrets: list[str]) -> list[str]:
     ]
     for prefix in {sys.prefix, sys.base_prefix}:
         roots += [Path(prefix, part) for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
+        roots += _libraries_data(Path(prefix))
     roots += [path for path in os.environ.get("LD_LIBRARY_PATH", "").split(":") if path[:1] == "/"]
     paths = {Path(root).resolve() for root in roots}
     outer = [path for path in paths if paths.isdisjoint(path.parents)]
     hidden = [Path(secret) for secret in secrets]
     inner = [path for path in paths if any(secret in path.parents for secret in hidden)]
     return sorted({str(part) for path in outer + inner for part in _without(path, hidden)})
+
+
+def _libraries_data(prefix: Path) -> list[Path]:
+    """A library may install files in `share/NAME`, and fail to import if it cannot read them."""
+    if prefix.name == ".local":  # There, `share` holds the user's own files.
+        return []
+    libraries = library_folders()
+    return [
+        folder
+        for folder in prefix.glob("share/*")
+        if any(Path(library, folder.name, "__init__.py").is_file() for library in libraries)
+    ]
 
 
 def _without(path: Path, secrets: list[Path]) -> Iterator[Path]:

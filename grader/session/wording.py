@@ -52,7 +52,7 @@ def failure(fault: Fault, limits: Limits, cpu: float) -> Message:
                 name=f"U+{ord(fault.name):04X} {unicodedata.name(fault.name, '')}".strip(),
             )
         return msg("Syntax error: {text}", text=fault.text)
-    if fault.exception == "EOFError":
+    if fault.exception == "EOFError" and "reading a line" in fault.text:  # Not of an empty file.
         return msg("It waits for typed input, and nobody types during grading.")
     if fault.exception == "SystemExit":
         return msg("It tries to end the program.")

@@ -54,7 +54,7 @@ def needed(module: ast.Module, name: str) -> list[ast.stmt]:
     names = {name}
     while True:
         found = [node for node, changed in touched if names & changed]
-        more = names.union(*map(mentioned, found))
+        more = names.union(*map(_globals_in, found))
         if more == names:
             return found
         names = more
@@ -65,6 +65,18 @@ def behind(module: ast.Module, name: str) -> set[str]:
     code = (*_SCOPES, ast.Import, ast.ImportFrom)
     statements = (node for node in needed(module, name) if not isinstance(node, code))
     return set().union(*map(bound, statements)) - {name}
+
+
+def _globals_in(node: ast.AST) -> set[str]:
+    """The names that it mentions, less its functions' parameters."""
+    match node:
+        case ast.FunctionDef(args=signature, body=body):
+            own = {part.arg for part in ast.iter_child_nodes(signature) if type(part) is ast.arg}
+            outside = (part for part in ast.iter_child_nodes(node) if part not in body)
+            return (set().union(*map(_globals_in, body)) - own).union(*map(mentioned, outside))
+        case ast.ClassDef():
+            return set().union(*map(_globals_in, ast.iter_child_nodes(node)))
+    return mentioned(node)
 
 
 def _touched(node: ast.stmt, libraries: set[str], showing: set[str]) -> set[str]:

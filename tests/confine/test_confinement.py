@@ -142,3 +142,13 @@ def test_one_submission_cannot_see_anothers_folder(runner):
         path = first.read("folder").value + "/mine"
         with runner.start(Program.module("def read(path): return open(path).read()")) as second:
             assert second.call("read", [path]).exception == "PermissionError"
+
+
+@pytest.mark.parametrize(("prefix", "allowed"), [("venv", {"numpy"}), (".local", set())])
+def test_only_a_librarys_own_shared_data_is_readable(tmp_path, monkeypatch, prefix, allowed):
+    share = tmp_path.resolve() / prefix / "share"
+    for name in ("numpy", "keyrings"):
+        (share / name).mkdir(parents=True)
+    monkeypatch.setattr("sys.prefix", str(share.parent))
+    paths = map(Path, environment.readable([]))
+    assert {path.name for path in paths if path.is_relative_to(share)} == allowed
