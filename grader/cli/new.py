@@ -8,7 +8,9 @@ from grader.cli.options import Commands, course_of, instructor_command
 
 
 def register(commands: Commands) -> None:
-    instructor_command(commands, "new", "write a small working assignment", run)
+    parser = instructor_command(commands, "new", "write a small working assignment", run)
+    summary = "write the reference as a notebook, from which the starter is made"
+    parser.add_argument("--notebook", action="store_true", help=summary)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -16,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     from grader.suite.scaffold import write_assignment
 
     course = course_of(args)
-    for path in write_assignment(course, args.id, builtin_templates() / "new"):
+    for path in write_assignment(course, args.id, builtin_templates() / "new", args.notebook):
         print(f"Wrote {args.course / path.relative_to(course.root)}")
     options = ["--course", str(args.course)] if course.root != Path.cwd() else []
     options += ["--out", str(args.out)] if args.out else []

@@ -38,6 +38,7 @@ class Starters:
             personal=assignment.personal,
             notebook=self.notebook_name,
             module=self.module_name,
+            other_files=[*assignment.lesson.modules] if assignment.lesson else [],
             home=unpacked.home(id),
             install=unpacked.INSTALL,
             libraries=sorted(libraries),

@@ -146,7 +146,11 @@ class Pages:
 
     @cached_property
     def _environment(self) -> Environment:
-        return environment(self.templates, self.language)
+        from grader.pages.pictures import illustrated
+
+        env = environment(self.templates, self.language)
+        env.filters["illustrated"] = illustrated
+        return env
 
     @cached_property
     def _shared_digest(self) -> bytes:

@@ -17,6 +17,7 @@ from grader.model import Picture
 _LARGE, _WIDTH, _QUALITY = 200_000, 1400, 60
 _MOST_PIXELS = 60_000_000  # Above a phone's camera; a few bytes of PNG can claim far more.
 _MOST_SHRUNK = 12  # For one page. Each can take a second, and no more of them would fit.
+_FOR_A_STATEMENT = 300_000  # Bytes: a sixth of a feedback page.
 _TAG_COST = 160
 _HTML_IMAGE = re.compile(r"""<img\b[^<>]{0,500}?\bsrc=["']([^"'<>\n]+)["'][^<>]{0,500}>""", re.I)
 _PLACEHOLDER = re.compile(r'<span data-picture="(\w+)">\[([^<]*)\]</span>')
@@ -71,6 +72,12 @@ class PictureBudget:
         if (encoded := self.encode(content)) is None:
             return ""
         return f'<img class="picture" alt="{escaped_alt}" src="data:{media_type};base64,{encoded}">'
+
+
+@lru_cache(maxsize=64)  # The same on every student's page.
+def illustrated(statement: str, pictures: tuple[Picture, ...]) -> Markup:
+    """A task's statement as HTML: `{{ task.statement | illustrated(task.pictures) }}`."""
+    return PictureBudget(_FOR_A_STATEMENT).markdown(statement, pictures, links=True)
 
 
 @lru_cache(maxsize=8)  # The author's own figures come with every notebook.

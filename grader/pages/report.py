@@ -15,6 +15,7 @@ from grader.explain.templating import blaming, environment
 from grader.i18n import Language
 from grader.model import Grade, Outline, Student, page_name
 from grader.pages.names import display_names, name_order
+from grader.pages.pictures import illustrated
 from grader.pages.report_concerns import concerns
 from grader.pages.report_figures import answers_to_mark, rates, spread, wrong_groups
 
@@ -59,6 +60,7 @@ def similar_page(
 def instructor_environment(templates: Path | None) -> Environment:
     """The instructor's pages are in English, whatever the students' language."""
     env = environment(templates, Language.load(None))
+    env.filters["illustrated"] = illustrated
     env.filters["points"] = _points
     env.filters["by_key"] = lambda grades: {grade.student.key: grade.student for grade in grades}
     return env

@@ -73,7 +73,8 @@ def _form(task: Task, suite: Suite) -> Form | None:
         return None
     if not isinstance(task.check, Close) or len(trials) != 1:
         return None
-    return told_form(trials[0].expected.value, task.outline.statement, suite.assignment.setup)
+    given = "\n".join(suite.assignment.starter_code)
+    return told_form(trials[0].expected.value, task.outline.statement, given)
 
 
 def _with_form(task: Task, form: Form | None) -> Task:

@@ -42,7 +42,9 @@ def code_cells(program: Program) -> dict[int, str]:
 
 def program_in(handout: Handout, path: Path) -> Program | None:
     """None if the file cannot be read. It is read again only if it, or a module, has changed."""
-    beside = [file for file in (path, *sorted(path.parent.glob("*.py"))) if file.exists()]
+    lesson = handout.suite.assignment.lesson
+    given = (path.parent / name for name in (lesson.modules if lesson else ()))
+    beside = [file for file in (path, *sorted(path.parent.glob("*.py")), *given) if file.exists()]
     stamps = tuple((file.stat().st_mtime_ns, file.stat().st_size) for file in beside)
     return _read(handout, path, stamps)
 

@@ -1,9 +1,10 @@
 """The reference and the accepted solutions, each running in a session of its own."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -48,12 +49,17 @@ class Method:
     tasks: frozenset[str]
     skipped: int = 0  # Lines of a module that come before the file's own.
     may_fail: frozenset[int] = frozenset()  # Cells that show an error on purpose.
+    plots: Mapping[str, int] = field(default_factory=dict)  # The cell of each plot task's solution.
 
     @classmethod
     def reference(cls, sources: Sources, assignment: Assignment) -> "Method":
         cells = enumerate(sources.solution.cells, 1)
         may_fail = frozenset(number for number, cell in cells if cell.may_fail)
-        return cls(sources.solution.name, sources.reference, automatic(assignment), 0, may_fail)
+        drawn = {task.name for task in assignment.tasks if kind_of(task).drawn}
+        starter = assignment.lesson.cells if assignment.lesson else ()
+        plots = {name: each.origin for each in starter for name in each.tasks if name in drawn}
+        file, tasks = sources.solution.name, automatic(assignment)
+        return cls(file, sources.reference, tasks, may_fail=may_fail, plots=plots)
 
     @classmethod
     def accepted(cls, file: File, sources: Sources, assignment: Assignment) -> "Method":
@@ -87,6 +93,13 @@ class Method:
         return f" ({line}: `{place.code.strip()}`)"
 
 
+def _drawn_from(cell: int, figures: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The figures of the first cell, from this one on, that shows any."""
+    later = (number for figure in figures for number in figure["cells"] if number >= cell)
+    first = min(later, default=0)  # 0 is for those that no cell showed.
+    return [figure for figure in figures if first in figure["cells"]]
+
+
 def automatic(assignment: Assignment) -> frozenset[str]:
     """The tasks that need no person to mark them."""
     return frozenset(t.name for t in assignment.tasks if not kind_of(t).by_hand)
@@ -103,7 +116,11 @@ class Running:
 
     def ask(self, task: Task, case: Case, variation: Variation | None = None) -> Outcome:
         session = self.varied(variation) if variation else self.session
-        return ask(session, task, case, max(self.limits.call_cpu, self.limits.statement_cpu))
+        outcome = ask(session, task, case, max(self.limits.call_cpu, self.limits.statement_cpu))
+        cell = self.method.plots.get(task.name)
+        if cell and not outcome.verdict and getattr(task.check, "figure", None) is None:
+            return dataclasses.replace(outcome, value=_drawn_from(cell, outcome.value))
+        return outcome
 
     def answers(self, task: Task, case: Case, variations: list[Variation]) -> Iterator[Any]:
         """The answer under each variation, asked only when it is read.

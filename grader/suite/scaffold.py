@@ -6,7 +6,8 @@ from pathlib import Path
 from grader.model import Course, GraderError, write_whole
 
 
-def write_assignment(course: Course, id: str, sample: Path) -> list[Path]:
+def write_assignment(course: Course, id: str, sample: Path, notebook: bool = False) -> list[Path]:
+    """Copy the files of the folder `sample`, with a reference that is a `notebook` or a module."""
     # The id names folders and the students' files on every system.
     if not re.fullmatch(r"[^\W_][\w-]{0,63}", id):
         raise GraderError(
@@ -21,7 +22,12 @@ def write_assignment(course: Course, id: str, sample: Path) -> list[Path]:
     for folder in (public, secret):
         if folder.is_file() or any(folder.glob("*")):
             raise GraderError(f"{folder} already exists. Choose another id, or move it away.")
-    paths = [secret / "solution.py", secret / "hidden.py", public / "spec.py"]
-    for path in paths:
-        write_whole(path, (sample / f"{path.name}.txt").read_bytes())
-    return paths[::-1]
+    solution = "solution.ipynb" if notebook else "solution.py"
+    samples = {
+        secret / solution: solution,
+        secret / "hidden.py": "hidden.py",
+        public / "spec.py": "notebook-spec.py" if notebook else "spec.py",
+    }
+    for path, name in samples.items():  # The spec comes last: it is what makes an assignment.
+        write_whole(path, (sample / f"{name}.txt").read_bytes())
+    return [*reversed(samples)]

@@ -14,6 +14,7 @@ from typing import Any
 from grader.model import AssignmentError, Outline
 from grader.suite import syntax
 from grader.suite.files import File
+from grader.suite.lesson.code import Code
 from grader.suite.sources import Sources
 
 _LENGTH = 32
@@ -39,6 +40,8 @@ def task_digests(sources: Sources, outline: Outline, opened: Mapping[str, str]) 
     tasks = {task.name for task in outline.tasks}
     statements = [each for file in sources.code for each in _statements(file, sources, tasks)]
     shared = digest_of([sources.seed, data_digest(sources), [*filter(None, opened.values())]])
+    if sources.solution.cells:
+        shared = digest_of([shared, _cell_layout(sources.solution)])
     return {
         name: digest_of([name, shared, _reached(statements, {name, *outline.needs(name)})])
         for name in (task.name for task in outline.tasks)
@@ -59,6 +62,16 @@ def data_digest(sources: Sources) -> str:
 def digest_of(value: object) -> str:
     """Of a value whose `repr` shows all of it: `digest_of(["seed", 1])`."""
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:_LENGTH]
+
+
+def _cell_layout(notebook: File) -> list[Any]:
+    """Where cells end and solutions are marked: that decides what is given, and whose a plot is."""
+    cells = (Code(source, notebook.name) for _, _, source in notebook.code_cells)
+    return [
+        ([code.is_solved(each) for each in code.statements], [s.words for s in code.solutions])
+        for code in cells
+        if code.statements
+    ]
 
 
 def _reached(statements: list[_Statement], tasks: set[str]) -> list[str]:

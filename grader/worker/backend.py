@@ -19,14 +19,16 @@ MAX_SIDE = 1200
 MAX_FIGURES = 100
 
 records: dict[Any, dict[str, Any]] = {}
-"""What each figure held when it was last shown, saved or closed."""
+"""What each figure held when it was last shown, saved or closed, and the cells that did so."""
 
 
 def record(figure: Any) -> None:
     # Keyed by the first thing drawn, since `clf` and `cla` start a new picture on one figure.
     if figure.axes and len(records) < MAX_FIGURES:
         with suppress(Exception):
-            records[figure.axes[0].get_children()[0]] = drawn(figure)
+            first = figure.axes[0].get_children()[0]
+            cells = {*records.get(first, {}).get("cells", ()), capture.cell}
+            records[first] = drawn(figure) | {"cells": sorted(cells)}
 
 
 def recorded(namespace: dict[str, Any]) -> list[dict[str, Any]]:

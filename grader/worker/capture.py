@@ -21,6 +21,7 @@ class Capture:
     def __init__(self) -> None:
         self.limit = 64 << 10
         self.wants_images = True
+        self.cell = 0  # The number of the cell that is running, if any is.
         self._text_left = MAX_TEXT_KEPT
         self._images_left = MAX_IMAGES_KEPT
         self._spill: Any = None

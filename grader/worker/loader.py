@@ -106,9 +106,11 @@ class Loader:
         cell = number if request.notebook else None
         self.code.register(filename, source, "", cell)
         echo = count if request.notebook and not source.rstrip().endswith(";") else None
+        capture.cell = number
         self._run(source, filename, vars(MAIN), echo, number)
         if _open_figures():
             self._step(Step(f"{filename}:figures", Spot(cell=cell)), _show_figures)
+        capture.cell = 0
         if outputs := capture.take_for_page():
             self._send(Outputs(number, outputs))
 

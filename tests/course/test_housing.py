@@ -1,34 +1,34 @@
 """The lab on real data: the lecture's figures, each student's own sample, and the plot."""
 
-import ast
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 from grader.grading import grade
 from grader.model import Program, Verdict
-from grader.suite import load_assignment, personalise
+from grader.suite import personalise
+from grader.suite.sources import read_sources
 
 ONE, OTHER = "20250001", "20250002"
 
 
 def test_the_reference_reproduces_the_lecture(housing, monkeypatch):
-    setup = load_assignment(housing, "housing").setup
-    reference = (housing.secret("housing") / "solution.py").read_text(encoding="utf-8")
-    opening, last, answers = reference.partition(setup.strip().splitlines()[-1])
-    assert ast.unparse(ast.parse(opening + last)).endswith(ast.unparse(ast.parse(setup)))
+    cells = read_sources(housing, "housing").reference.cells
     monkeypatch.chdir(housing.public("housing") / "data")
     plt.switch_backend("agg")
     names = {}
-    exec(setup, names)
-    table = names["housing"]
-    few = table.sample(n=20, random_state=7)
-    y, y_few = table["MedHouseVal"].to_numpy(), few["MedHouseVal"].to_numpy()
-    noise = np.random.default_rng(1).normal(scale=0.01 * y_few.std(), size=20)
-    X = table[names["FEATURES"]].to_numpy()
-    names.update(mine=table, X=X, y=y, few=few, y_few=y_few, noise=noise)
-    exec(answers, names)
+    for cell in cells:
+        exec(cell.source, names)
+        # The lecture's data take the place of the student's, wherever a given cell draws those.
+        if cell.source.startswith("STUDENT_ID"):
+            table = names["housing"]
+            X, y = table[names["FEATURES"]].to_numpy(), table["MedHouseVal"].to_numpy()
+            names.update(mine=table, X=X, y=y)
+        elif cell.source.startswith("few ="):
+            few = table.sample(n=20, random_state=7)
+            y_few = few["MedHouseVal"].to_numpy()
+            noise = np.random.default_rng(1).normal(scale=0.01 * y_few.std(), size=20)
+            names.update(few=few, y_few=y_few, noise=noise)
     plt.close()
 
     w = names["weights"]["weight"].to_numpy()

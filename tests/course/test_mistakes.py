@@ -10,16 +10,17 @@ from support import REPOSITORY
 from grader import spec
 from grader.grading import grade, judge
 from grader.model import Program
+from grader.program.survey import code_of
 
 
-def submitted(id, assignment):
+def submitted(id, suite):
     """Each declared mistake, with a submission that makes it."""
     source = (REPOSITORY / "solutions" / id / "hidden.py").read_text(encoding="utf-8")
     module = ast.parse(source)
     module.body = [node for node in module.body if getattr(node, "module", "") != "grader"]
     for node in module.body:
         node.decorator_list = []
-    reference = (REPOSITORY / "solutions" / id / "solution.py").read_text(encoding="utf-8")
+    assignment, reference = suite.assignment, code_of(suite.reference)
     kinds = {task.name: task.kind for task in assignment.outline.tasks}
     for mistake in spec.load_hidden(assignment, source, "hidden.py")[1]:
         if kinds[mistake.task] == "function":
@@ -39,7 +40,7 @@ def submitted(id, assignment):
 def test_each_declared_mistake_gets_its_own_hint_and_no_other(built, runner, id, least):
     suite = built(id).suite
     named = {}
-    for mistake, source in submitted(id, suite.assignment):
+    for mistake, source in submitted(id, suite):
         (task,) = grade(suite, Program.module(source), runner, only=[mistake.task])[0].tasks
         named[mistake.name] = {group.mistake for group in task.groups} - {""}
     assert len(named) >= least
