@@ -11,6 +11,8 @@ def exported(course, students, zero=("missing",)):
     lines += [f'"Sample, {name}",{100 + n},,{name},A,' for n, name in enumerate(students)]
     table = course.root / "canvas.csv"
     table.write_text("\n".join(lines) + "\n")
+    if not course.settings.exists():
+        course.settings.write_text("[assignments.lab]\ngroups = false\n")
     options = ["--to", "canvas", "--roster", str(table), "--course", str(course.root)]
     if cli.main(["export", "lab", *options, *(f"--zero={status}" for status in zero)]):
         return None

@@ -1,6 +1,7 @@
 """Record who is in the class and how late they were, before anything is run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,9 +10,11 @@ from grader import intake
 from grader.classroom.job import ids_of
 from grader.classroom.plan import Order, Planner
 from grader.classroom.staleness import Upgrades, adopt_first_release, expect_regrade, record_build
+from grader.classroom.terms import record_terms
 from grader.gradebook import Gradebook
-from grader.model import Course, GraderError, Lateness, Status, Student, Suite
+from grader.model import Course, GraderError, Lateness, Limits, Status, Student, Suite
 from grader.model.course import PULLED
+from grader.program import reading
 from grader.program.records import Intake
 from grader.suite import Build
 
@@ -28,13 +31,25 @@ def last_roster(course: Course, id: str, source: Path) -> Path | None:
     return Path(last) if last else None
 
 
-def note_arrivals(book: Gradebook, id: str, found: Intake) -> None:
-    """Turn `missing` into `pending` at once: the build that comes next may be slow, or fail."""
+def note_arrivals(book: Gradebook, id: str, found: Intake, limits: Limits) -> dict[str, str]:
+    """Make new and changed work `pending` at once: the build that comes next may be slow, or fail.
+
+    Returns the fingerprints that it had to take, by the key of each submission's first student.
+    """
     if len({book.description(id).source_kind, found.kind} - {"plain"}) > 1:
-        return  # Another LMS's keys mean other people.
-    arrived = {student.key for submission in found.submissions for student in submission.students}
-    present = {key for key, last in book.latest(id).items() if last.result.status != Status.MISSING}
-    book.set_pending(id, dict.fromkeys((arrived & book.students(id).keys()) - present, True))
+        return {}  # Another LMS's keys mean other people.
+    enrolled, latest = book.students(id), book.latest(id)
+    fingerprints, arrived = {}, []
+    for submission in found.submissions:
+        keys = [student.key for student in submission.students]
+        present = [k for k in keys if k in latest and latest[k].result.status != Status.MISSING]
+        if present:
+            with suppress(Exception):  # Its job will say what is wrong with it.
+                fingerprints[keys[0]] = reading.fingerprint(reading.read(submission, limits))
+        same = {key for key in present if latest[key].fingerprint == fingerprints.get(keys[0], "")}
+        arrived += [key for key in keys if key in enrolled and key not in same]
+    book.set_pending(id, dict.fromkeys(arrived, True))
+    return fingerprints
 
 
 def enrol(
@@ -44,6 +59,7 @@ def enrol(
     policy: intake.Policy,
     lang: str | None,
     *,
+    fingerprints: Mapping[str, str],
     regrade: bool = False,
 ) -> tuple[list[Order], frozenset[str], list[str]]:
     """Record who is in the class and how late; return what must be run, their ids, and notes."""
@@ -53,8 +69,8 @@ def enrol(
     people = {key: student for key, (student, _) in known.items()}
     people |= {s.key: s for s in found.students if s.key not in known or (found.rostered and s.ids)}
     classmates = frozenset(ids_of(list(people.values())))
-    planner = Planner(suite, latest, classmates, Upgrades(book, built), regrade)
-    orders, kept_times = [], 0
+    planner = Planner(suite, latest, classmates, Upgrades(book, built), fingerprints, regrade)
+    orders, kept_times = [], set[str]()
     pending: dict[str, bool] = {}
     unchanged: set[str] = set()
     entries: list[tuple[Student, Lateness | None]] = [(who, None) for who in found.missing]
@@ -72,7 +88,7 @@ def enrol(
         then = known[students[0].key][1] if students[0].key in known else Lateness()
         # The penalty cannot be worked out again: a source with no times lacks extensions too.
         keep = bool(same_files and then.submitted_at and not submission.submitted_at)
-        kept_times += keep
+        kept_times.update(student.key for student in students if keep)
         unchanged.update(student.key for student in students if same_files)
         entries += [(who, then if keep else policy.lateness(who, submission)) for who in students]
     _require_ids(suite, found.kind, [who for who, _ in entries])
@@ -86,12 +102,13 @@ def enrol(
         notes = record_build(book, built)
         book.describe(outline, lang=lang, source_kind=found.kind, digests=built.digests)
         book.enrol(outline.id, entries)
+        record_terms(book, outline.id, policy, {who.key for who, _ in entries} - kept_times)
         awaited = dict.fromkeys(set(found.awaited) - latest.keys(), True)
         book.set_pending(outline.id, pending | awaited)
         expect_regrade(book, outline.id, regrades, new_work=pending.keys() - unchanged)
     notes += planner.upgrades.left_behind(latest, known.keys() - pending.keys())
     if kept_times and policy.rules.due:
-        notes.append(f"{kept_times} unchanged submissions keep their recorded times and penalties.")
+        notes.append(f"{len(kept_times)} with unchanged work keep their times and penalties.")
     return orders, classmates, notes
 
 

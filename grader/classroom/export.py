@@ -1,13 +1,14 @@
 """Write the files that take grades and feedback to an LMS."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader import intake
 from grader.classroom.deadlines import Deadlines, deadlines_in
-from grader.classroom.publish import publish, suspect_zeros
+from grader.classroom.publish import publish
 from grader.classroom.staleness import require_current
 from grader.gradebook import Gradebook
 from grader.lms import named
@@ -42,7 +43,7 @@ def export(
         path = path or book.recall(id, "roster") and Path(book.recall(id, "roster"))
         if not path:
             raise GraderError(f"Give {lms.roster_title} with --roster.")
-        settings = intake.read_settings(course)
+        settings, rules = intake.read_settings(course), intake.read_policy(course, id).rules
         roster = intake.read_roster(path, settings.timezone, settings.dates)
         if roster.kind != lms.name or path.resolve().parent == folder:
             raise GraderError(f"{path} is not {lms.roster_title}. Give that with --roster.")
@@ -60,8 +61,7 @@ def export(
         pairs = deadlines.without_early_zeros(pairs, notices)
         may_hold = lms.exports_pages and not early_feedback
         held = may_hold and deadlines.holds_feedback(notices, lms.hides_grades(roster))
-        notices.notes += suspect_zeros(grade for _, grade in pairs)
-        notices.notes += _untimed(roster, pairs, settings, id)
+        notices.notes += _untimed(roster, pairs, rules.due)
         column = column or book.recall(id, f"{lms.name}-column")
         titles = [column] if column else [described.outline.title, id]
 
@@ -71,8 +71,11 @@ def export(
                 return pages.render(shared, book.transcript(id, grade.student.key)).encode()
             return (course.results(id) / "feedback" / page_name(grade.student.key)).read_bytes()
 
+        groups_known = described.source_kind != "plain" or rules.groups is not None
         upload = lms.export(
-            Export(lms, roster, pairs, titles, None if held else page, folder, notices)
+            Export(
+                lms, roster, pairs, titles, None if held else page, folder, notices, groups_known
+            )
         )
         for name, content in upload.files.items():
             if content is None:
@@ -85,10 +88,9 @@ def export(
 
 
 def _untimed(
-    roster: intake.Roster, pairs: Sequence[tuple[User, Grade]], settings: intake.Settings, id: str
+    roster: intake.Roster, pairs: Sequence[tuple[User, Grade]], due: datetime | None
 ) -> list[str]:
     """A note on late work that was graded before its hand-in time was known."""
-    due = settings.assignments[id].due if id in settings.assignments else None
     times = ((grade, roster.members[user.id].submitted_at) for user, grade in pairs)
     keys = [
         grade.student.key

@@ -30,6 +30,7 @@ from grader.model import (
 from grader.model.log import log_failure
 from grader.model.time_limit import Overrun
 from grader.program.choosing import program_of
+from grader.program.enclosures import ForAPerson
 from grader.program.records import Files
 from grader.session.runner import Runner
 from grader.suite import Build, personalise
@@ -61,7 +62,8 @@ def run_job(
 def not_graded(error: BaseException, students: Sequence[Student]) -> Result:
     """The result of a job that raised `error`. Unless the files are at fault, it is logged."""
     if isinstance(error, Unreadable):
-        return Result(status=Status.UNREADABLE, reason=error.message)
+        awaits = isinstance(error, ForAPerson)
+        return Result(status=Status.UNREADABLE, reason=error.message, awaits_person=awaits)
     log_failure(f"grading {', '.join(student.key for student in students)}", error)
     if isinstance(error, AssignmentError | RunnerError):
         return Result(status=Status.ERROR, reason=error.message)

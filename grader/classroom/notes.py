@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from grader.classroom.plan import FILES_CHANGED, Order, missing_libraries
 from grader.gradebook import Gradebook, Stored
+from grader.model import Grade
+from grader.program.text import listed
 
 
 def gone_back(book: Gradebook, id: str, orders: Sequence[Order]) -> list[str]:
@@ -18,7 +20,15 @@ def gone_back(book: Gradebook, id: str, orders: Sequence[Order]) -> list[str]:
     return [f"{note} If the newer ones count, grade them again."] if keys else []
 
 
+def on_off_topic(grades: Sequence[Grade]) -> list[str]:
+    """A note, if the work may be another assignment's."""
+    keys = [grade.student.key for grade in grades if grade.off_topic]
+    note = f"These files hold none of the tasks: {listed(keys)}. Is it the right download?"
+    return [note] if keys else []
+
+
 def on_libraries(latest: dict[str, Stored]) -> list[str]:
+    """A note, if students lost points to a module that is not installed."""
     counts = Counter(name for one in latest.values() for name in missing_libraries(one.result))
     if not counts:
         return []

@@ -45,6 +45,7 @@ class Planner:
     latest: Mapping[str, Stored]
     classmates: Collection[str]
     upgrades: Upgrades
+    fingerprints: Mapping[str, str]  # Those already taken, by the key of the first student.
     regrade: bool = False
 
     def order_for(self, submission: Submission) -> Order | None:
@@ -53,10 +54,12 @@ class Planner:
         first = stored[0]
         if not first or any(not other or other.result != first.result for other in stored):
             return Order(submission, "new submission")
-        fingerprint, status = "", first.result.status
+        status = first.result.status
+        fingerprint = self.fingerprints.get(submission.students[0].key, "")
         try:
-            files = reading.read(submission, self.suite.assignment.limits)
-            fingerprint = reading.fingerprint(files)
+            if status is Status.UNREADABLE or not fingerprint:
+                files = reading.read(submission, self.suite.assignment.limits)
+                fingerprint = reading.fingerprint(files)
             if status is Status.UNREADABLE:
                 program_of(files, self.suite.assignment.outline)
         except Unreadable as error:

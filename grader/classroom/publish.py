@@ -11,13 +11,10 @@ from grader.gradebook import Gradebook, grades_csv
 from grader.model import Course, Grade, GraderError, Transcript, page_name, write_whole
 from grader.pages.feedback import Pages
 from grader.pages.report import report, similar_page
-from grader.pages.report_concerns import off_topic
 from grader.pages.similar import similar_csv
-from grader.program.text import listed
 
-_WORTH_FORKING = (
-    24  # Pages. Fewer are written in the time that it takes to start and end the lanes.
-)
+# Fewer pages are written in the time that it takes to start and end the lanes.
+_WORTH_FORKING = 24
 
 
 def publish(
@@ -44,13 +41,6 @@ def publish(
             f"The files in {folder} could not all be written ({error}). The gradebook has every "
             "result: free some space or close the file, then run the same command again."
         ) from None
-
-
-def suspect_zeros(grades: Iterable[Grade]) -> list[str]:
-    """A note, if the work may be another assignment's."""
-    keys = [grade.student.key for grade in grades if off_topic(grade)]
-    note = f"These files hold none of the tasks: {listed(keys)}. Is it the right download?"
-    return [note] if keys else []
 
 
 def drop(course: Course, id: str, keys: Sequence[str] | None) -> int:

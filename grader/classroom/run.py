@@ -18,9 +18,9 @@ from grader.classroom.handed_in import keep_files
 from grader.classroom.job import not_graded, run_job
 from grader.classroom.lanes import cores, run_in_lanes
 from grader.classroom.language import handout_language
-from grader.classroom.notes import gone_back, on_libraries
+from grader.classroom.notes import gone_back, on_libraries, on_off_topic
 from grader.classroom.plan import Done, Order
-from grader.classroom.publish import publish, remove_pages, suspect_zeros
+from grader.classroom.publish import publish, remove_pages
 from grader.classroom.staleness import regrade_notes
 from grader.gradebook import Gradebook
 from grader.model import Course, Grade, Limits, Outline, Status
@@ -86,14 +86,15 @@ def grade_class(
         lang = request.lang or intake.read_settings(course).lang
         lang = lang or (book.description(id).lang if known else None)
         lang = lang or handout_language(course, id)
-        if known:
-            note_arrivals(book, id, found)
+        fingerprints = note_arrivals(book, id, found, limits) if known else {}
         built = ensure(course, id, runner, force=request.regrade)
         outline = built.suite.assignment.outline
         pages = Pages.of(course, outline, lang)
         new_owners = intake.new_owners((who for who, _ in book.students(id).values()), found)
         book.rekey(id, new_owners)
-        orders, classmates, notes = enrol(book, built, found, policy, lang, regrade=request.regrade)
+        orders, classmates, notes = enrol(
+            book, built, found, policy, lang, fingerprints=fingerprints, regrade=request.regrade
+        )
         notes = [*built.warnings, *found.notes, *notes]
         if request.roster:
             for name in ("roster", "graded-with"):  # An export may replace the first.
@@ -125,7 +126,7 @@ def grade_class(
             keep_files(book, found.submissions, latest, limits)
             remember_starter(book, built.suite.assignment)
             grades = publish(course, id, book, pages=pages, notes=notes, jobs=request.jobs)
-    notes += suspect_zeros(grades)
+    notes += on_off_topic(grades)
     reasons = {who.key: order.why for order in orders for who in order.submission.students}
     return Summary(outline, grades, notes, reasons, len(orders), before)
 

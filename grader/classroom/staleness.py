@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from grader.classroom.terms import require_same_terms
 from grader.gradebook import Gradebook, Stored
 from grader.model import Course, GraderError, Result, Status
 from grader.program.text import listed
@@ -129,7 +130,8 @@ def _points(result: Result) -> dict[str, float]:
 
 
 def require_current(course: Course, id: str, book: Gradebook) -> None:
-    """Refuse to let grades leave if the assignment was edited after they were made."""
+    """Refuse to let grades leave if the assignment or its policy has been edited since."""
+    require_same_terms(course, id, book)
     opened: Sequence[str] | None = book.recall(id, _OPENED)
     if opened is None or id not in course.ids() or not course.secret(id).is_dir():
         return  # Graded by the first release, or here without its files: nothing to compare.

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from grader.classroom.deadlines import Deadlines
-from grader.classroom.publish import publish, suspect_zeros
+from grader.classroom.publish import publish
 from grader.classroom.staleness import require_current
 from grader.explain.templating import plain
 from grader.gradebook import Gradebook
@@ -122,7 +122,6 @@ def push(
             zero=zero,
         )
         pairs = deadlines.without_early_zeros(pairs, notices)
-        notices.notes += suspect_zeros(grade for _, grade in pairs)
         run = Push(
             lms, remote, _Ledger(book, id, remote.url), feedback, notices, overwrite=overwrite
         )

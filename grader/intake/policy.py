@@ -37,16 +37,14 @@ class Policy:
     rules: Rules = field(default_factory=Rules)
     extensions: tuple[Extension, ...] = ()
     groups: tuple[tuple[str, str, str], ...] = ()  # From a file: student, group, where.
+    calendar: Calendar = Calendar()  # By which hand-in times are read.
 
-    def lateness(self, student: Student, submission: Submission | None) -> Lateness:
-        """A team has the latest deadline of any member."""
-        if submission is None:
-            return Lateness()
+    def lateness(self, student: Student, submission: Submission) -> Lateness:
+        """Of a submission that has been through `apply`, which gives it its extensions."""
         file_ids = submission.file_ids.get(student.key, ())
         if submission.submitted_at is None or self.rules.due is None:
             return Lateness(submitted_at=submission.submitted_at, file_ids=file_ids)
-        granted = self.granted(Directory([student, *submission.students])).values()
-        due = max(filter(None, [self.rules.due, submission.due, *granted]))
+        due = max(filter(None, [self.rules.due, submission.due]))
         minutes = max(0, _minute(submission.submitted_at) - _minute(due))
         late, seconds = self.rules.late, minutes * 60
         days = math.ceil(minutes / (24 * 60)) if minutes > late.grace_minutes else 0
@@ -59,7 +57,10 @@ class Policy:
         )
 
     def apply(self, intake: Intake) -> Intake:
-        """Share each group's work, grant extensions, and say what cannot be applied."""
+        """Share each group's work, grant extensions, and say what cannot be applied.
+
+        A team has the latest deadline of any member.
+        """
         if self.rules.due and intake.time_errors:
             raise GraderError(intake.time_errors[0])
         directory = Directory(intake.students, ids_first=intake.kind != "plain")
@@ -88,16 +89,19 @@ class Policy:
         ordered = sorted(self.extensions, key=lambda extension: extension.due)
         return {s.key: e.due for e in ordered if (s := directory.match(e.student))}
 
-    def _shared(self, intake: Intake, directory: Directory, notes: list[str]) -> Intake:
+    def group_names(self, students: list[Student], directory: Directory) -> dict[str, str]:
+        """By key, the group whose work a student shares. Empty or absent if there is none."""
         if self.rules.groups is True:
-            groups = {student.key: student.group for student in intake.students}
-            if not any(groups.values()):
-                raise GraderError(
-                    "course.toml says `groups = true`, but no student has a group. Give a roster "
-                    'with a group column, or name a file: groups = "groups.csv".'
-                )
-        else:
-            groups = {s.key: g for id, g, _ in self.groups if (s := directory.match(id))}
+            return {student.key: student.group for student in students}
+        return {s.key: group for id, group, _ in self.groups if (s := directory.match(id))}
+
+    def _shared(self, intake: Intake, directory: Directory, notes: list[str]) -> Intake:
+        groups = self.group_names(intake.students, directory)
+        if self.rules.groups is True and not any(groups.values()):
+            raise GraderError(
+                "course.toml says `groups = true`, but no student has a group. Give a roster "
+                'with a group column, or name a file: groups = "groups.csv".'
+            )
         teams: dict[str, list[Submission]] = {}
         submissions = []
         for submission in intake.submissions:
@@ -154,7 +158,8 @@ def read_policy(course: Course, id: str) -> Policy:
     """Assignment `id`'s policy. With no settings, it changes nothing."""
     settings = read_settings(course)
     rules = settings.assignments.get(id, Rules())
-    return Policy(rules, _extensions(rules, id, settings), _groups(rules))
+    calendar = Calendar(settings.timezone, settings.dates)
+    return Policy(rules, _extensions(rules, id, settings), _groups(rules), calendar)
 
 
 def gather(
@@ -173,11 +178,11 @@ def gather(
     """
     if source.resolve() == course.root.resolve():
         raise GraderError(f"{source} is the course itself. Name the folder or zip of submissions.")
-    settings, policy = read_settings(course), read_policy(course, id)
-    people = read_roster(roster, settings.timezone, settings.dates) if roster else None
-    hints = Hints(id, layout, subfolder, Calendar(settings.timezone, settings.dates))
-    # Extensions are now in the submissions, each matched against the whole class.
-    return policy.apply(find(source, limits, people, hints)), Policy(policy.rules)
+    policy = read_policy(course, id)
+    calendar = policy.calendar
+    people = read_roster(roster, calendar.zone, calendar.order) if roster else None
+    hints = Hints(id, layout, subfolder, calendar)
+    return policy.apply(find(source, limits, people, hints)), policy
 
 
 def _extensions(rules: Rules, id: str, settings: Settings) -> tuple[Extension, ...]:

@@ -47,7 +47,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     due: datetime | None = None
     late: Late = Late()
     extensions: Path | None = None
-    groups: Path | bool = False  # True: the roster's.
+    groups: Path | bool | None = None  # True: the roster's. None: the course does not say.
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -71,7 +71,7 @@ class _AssignmentTable(Struct):
     due: Any = None  # Text, or one of TOML's own dates.
     late: dict[str, Any] = {}
     extensions: str | None = None
-    groups: str | bool = False
+    groups: str | bool | None = None
 
 
 def read_settings(course: Course) -> Settings:
@@ -135,10 +135,10 @@ def _rules(id: str, top: _TopTable, calendar: Calendar, path: Path) -> Rules:
         raise _fault(path, f"{prefix}due", f"needs a line at the top such as {example}")
     else:
         due = calendar.moment(table.due, f"{path}, `{prefix}due`")
-    groups = table.groups
+    groups = False if table.groups == "" else table.groups
     return Rules(
         due=due,
         late=_convert(top.late | table.late, Late, path, f"{prefix}late."),
         extensions=path.parent / table.extensions if table.extensions else None,
-        groups=path.parent / groups if groups and isinstance(groups, str) else bool(groups),
+        groups=path.parent / groups if isinstance(groups, str) else groups,
     )

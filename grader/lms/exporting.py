@@ -28,6 +28,7 @@ class Export:
     page: RenderPage | None  # None while feedback is held back.
     folder: Path  # Where the files will be.
     notices: Notices
+    groups_known: bool  # The source or course.toml tells whether students worked in groups.
 
     def find_column(self, heading: re.Pattern[str]) -> int:
         """The assignment's column. `heading` fits any assignment's, with a `title` and an `id`."""

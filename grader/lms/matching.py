@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from grader.lms.base import Lms
 from grader.lms.bundles import same_letters
 from grader.model import Grade, GraderError, Status, Student
+from grader.program.text import listed
 from grader.rosters import Directory
 
 MAY_BE_ZERO = (Status.MISSING, Status.UNREADABLE)
@@ -93,7 +94,8 @@ def match(
             f"The graded work came from {source.title}, but {where} is from {lms.title}, "
             "whose ids mean other people. Grade that LMS's download first."
         )
-    find = _finder(users, lms, keyed=source is lms and lms.own_keys)
+    keyed = source is lms and lms.own_keys
+    find = _finder(users, lms, keyed=keyed)
     found = [(grade, find(grade.student)) for grade in grades]
     present = [hits for grade, hits in found if grade.status is not Status.MISSING]
     if present and not any(present):
@@ -103,11 +105,21 @@ def match(
         raise GraderError(f"None of the students whose work was graded is in {where}. {advice}")
     claims = Counter(user for hits in present for user in hits)
     allowed = {Status.GRADED, *(status for status in zero if status in MAY_BE_ZERO)}
+    # One whom the LMS itself numbered has left the class. Any other may be anyone in it.
+    ownerless = [
+        grade.student.key
+        for grade, hits in found
+        if grade.status is not Status.MISSING
+        and len(hits) != 1
+        and not (keyed and grade.student.key not in grade.student.ids)
+    ]
     pairs: dict[User, Grade] = {}
     for grade, hits in found:
         user = next(iter(hits), None)
         if grade.status not in allowed:
             notices.leave_out(grade, grade.status)
+        elif why := _against_zero(grade, ownerless):
+            notices.leave_out(grade, f"{grade.status}, but {why}")
         elif user is None:
             notices.leave_out(grade, f"not in {where}")
         elif len(hits) > 1:
@@ -117,6 +129,19 @@ def match(
         else:
             pairs[user] = grade
     return list(pairs.items())
+
+
+def _against_zero(grade: Grade, ownerless: Sequence[str]) -> str:
+    """Why a row with no total cannot count as 0, even on request; empty if it can."""
+    if grade.status is Status.GRADED:
+        return ""
+    if any(mark.points is not None for mark in grade.marks.values()):
+        return "partly marked: give points for the other tasks in the review"
+    if grade.off_topic or grade.result.awaits_person:
+        return "a person must look at it: give points in the review, or grade the right files"
+    if grade.status is Status.MISSING and ownerless:
+        return f"the work of {listed([*ownerless])} may be theirs: name it by their id, or drop it"
+    return ""
 
 
 def _finder(users: Sequence[User], lms: Lms, *, keyed: bool) -> Callable[[Student], set[User]]:

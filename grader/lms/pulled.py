@@ -15,7 +15,7 @@ from grader.lms.exporting import csv_text
 from grader.lms.remote import Progress, Remote, RemoteFile, Work
 from grader.lms.web import Refused
 from grader.model import MIB, GraderError, inert, write_whole
-from grader.model.course import PULLED
+from grader.model.course import NOT_DOWNLOADED, PULLED
 
 _HEADER = "student,name,id number,login,email,group,submitted_at,due,lms"
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)
@@ -81,7 +81,7 @@ def pull_into(
             # They did hand something in: with this note they are unreadable, never missing.
             failures.append(f"{user.name} ({key}): {error}")
             versions[key], arrived[key] = "failed", incoming / f"{key}-failed"
-            write_whole(arrived[key] / "NOT-DOWNLOADED.txt", f"{error}\n")
+            write_whole(arrived[key] / NOT_DOWNLOADED, f"{error}\n")
 
     withdrawn = [key for key in state.versions if not versions.get(key)]
     for key in (*withdrawn, *arrived):

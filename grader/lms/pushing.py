@@ -114,6 +114,8 @@ class Push:
                 continue
             if any(scores.get(user_id, score) != score for user_id in mates):
                 objection = "the LMS gives their group one grade, and its members' differ here"
+            elif grade.status is not Status.GRADED and not scores.keys() >= {*mates}:
+                objection = f"{grade.status}, but a 0 would become their whole group's grade"
             if objection:
                 notices.leave_out(grade, objection)
             elif _has_score(change.before, score) and _has_the_rest(change.before, parcel):

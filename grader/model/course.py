@@ -5,6 +5,8 @@ from pathlib import Path
 
 PULLED = ".pulled.json"
 """In a folder that `grader pull` wrote: what it has fetched so far."""
+NOT_DOWNLOADED = "NOT-DOWNLOADED.txt"
+"""In such a folder, it stands in for a submission that could not be fetched, and says why."""
 
 
 @dataclass(frozen=True)

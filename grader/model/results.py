@@ -122,6 +122,7 @@ class Result(Record, frozen=True, kw_only=True):
     tasks: tuple[TaskResult, ...] = ()
     notes: tuple[Note, ...] = ()
     claimed_id: str = ""  # What the submission passed to `student_seed`.
+    awaits_person: bool = False  # It is unreadable, but a person may find work there.
 
     @property
     def points(self) -> float:
@@ -176,3 +177,8 @@ class Grade(Record, frozen=True, kw_only=True):
     total: float | None = None
     max: float
     lateness: Lateness = Lateness()
+
+    @property
+    def off_topic(self) -> bool:
+        """Whether it is withheld because the files hold no trace of any task."""
+        return self.status is Status.UNREADABLE and self.result.off_topic

@@ -102,16 +102,11 @@ def concerns(grades: Sequence[Grade]) -> dict[Topic, list[Concern]]:
     return {topic: found[topic.id] for topic in TOPICS if topic.id in found}
 
 
-def off_topic(grade: Grade) -> bool:
-    """Withheld, since the files hold no trace of any task."""
-    return grade.status is Status.UNREADABLE and grade.result.off_topic
-
-
 _Found = Iterator[tuple[str, Message | None]]
 
 
 def _of_status(grade: Grade) -> _Found:
-    if off_topic(grade):
+    if grade.off_topic:
         yield "off-topic", None
     elif grade.total is None:
         yield grade.status, grade.result.reason

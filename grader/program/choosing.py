@@ -36,6 +36,15 @@ class _Choice(NamedTuple):
 
 def program_of(files: Files, outline: Outline) -> Program:
     """Raises Unreadable, with the cause, if nothing can be run."""
+    try:
+        return _program_of(files, outline)
+    except Unreadable as error:
+        if enclosures.awaits_person(files, outline):
+            raise enclosures.ForAPerson(error.message) from None
+        raise
+
+
+def _program_of(files: Files, outline: Outline) -> Program:
     candidates, faults = _candidates(files, outline)
     if not candidates:
         raise Unreadable(faults[0] if faults else _nothing_to_run(files))

@@ -6,7 +6,8 @@ import re
 from msgspec.structs import replace
 
 from grader.kinds import kind_of
-from grader.model import Outline, Program, WrittenAnswer
+from grader.model import Outline, Program, Unreadable, WrittenAnswer
+from grader.model.course import NOT_DOWNLOADED
 from grader.program import names, survey
 from grader.program.records import Files
 
@@ -15,6 +16,17 @@ _READABLE = re.compile(
     r"|png|jpe?g|hei[cf]|webp|gif|bmp|tiff?|svg)$",
     re.I,
 )
+
+
+class ForAPerson(Unreadable):
+    """Nothing can be run, but a person may find work there: it is no evidence for a 0."""
+
+
+def awaits_person(files: Files, outline: Outline) -> bool:
+    """Whether files with no program may hold written answers, or stand in for the real ones."""
+    by_hand = any(kind_of(task).by_hand for task in outline.tasks)
+    documents = by_hand and _enclosures(files, Program.module(""), outline)
+    return bool(documents) or NOT_DOWNLOADED in files.by_path
 
 
 def attach(

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, Self
 
-from grader.gradebook import Change, Gradebook, Judgement, MarkingStep, grade_of
+from grader.gradebook import Change, Gradebook, Judgement, MarkingStep, Stored, grade_of
+from grader.kinds import kind_of
 from grader.model import Grade, GraderError, Mark, Student, TaskOutline, Verdict
 from grader.pages.names import display_names, name_order
 
@@ -93,8 +94,7 @@ class ClassState:
     def answers(self, task: str) -> dict[str, Progress]:
         """Each answer to `task` that is for a person to mark. A team's is under its first key."""
         if task not in self._answers:
-            results = ((key, stored.task(task)) for key, stored in self.latest.items())
-            keys = (key for key, one in results if one and one.verdict is Verdict.UNMARKED)
+            keys = (key for key, stored in self.latest.items() if self._is_to_mark(task, stored))
             self._answers[task] = {
                 self.team(key)[0]: self.progress(task, key) for key in keys if key in self._teams
             }
@@ -106,6 +106,11 @@ class ClassState:
         if any(mark.stale for mark in marks):
             return "stale"
         return "unmarked" if any(mark.points is None for mark in marks) else "marked"
+
+    def _is_to_mark(self, task: str, stored: Stored) -> bool:
+        if result := stored.task(task):
+            return result.verdict is Verdict.UNMARKED
+        return stored.result.awaits_person and kind_of(self.task(task)).by_hand
 
     def _load(self) -> None:
         book, id = self.book, self.id

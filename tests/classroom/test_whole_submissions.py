@@ -2,11 +2,13 @@
 
 import zipfile
 
+from lab import hand_in
 from reviewing import rows
 from support import make_course, notebook, run_grader
 from varied_answers import disguised, varied
 
 from grader.gradebook import Gradebook
+from grader.review.state import ClassState
 
 SPEC = '''
     """Lines"""
@@ -51,3 +53,15 @@ def test_a_pdf_waits_for_a_person_and_a_copy_is_named_only_to_them(tmp_path):
 
     assert run_grader("drop", "lines", "s3", cwd=tmp_path).returncode == 0
     assert rows(out / "similar.csv") == [] and not (out / "similar.html").exists()
+
+
+def test_a_pdf_alone_is_in_the_questions_queue_and_is_not_zeroed(tmp_path):
+    course = make_course(tmp_path, "lines", spec=SPEC, solution=SOLUTION)
+    grade_center = "Username,Lines [Total Pts: 5 Score] |7\nana,\nbia,\n"
+    hand_in(tmp_path, {"class/ana.pdf": "%PDF-1.4", "class/bia.py": "", "gc.csv": grade_center})
+    assert run_grader("grade", "lines", "class", "--roster", "gc.csv", cwd=tmp_path).returncode == 0
+    with Gradebook(course.gradebook) as book, ClassState(book, "lines").current() as state:
+        assert (state.answers("why"), state.answers("slope")) == ({"ana": "unmarked"}, {})
+    run_grader("export", "lines", "--to", "blackboard", "--zero", "unreadable", cwd=tmp_path)
+    upload = rows(course.results("lines") / "blackboard" / "grades.csv")
+    assert [[*row.values()] for row in upload] == [["bia", "0"]]

@@ -64,6 +64,9 @@ def test_a_file_that_cannot_be_had_is_listed_and_its_student_is_not_missing(room
     code, said = room.run("pull", site.url)
     assert code == 1 and "Not downloaded (1)" in said
     assert set(contents(room)) == {f"{site.key(1)}/NOT-DOWNLOADED.txt", f"{site.key(2)}/a.py"}
+    room.run("grade", room.folder / "pulled")
+    room.run("push", "--yes", "--zero", "unreadable")
+    assert site.scores()[0] is None
     site.store.fault = None
     assert room.run("pull")[0] == 0 and sorted(contents(room).values()) == [b"gone", b"here"]
 

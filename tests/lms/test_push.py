@@ -258,6 +258,14 @@ def test_canvas_groups_that_share_a_grade_are_graded_only_in_agreement(room, can
         assert canvas.scores() == [2 * points, 2 * points, None]
 
 
+def test_a_zero_never_reaches_a_teammate_whose_work_waits(room, canvas):
+    canvas.settings["group_category_id"] = 8
+    canvas.users[1].group = canvas.users[2].group = 30
+    record(room, canvas, "needs-review", "missing")
+    room.run("push", canvas.url, "--yes", "--zero", "missing")
+    assert canvas.scores() == [None, None, None]
+
+
 def test_canvas_never_follows_a_next_page_elsewhere_or_round_in_circles(room, canvas):
     record(room, canvas, 2)
     for target, cause in [(canvas.store.root, "another host"), (canvas.root, "without end")]:

@@ -2,11 +2,10 @@
 
 import re
 
-from grader.lms.brightspace.download import UNJOINED
 from grader.lms.brightspace.roster import END_OF_LINE, id_columns
 from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
 from grader.lms.matching import plain_number, score_for
-from grader.model import GraderError, Status, inert
+from grader.model import GraderError, inert
 
 # Such as `Lista 1 Points Grade <Numeric MaxPoints:10 Weight:5>`.
 _ITEM = re.compile(r"(?P<title>.*?) Points Grade\s*(?:<.*>)?", re.S | re.I)
@@ -25,14 +24,11 @@ def upload(export: Export) -> Upload:
             "again with Points grade ticked, and leave the headings as they are."
         )
     ids = id_columns(table)
-    unjoined = [student.key for student, _ in notices.left_out if student.key.startswith(UNJOINED)]
     rows = []
     for user, grade in export.pairs:
         row = export.roster.members[user.id].row
         score = score_for(export.lms, grade, maximum, notices)
-        if unjoined and grade.status is Status.MISSING:
-            notices.leave_out(grade, f"missing, but the work of {unjoined[0]} may be theirs")
-        elif may_replace(cells[row], grade, score, notices):
+        if may_replace(cells[row], grade, score, notices):
             own = [f"#{known[row]}" if known[row] else "" for known in ids.values()]
             rows.append((*own, plain_number(score), "#"))
     header = (*ids, inert(heading.rpartition("<")[0].strip()), END_OF_LINE)

@@ -11,6 +11,10 @@ from grader.program.text import words
 _ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
 _A_TOTAL = re.compile(r"(Current|Final) (?=Score|Points|Grade)", re.IGNORECASE)
 _CLOSED = {"EX": "excused in Canvas", "N/A": "not assigned, or anonymous, in Canvas"}
+_MAY_BE_GROUPS = (
+    "in a group assignment a 0 would go to the whole group. If this is none, set `groups = false` "
+    "for it in course.toml; or use `grader push`"
+)
 
 
 def upload(export: Export) -> Upload:
@@ -39,6 +43,8 @@ def upload(export: Export) -> Upload:
         row, score = roster.members[user.id].row, score_for(export.lms, grade, maximum, notices)
         if closed := _CLOSED.get(cells[row].upper()):
             notices.leave_out(grade, closed)
+        elif not export.groups_known and grade.status is not Status.GRADED:
+            notices.leave_out(grade, f"{grade.status}, but {_MAY_BE_GROUPS}")
         elif by_groups and grade.status is Status.MISSING:
             notices.leave_out(grade, "missing, but a 0 could become their whole group's grade")
         elif by_groups and len(totals.get(grade.student.group, ())) > 1:
