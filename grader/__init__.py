@@ -11,14 +11,16 @@ _HOMES = {
     "grader.kinds.true_false": "true_false",
     "grader.kinds.choice": "choice",
     "grader.kinds.written": "written",
+    "grader.kinds.tested": "tested",
     "grader.kinds.plot": "plot",
     "grader.checks": (
         "close same_span up_to_sign up_to_scale any_order satisfies each same_points"
         " same_distribution"
     ),
-    "grader.model": "Limits msg",
+    "grader.model": "Landmark Limits msg",
     "grader.model.drawing": "Drawing Shape",
     "grader.scenarios": "observe",
+    "grader.scenarios.cells": "run_test",
     "grader.selfcheck": "check",
     "grader.worker.variant": "student_seed",
 }

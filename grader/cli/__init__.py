@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from grader import __version__
 
 # Each module has `register(commands)`, and sets `run(args) -> int` as its parsers' default.
-_COMMANDS = "new build audit translate grade check review drop export sync doctor"
+_COMMANDS = "new import build audit translate grade check review drop export sync doctor"
 _ONLY_CHECK = (
     "grader: this copy came from a handout, and has only `grader check`. "
     "For the instructor's commands, install Gabarito itself again.\n"

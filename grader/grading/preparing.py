@@ -5,11 +5,12 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from grader.kinds import kind_of
-from grader.model import Cell, Program, Suite
+from grader.model import Cell, Landmark, Outline, Program, Suite
+from grader.model.landmarks import with_places
 
 
 def prepared(program: Program, suite: Suite) -> Program:
-    """The program, with the names of its answers and the count of its given cells.
+    """The program, with the names of its answers, their places, and its given cells.
 
     >>> runner.start(prepared(program, suite), suite.data)
     """
@@ -24,4 +25,13 @@ def prepared(program: Program, suite: Suite) -> Program:
 
     tasks = suite.assignment.tasks
     answers = tuple(task.name for task in tasks if kind_of(task).named)
-    return replace(program, answers=answers, given=len(list(takewhile(is_given, program.cells))))
+    seeding = suite.reference.seeding if suite.reference else ""
+    count = 0 if seeding else len(list(takewhile(is_given, program.cells)))
+    program = placed(program, suite.assignment.outline)
+    return replace(program, answers=answers, given=count, seeding=seeding)
+
+
+def placed(program: Program, outline: Outline) -> Program:
+    """The program, with the cell after which each task is tested, if that is not its last."""
+    tasks = (task for task in outline.tasks if kind_of(task).in_place)
+    return with_places(program, {task.name: task.landmark or Landmark() for task in tasks})

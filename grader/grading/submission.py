@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import ExitStack
 
 from grader.grading.carried import Carrier
+from grader.grading.tested import TestsRun
 from grader.grading.values import grade_value, grade_written
 from grader.grading.versions import FunctionVersions, version_of_value
 from grader.kinds import kind_of
@@ -41,7 +42,7 @@ def grade_session(
             results[name] = grade_value(version, task, key, assignment.personal)
             values.append(task)
     functions = [task for task in tasks if task.name not in results]
-    runs = {task.name: FunctionVersions(session, task, suite) for task in functions}
+    runs = {task.name: _run(session, task, suite) for task in functions}
 
     # From here on, whatever comes back may carry a hidden input.
     with ExitStack() as stack:
@@ -61,3 +62,7 @@ def grade_session(
         notes=tuple(notes[:_MOST_NOTES]),
         claimed_id=session.claimed_id,
     )
+
+
+def _run(session: Session, task: Task, suite: Suite) -> TestsRun | FunctionVersions:
+    return (TestsRun if kind_of(task).in_place else FunctionVersions)(session, task, suite)

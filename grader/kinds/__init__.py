@@ -5,6 +5,7 @@ from grader.kinds.choice import CHOICE
 from grader.kinds.class_ import CLASS
 from grader.kinds.function import FUNCTION
 from grader.kinds.plot import PLOT
+from grader.kinds.tested import TESTED
 from grader.kinds.true_false import TRUE_FALSE
 from grader.kinds.variable import VARIABLE
 from grader.kinds.written import WRITTEN
@@ -12,7 +13,7 @@ from grader.model import GraderError, Task, TaskOutline
 
 __all__ = ["Declaration", "Kind", "kind_of"]
 
-_ALL = (FUNCTION, CLASS, VARIABLE, TRUE_FALSE, CHOICE, PLOT, WRITTEN)
+_ALL = (FUNCTION, CLASS, VARIABLE, TRUE_FALSE, CHOICE, PLOT, TESTED, WRITTEN)
 _KINDS = {kind.name: kind for kind in _ALL}
 
 

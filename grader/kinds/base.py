@@ -29,6 +29,7 @@ class Declaration:
     uses: Any = ()
     settings: dict[str, Any] = field(default_factory=dict)  # Those that only its kind has.
     picture: Any = None
+    landmark: Any = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Kind(ABC):
     has_scenarios = False  # It may have `@scenario`s.
     may_use: tuple[str, ...] = ("function",)  # The kinds of task that its `uses` may name.
     named = True  # The answer is found under the task's name.
+    in_place = False  # Only scenarios grade it, at its place in the notebook. Public ones count.
     drawn = False  # The answer is found among the figures.
     personal = False  # Where students have data of their own, so are their answers.
 

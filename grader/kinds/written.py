@@ -2,21 +2,24 @@
 
 from grader.checks import close
 from grader.kinds.base import Declaration, Definition, Kind, Site
-from grader.model import Message, Task, msg
+from grader.model import Landmark, Message, Task, msg
 
 
-def written(*, points: float, statement: str | None = None) -> Declaration:
+def written(
+    *, points: float, statement: str | None = None, landmark: Landmark | None = None
+) -> Declaration:
     """An answer in words, for a person to mark with `grader review`.
 
     Args:
         points: What the task is worth.
         statement: Markdown, with maths between dollar signs. By default, the text above the
             task in `solution.ipynb`.
+        landmark: Where it is in notebooks that another grader handed out.
 
     Example:
         why = written(points=2, statement="Why is the residual orthogonal to the columns?")
     """
-    return Declaration(WRITTEN, points, statement)
+    return Declaration(WRITTEN, points, statement, landmark=landmark)
 
 
 class Written(Kind):

@@ -19,6 +19,7 @@ from grader.model.assignment import (
 from grader.model.course import Course
 from grader.model.failures import failure_key, was_tried
 from grader.model.files import inert, page_name, write_whole
+from grader.model.landmarks import Landmark
 from grader.model.lesson import Lesson, StarterCell, Taught
 from grader.model.messages import (
     AssignmentError,
@@ -67,6 +68,7 @@ __all__ = [
     "Group",
     "GroupResult",
     "Key",
+    "Landmark",
     "Lateness",
     "Lesson",
     "Limits",

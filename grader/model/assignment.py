@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from grader.model.landmarks import Landmark
 from grader.model.lesson import Lesson
 from grader.model.submission import Picture, Program
 from grader.model.verdicts import Check, Expected
@@ -44,6 +45,7 @@ class TaskOutline(Struct, frozen=True, kw_only=True):
     forbid: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
     pictures: tuple[Picture, ...] = ()  # Of a statement that comes from a notebook.
+    landmark: Landmark | None = None
 
 
 class Outline(Struct, frozen=True, kw_only=True):
@@ -80,6 +82,7 @@ class Script:
     seed: int = 0  # Of its `rng`.
     plain: frozenset[str] = frozenset()  # The steps at which the reference gave nothing but data.
     mistake: bytes = b""  # The pickle of a `@mistake`, to put in the answer's place first.
+    weight: float = 0  # Of a public one, where those carry points.
 
 
 @dataclass(frozen=True, eq=False)

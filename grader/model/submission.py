@@ -37,6 +37,7 @@ class Cell(Struct, frozen=True):
     kind: Literal["code", "markdown"]
     source: str
     pictures: tuple[Picture, ...] = ()
+    id: str = ""  # nbgrader's.
 
 
 class WrittenAnswer(Struct, frozen=True, kw_only=True):
@@ -58,6 +59,8 @@ class Program(Struct, frozen=True, kw_only=True):
     notes: tuple[Message, ...] = ()
     written: dict[str, WrittenAnswer] = {}  # By task; absent if blank.
     places: tuple[int, ...] = ()  # Cells, by number, for which `Session.apart(at=...)` is quick.
+    tested_at: dict[str, int] = {}  # By task: the cell after which its scenarios are played.
+    seeding: str = ""  # Code that runs before each cell.
     answers: tuple[str, ...] = ()  # Names whose earlier values `Session.earlier` is to offer.
     given: int = 0  # So many cells at the top hold only the instructor's code.
 

@@ -18,12 +18,17 @@ _ONLINE_TEXT = ("onlinetext.html", "text.html")
 _MOST_CELLS, _MOST_LINES, _MOST_OBJECTS = 10_000, 200_000, 2_000_000
 
 
+class _Metadata(msgspec.Struct):
+    nbgrader: object = None
+
+
 class _Cell(msgspec.Struct):
     """Fields that are not named here, such as saved outputs, are skipped and never built."""
 
     cell_type: str | None = "code"
     source: str | list[str] | None = None
     attachments: object = None
+    metadata: _Metadata | list[object] | str | None = None
 
 
 class _Notebook(msgspec.Struct):
@@ -90,13 +95,18 @@ def _notebook_cells(name: str, content: bytes) -> tuple[Cell, ...]:
         notebook = _unusual_notebook(name, decode(content))
     if len(notebook.cells) > _MOST_CELLS:
         raise Unreadable(msg("`{name}` has over {limit} cells.", name=name, limit=_MOST_CELLS))
-    return tuple(
-        # A raw cell stays, as text, so that cell numbers are the student's own.
-        Cell("code", _joined(cell.source))
-        if cell.cell_type == "code"
-        else markdown_cell(_joined(cell.source), cell.attachments)
-        for cell in (cell or _Cell() for cell in notebook.cells)
-    )
+    return tuple(_cell(saved or _Cell()) for saved in notebook.cells)
+
+
+def _cell(saved: _Cell) -> Cell:
+    """A raw cell stays, as text, so that cell numbers are the student's own."""
+    source = _joined(saved.source)
+    is_code = saved.cell_type == "code"
+    cell = Cell("code", source) if is_code else markdown_cell(source, saved.attachments)
+    match saved.metadata:
+        case _Metadata(nbgrader={"grade_id": str(id)}):
+            return msgspec.structs.replace(cell, id=_joined(id))
+    return cell
 
 
 def _check_count(name: str, content: bytes, opener: bytes) -> None:

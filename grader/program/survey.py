@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from grader.kinds import kind_of
 from grader.model import Outline, Program
+from grader.model.landmarks import with_places
 from grader.worker.bindings import bindings
 
 _LONGEST = 256 << 10  # Characters of code that are parsed. A syntax tree takes 100 times as much.
@@ -57,6 +58,8 @@ def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]
             elif name in tasks:
                 found.answered.discard(name)
                 found.stubs.add(name)
+    if placed := {task.name: task.landmark for task in outline.tasks if task.landmark}:
+        found.attempted |= with_places(program, placed).tested_at.keys()
     plots = {task.name for task in outline.tasks if kind_of(task).drawn}
     if plots and _DRAWS.search(code):
         found.answered |= plots

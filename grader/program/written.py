@@ -9,8 +9,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.kinds import kind_of
 from grader.model import Cell, Outline, WrittenAnswer
+from grader.model.landmarks import Landmarks
+from grader.program.landmarked import answer_at
 from grader.program.scratch import is_scratch
 
 LONGEST = 64 << 10  # Characters kept of one answer.
@@ -54,7 +58,12 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, WrittenAnswer]
         reader.feed(cell)
     code = "\n\n".join(cell.source for cell in cells if cell.kind == "code")
     found = {}
+    landmarks = Landmarks(cells)
     for task in wanted:
+        if task.landmark:
+            if answer := answer_at(task.landmark, cells, landmarks):
+                found[task.name] = replace(answer, text=_shortened(answer.text))
+            continue
         assigned, lines = [*_assigned(task.name, code)], reader.below.get(task.name, [])
         if not assigned and not lines:  # Take what follows a heading that names the task.
             asked = set(task.statement.splitlines()) - {""}
@@ -68,9 +77,12 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, WrittenAnswer]
         if text:
             # A module is one cell, and all of it is no answer.
             numbers = {line.cell for line in lines if len(cells) > 1 and _tidy(line.text)}
-            text = text if len(text) <= LONGEST else text[:LONGEST] + " […]"
-            found[task.name] = WrittenAnswer(text=text, cells=tuple(sorted(numbers)))
+            found[task.name] = WrittenAnswer(text=_shortened(text), cells=tuple(sorted(numbers)))
     return found
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST else text[:LONGEST] + " […]"
 
 
 class _Line(NamedTuple):

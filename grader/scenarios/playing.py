@@ -7,7 +7,7 @@ import traceback
 import warnings
 from contextlib import redirect_stdout
 from contextvars import ContextVar
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,26 @@ _CPU = 60  # Seconds of our own. The limit on steps must come first, as that is 
 _LONGEST_REASON = 300
 # No answer can cause these in a scenario that the reference passes: the machine has.
 _OUR_OWN = (GraderError, ImportError, MemoryError, OSError)
-_OBSERVING: ContextVar[Observations | None] = ContextVar("observing", default=None)
+
+
+@dataclass
+class Playing:
+    """The scenario that is running."""
+
+    script: Script
+    link: Link
+    observations: Observations
+    credit: float = 1
+
+
+_PLAYING: ContextVar[Playing | None] = ContextVar("playing", default=None)
+
+
+def playing(caller: str) -> Playing:
+    """Raises AssignmentError, naming the function `caller`, outside a scenario."""
+    if (current := _PLAYING.get()) is None:
+        raise AssignmentError(f"`{caller}` belongs inside a `@scenario`.")
+    return current
 
 
 def observe(label: str, value: Any, check: CheckLike = None) -> None:
@@ -46,9 +65,7 @@ def observe(label: str, value: Any, check: CheckLike = None) -> None:
     Example:
         observe("predictions", model.predict(np.eye(2)))
     """
-    observations = _OBSERVING.get()
-    if observations is None:
-        raise AssignmentError("`observe` belongs inside a `@scenario`.")
+    observations = playing("observe").observations
     if not isinstance(label, str) or label == FAILED:
         raise AssignmentError('`observe` takes a label first, as in `observe("slope", slope)`.')
     if len(observations) == MOST_OBSERVATIONS:
@@ -78,10 +95,11 @@ def _play_once(
     seeding = Seeding()
     link = Link(session, task, script.plain, cpu, relay, seeding)
     observations = Observations(link.trail)
-    token = _OBSERVING.set(observations)
+    current = Playing(script, link, observations)
+    token = _PLAYING.set(current)
     try:
         with (
-            session.apart(),
+            session.apart(at=session.tested_at.get(task.name)),
             inside(task.folder),
             seeded(script.seed),
             seeding.watching(),
@@ -91,8 +109,9 @@ def _play_once(
         ):
             outcome = _run(script, task, link, observations)
     finally:
-        _OBSERVING.reset(token)
-    return replace(link.ended or outcome, value=observations, cpu=link.cpu, output=link.output)
+        _PLAYING.reset(token)
+    outcome = replace(link.ended or outcome, credit=current.credit)
+    return replace(outcome, value=observations, cpu=link.cpu, output=link.output)
 
 
 def _run(script: Script, task: Task, link: Link, observations: Observations) -> Outcome:
@@ -128,8 +147,8 @@ def _explain(error: BaseException, script: Script) -> tuple[str, Message]:
         text = " ".join(str(error).split())[:_LONGEST_REASON].replace("`", "'")
     except (Exception, Ended):  # Its message is one of the submission's objects.
         text = ""
-    said = error.args[0] if isinstance(error, AssertionError) and error.args else None
-    if type(said) is str and said in script.literals:
+    said = error.args[0] if error.args else None
+    if type(said) is str and said in script.literals and not isinstance(error, KeyError):
         return where, Message(said)
     if text.startswith("DID NOT RAISE"):
         name = text.strip("'>").replace("'", " ").split()[-1].rpartition(".")[2]

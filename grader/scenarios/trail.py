@@ -41,7 +41,15 @@ _STATEMENTS = {
     "setitem": "{0}[{1}] = {2}",
     "delitem": "del {0}[{1}]",
 }
-_UNSHOWN = ("hash", "bool", "source", "signature", "dir")  # They change nothing.
+_UNSHOWN = (
+    "hash",
+    "bool",
+    "source",
+    "signature",
+    "dir",
+    "names",
+    "globals_read",
+)  # They change nothing.
 _UNWRITABLE = ("overwrite", "seed", "bind", "unbind")  # Pasted, they would harm the notebook.
 
 

@@ -25,6 +25,7 @@ class Outcome:
     place: Place | None = None
     output: str = ""
     cpu: float = 0
+    credit: float = 1  # The share of its points that a scenario gives, if it passes.
     changed_arguments: bool = False
     changed_state: bool = False
     encoded: bytes = field(default=b"", repr=False, compare=False)  # The value, as it was sent.
@@ -67,6 +68,7 @@ class Session(ABC):
         self.failures: list[Note] = []  # Top-level statements that failed.
         self.notices: list[Note] = []
         self.claimed_id = ""
+        self.tested_at: dict[str, int] = {}  # As in its `Program`.
         self.spoilt_by: Place | None = None  # In an `earlier` session: the line that came next.
         self._descriptions: dict[str, Description] = {}
 
@@ -208,7 +210,7 @@ class Session(ABC):
             wording.place(fault.spot),
             reply.output[:4096],
             reply.cpu,
-            reply.changed_arguments,
-            reply.changed_state,
+            changed_arguments=reply.changed_arguments,
+            changed_state=reply.changed_state,
             encoded=reply.value,
         )

@@ -49,6 +49,7 @@ class RemoteSession(Session):
         loan: Loan | None = None,
     ) -> None:
         super().__init__(limits)
+        self.tested_at = program.tested_at
         self._top = TopLevel(open_box, program, data, limits, student_id, variation, loan)
         self._start_twin = functools.partial(
             RemoteSession, open_box, program, data, limits, student_id, variation

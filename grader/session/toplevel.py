@@ -82,6 +82,7 @@ class TopLevel:
             limits.value,
             variation,
             program.answers,
+            program.seeding,
         )
         self._places = {self.after(cell) for cell in program.places}
         self._copies: Copies | None = None

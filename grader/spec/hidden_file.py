@@ -67,7 +67,7 @@ def _scenario(marked: Marked, mark: ScenarioMark, task: TaskOutline, source: Sou
     def cases(rng: Any) -> Iterator[Case]:
         yield case.with_script(seed=int(rng.integers(1 << 62)))
 
-    weight = amount(mark.weight, "`weight`")
+    weight = amount(mark.weight, "`weight`", zero=kind_of(task).in_place)
     return Generator(task.name, marked.name, description(marked), weight, cases)
 
 

@@ -7,9 +7,10 @@ import re
 from grader.kinds import kind_of
 from grader.kinds.settings import accepts
 from grader.model import AssignmentError, Case, Script, TaskOutline
+from grader.spec.cell_text import parse_test
 from grader.spec.source import Marked, Source
 
-_TESTS = re.compile(r"observe|assert.*|raises|warns|fail")
+_TESTS = re.compile(r"observe|run_test|assert.*|raises|warns|fail")
 
 
 def scenario_case(marked: Marked, task: TaskOutline, source: Source, *, public: bool) -> Case:
@@ -27,6 +28,7 @@ def scenario_case(marked: Marked, task: TaskOutline, source: Source, *, public: 
         function = cloudpickle.dumps(marked.value)
     except (TypeError, pickle.PicklingError) as error:
         raise AssignmentError(f"it uses a global that cannot be copied: {error}.") from None
+    nodes += [inner for node in nodes for inner in _code_run_by(node)]
     texts = (node.value for node in nodes if isinstance(node, ast.Constant))
     literals = frozenset(text for text in texts if isinstance(text, str))
     script = Script(marked.name, function, source.filename, source.text, literals, public)
@@ -47,6 +49,17 @@ def _reached(name: str, tree: ast.Module) -> list[ast.AST]:
             nodes += inner
             names += (node.id for node in inner if isinstance(node, ast.Name))
     return nodes
+
+
+def _code_run_by(node: ast.AST) -> list[ast.AST]:
+    """That of the text which a call of `run_test` is given."""
+    match node:
+        case ast.Call(func=ast.Name("run_test"), args=[_, ast.Constant(str(text))]):
+            try:
+                return list(ast.walk(parse_test(text)))
+            except SyntaxError as error:
+                raise AssignmentError(f"its test is not Python: {error}.") from None
+    return []
 
 
 def _can_fail(node: ast.AST) -> bool:

@@ -17,6 +17,7 @@ from grader.kinds.settings import amount, checked_by, prose
 from grader.model import (
     Assignment,
     AssignmentError,
+    Landmark,
     Lesson,
     Limits,
     Outline,
@@ -127,6 +128,8 @@ def _task(
     if stub is None and re.search(rf"(?m)^class {name}\b", taught.stub):
         mark = replace(mark, kind=CLASS)
     defined = mark.kind.define(mark, Site(name, stub, spec.text, spec.tree, setup, taught))
+    if not isinstance(mark.landmark, Landmark | None):
+        raise AssignmentError('write `landmark=Landmark(id="...")`.')
     outline = TaskOutline(
         name=name,
         kind=mark.kind.name,
@@ -137,6 +140,7 @@ def _task(
         forbid=tuple(map(_forbidden, _several(mark.forbid))),
         uses=tuple(_used(entry, earlier, mark.kind) for entry in _several(mark.uses)),
         pictures=taught.pictures if defined.statement == taught.statement else (),
+        landmark=mark.landmark,
     )
     if mark.picture is not None:
         checked_by(mark.picture, defined.parameters)  # It is called as a check function is.
@@ -154,6 +158,8 @@ def _add_example(marked: Marked, tasks: dict[str, Task], spec: Source) -> None:
     assert isinstance(marked.mark, ScenarioMark)
     outline = named_task((task.outline for task in tasks.values()), marked.mark.task)
     case = replace(scenario_case(marked, outline, spec, public=True), label=description(marked))
+    if kind_of(outline).in_place:
+        case = case.with_script(weight=amount(marked.mark.weight, "`weight`", zero=True))
     task = tasks[outline.name]
     tasks[outline.name] = replace(task, examples=(*task.examples, case))
 

@@ -53,7 +53,7 @@ def _key(bench: Bench, task: Task, twins: list[Generator]) -> Key:
     for example in examples:  # A fault in the author's function shows now, and not on a page.
         picture_of(task, example, example.expected.value)
     groups = tuple(_groups(bench, task, twins))
-    if not kind_of(task).takes_input:
+    if not (kind_of(task).takes_input or kind_of(task).in_place):
         return _key_of_value(bench, task, Key("", examples, groups, hints))
     if not examples and not groups:
         advice = f'Write a @hidden("{task.name}") generator, or give the task examples.'
@@ -61,7 +61,15 @@ def _key(bench: Bench, task: Task, twins: list[Generator]) -> Key:
             f"{bench.sources.hidden.name}: task {task.name} has no case. "
             + (advice if kind_of(task).has_cases else f'Write a @scenario("{task.name}").')
         )
-    return Key("", examples, groups, hints)
+    if kind_of(task).in_place and task.outline.points and not _weight(bench, task):
+        raise AssignmentError(f"task {task.name} has points, but no scenario with a weight.")
+    return Key("", examples, groups, hints, by_scenarios=kind_of(task).in_place)
+
+
+def _weight(bench: Bench, task: Task) -> float:
+    """Of all that shares the task's points."""
+    public = sum(case.script.weight for case in task.examples if case.script)
+    return public + sum(each.weight for each in bench.generators if each.task == task.name)
 
 
 def _key_of_value(bench: Bench, task: Task, key: Key) -> Key:
@@ -94,7 +102,7 @@ def _groups(bench: Bench, task: Task, twins: list[Generator]) -> Iterator[Group]
     generators = [generator for generator in bench.generators if generator.task == task.name]
     graded = {g.name: cases.draw(task, g, file, seed, "graded") for g in generators}
     secrets = cases.Secrets([case for drawn in graded.values() for case in drawn], task.examples)
-    weight = sum(generator.weight for generator in generators)
+    weight = _weight(bench, task) or 1
     for twin in (twin for twin in twins if twin.task == task.name):
         scenario = graded[twin.name][0].script
         offered = [] if scenario else cases.candidates(task, twin, file, seed, secrets)

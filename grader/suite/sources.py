@@ -1,5 +1,7 @@
 """Read an assignment's files."""
 
+import ast
+import re
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -10,6 +12,7 @@ from msgspec.structs import replace
 from grader.kinds import Kind
 from grader.model import Assignment, AssignmentError, Course, GraderError, Lesson, Program
 from grader.model.folders import inside
+from grader.model.landmarks import Landmark, headed, with_places
 from grader.model.time_limit import TimeLimit
 from grader.spec import spec_file
 from grader.spec.surroundings import seeded
@@ -46,7 +49,17 @@ class Sources:
     def reference(self) -> Program:
         """The reference as a submission, with its modules beside it."""
         files = {path: module.text.encode() for path, module in self.modules.items()}
-        return replace(self.solution.program, files=files)
+        program = replace(self.solution.program, files=files, seeding=_seeding(self.hidden))
+        return with_places(program, dict.fromkeys(headed(self.solution.text), Landmark()))
+
+
+def _seeding(hidden: File) -> str:
+    """The code of `SEEDING = "..."`. It is read, not run: the reference starts before hidden.py."""
+    line = re.search(r"(?m)^SEEDING *=(.*)", hidden.text)
+    try:
+        return "" + ast.literal_eval(line[1].strip()) if line else ""
+    except (SyntaxError, ValueError, TypeError):
+        raise AssignmentError(f"{hidden.name}: SEEDING must be a string on one line.") from None
 
 
 def load_assignment(course: Course, id: str) -> Assignment:

@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any, Literal
 
 import grader
-from grader.worker import rounding, variant
+from grader.worker import peers, rounding, variant
 from grader.worker.answers import seed, vary
 from grader.worker.capture import capture
 from grader.worker.channel import Channel
@@ -107,6 +107,8 @@ class Loader:
         self.code.register(filename, source, "", cell)
         echo = count if request.notebook and not source.rstrip().endswith(";") else None
         capture.cell = number
+        if request.seeding:
+            exec(request.seeding, vars(MAIN))
         self._run(source, filename, vars(MAIN), echo, number)
         if _open_figures():
             self._step(Step(f"{filename}:figures", Spot(cell=cell)), _show_figures)
@@ -150,6 +152,7 @@ class Loader:
             self._shell()
         # A `check()` left in the submission costs nothing.
         vars(grader)["check"] = lambda *args, **options: None
+        peers.install()
         variant.imposed = request.student_id
         vary(request.variation)
         seed()

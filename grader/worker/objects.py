@@ -14,6 +14,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import islice
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from grader.values.in_place import is_mutable, overwrite
 from grader.values.packing import is_data
 from grader.worker.answers import Answers, is_stub, seed
 from grader.worker.protocol import Fault, Reply, clip
+from grader.worker.reach import codes, operands
 from grader.worker.steps import (
     FORWARDED,
     LINKED_COPIES,
@@ -62,6 +64,8 @@ class _Objects:
             "lookup": answers.find,
             "bind": answers.namespace.__setitem__,
             "unbind": answers.namespace.__delitem__,
+            "names": lambda: list(answers.namespace),
+            "globals_read": lambda: _globals_read(answers.namespace),
             "derive": _derived,
             "copy": copy.copy,
             "deepcopy": copy.deepcopy,
@@ -105,7 +109,9 @@ class _Objects:
             found = self._answers.find(name)
         except NameError:
             return Reply("missing")
-        return Reply("blank") if found is Ellipsis or (name == task and is_stub(found)) else None
+        # A task that is not one of the submission's names may be answered under any.
+        is_answer = name == task or task not in self._answers.namespace
+        return Reply("blank") if found is Ellipsis or (is_answer and is_stub(found)) else None
 
     def _snapshots(self, arguments: list[Any]) -> dict[int, bytes]:
         limit = sys.maxsize
@@ -191,6 +197,16 @@ def _derived(mistake: Any, reference: Any) -> Any:
     if isinstance(mistake, type) and isinstance(reference, type):
         return type(reference.__name__, (mistake, reference), {"__module__": reference.__module__})
     return mistake
+
+
+def _globals_read(namespace: dict[str, Any]) -> list[str]:
+    """The global names that the submission's functions and methods read."""
+    values = list(namespace.values())
+    values += [each for cls in values if isinstance(cls, type) for each in vars(cls).values()]
+    functions = (getattr(value, "__wrapped__", value) for value in values if callable(value))
+    own = [f for f in functions if isinstance(f, FunctionType) and f.__globals__ is namespace]
+    inner = (code for function in own for code in codes(function.__code__))
+    return sorted({name for code in inner for name in operands(code, "LOAD_GLOBAL")})
 
 
 def _signature(function: Any) -> list[tuple[Any, ...]]:

@@ -62,6 +62,7 @@ class Load(Packet, frozen=True):
     value: int
     variation: Variation = Variation()
     answers: tuple[str, ...] = ()  # Pause before a statement that may spoil one of these.
+    seeding: str = ""  # Code to run before each cell.
 
 
 class Run(Packet, frozen=True):

@@ -57,7 +57,7 @@ class Code:
 
     def solves(self, name: str) -> bool:
         """Whether a solution sets `name`, or changes it in place."""
-        return any(self.is_solved(each) and _changes(each, name) for each in self.statements)
+        return any(self.is_solved(each) and changes(each, name) for each in self.statements)
 
     def solution_text(self) -> str:
         """All the lines that are marked as solutions."""
@@ -152,7 +152,8 @@ def _is_plain(target: ast.expr) -> bool:
     return not any(isinstance(node, ast.Subscript | ast.Starred) for node in ast.walk(target))
 
 
-def _changes(statement: Statement, name: str) -> bool:
+def changes(statement: Statement, name: str) -> bool:
+    """Whether it binds `name`, or changes it in place as `a[0] = 1` and `a.sort()` do."""
     if name in statement.binds:
         return True
     if statement.node is None or isinstance(statement.node, Definition):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from grader.kinds import Kind
 from grader.model import AssignmentError
+from grader.model.landmarks import headed
 from grader.suite.lesson.code import Code, Definition
 from grader.worker.statements import Statement
 
@@ -26,6 +27,8 @@ def place_code(
         for name in solution.words
         if name in kinds
     }
+    headings = ((name, number) for number, code in cells.items() for name in headed(code.source))
+    places |= {name: number for name, number in headings if name in kinds}
     unplaced = {name: kind for name, kind in kinds.items() if name not in places}
     for name in (name for name, kind in unplaced.items() if kind.named):
         places[name] = _named(name, cells, modules, file)
