@@ -52,8 +52,8 @@ class Errors:
         sizes = np.abs(np.asarray(terms))
         if sizes.shape != np.shape(total) or sizes.dtype.kind != "f":
             return self.rounded(total)
-        # A plain loop's errors add up like a random walk, to about a quarter of this root.
-        growth = max(1, math.sqrt(count) / 4)
+        # A plain loop's errors add up like a random walk, to 0.12 eps times this root.
+        growth = max(1, 0.12 * math.sqrt(count) / STEP)
 
         def move(array: Any) -> Any:
             shares = np.where(is_exact(sizes), 0, self._shares(sizes + np.abs(array)))
