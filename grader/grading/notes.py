@@ -40,7 +40,9 @@ def on_definition(session: Session, task: Task, verdict: Verdict) -> list[Note]:
             )
             if verdict is Verdict.BLANK
             else msg(
-                "`{name}` is defined {count} times. The last one counts.", name=name, count=count
+                "`{name}` is defined {count} times. The last one was graded.",
+                name=name,
+                count=count,
             )
         )
         notes.append(Note(message=message, place=definition.places[-1]))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
+from grader.worker.answers import is_stub
 from grader.worker.faults import Code
 from grader.worker.reach import codes, operands
 from grader.worker.statements import Statement
@@ -25,7 +26,7 @@ class Reuse:
         node, scope = statement.node, self._scope
         if node is None:
             return ()
-        given = [name for name in self._answers if scope.get(name, ...) is not ...]
+        given = [name for name in self._answers if not _is_blank(scope.get(name, ...))]
         rebound = {name for name in statement.binds if name in scope}
         changed = set(_changed(node)).intersection(given) if given else set()
         # In its own cell, an answer that is changed in place is still being made.
@@ -58,6 +59,10 @@ class Reuse:
             if any(self._uses(self._scope[name], names, seen) for name in named):
                 return True
         return False
+
+
+def _is_blank(value: Any) -> bool:
+    return value is ... or is_stub(value)
 
 
 def _methods(value: Any) -> list[Any]:

@@ -64,7 +64,7 @@ CODE = {
     "flood": ({"extra": "for _ in range(200_000): print('x' * 1000)"}, 8, "[…]"),
     "one-line-flood": ({"extra": "print('x' * 200_000_000)"}, 8, "[…]"),
     "twice": ({"length": length("return 0"), "extra": LENGTH}, 8, "defined 2 times"),
-    "stub-below": ({"extra": length("...")}, 7, "replaces your answer"),
+    "stub-below": ({"extra": length("...")}, 8, "as it stood before"),
     "misspelt": ({"length": LENGTH.replace("length", "lenght")}, 7, "there is lenght"),
     "global": (
         {"length": "w = np.array([3., 4])\n" + length("return (w @ w) ** 0.5")},
