@@ -88,7 +88,7 @@ def _of_case(case: Shown, hint: str = "", reason: Message | None = None) -> Find
     # For these, no input would show the student more than the message does.
     shown = None if case.verdict in (*_NEVER_RAN, Verdict.FORBIDDEN) else case
     if hint := case.hint or hint:
-        vague = case.verdict is Verdict.WRONG and not (seen.values or seen.about)
+        vague = case.verdict is Verdict.WRONG and not (seen.values or seen.places())
         return Finding(Message(hint), None if vague else seen, shown, case.place, hinted=True)
     return Finding(seen, None, shown, case.place)
 

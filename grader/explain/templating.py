@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec import structs
+
 from grader.explain.bounds import clip, printable
 from grader.i18n import Language
 from grader.model import GraderError, Message, msg
@@ -84,7 +86,7 @@ def environment(templates: Path | None, language: Language, *, typeset: bool = T
 
 def plain(message: Message, language: Language) -> str:
     """A message for a terminal or a comment, with the student's part of it made harmless."""
-    return printable(language(Message(message.text, _values(message), message.about)))
+    return printable(language(structs.replace(message, values=_values(message))))
 
 
 @contextmanager

@@ -127,8 +127,8 @@ class Attempt:
             if message.text == should_raise("").text:  # The exception is the author's choice.
                 return message
             # A label may have been made from hidden values.
-            if not any(message.about.startswith(f"[{text!r}]") for text in literals):
-                message = structs.replace(message, about="")
+            if message.label not in literals:
+                message = structs.replace(message, label="", about="")
         return message if message and not message.values and message.text in literals else None
 
 

@@ -1,7 +1,6 @@
 """An example as a statement shows it: the call, and a right answer, to eight digits."""
 
 import ast
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,8 +24,8 @@ class Example:
 
 def example(name: str, trial: Trial) -> Example:
     if script := trial.case.script:
-        observed = _text(mapped(_tidy, dict(trial.expected.value))) if trial.expected.value else ""
-        return Example(trial.case.label, _body(script), observed)
+        observed = (_text(mapped(_tidy, value)) for value in trial.expected.value.values())
+        return Example(trial.case.label, _body(script), clip("\n".join(observed), _LONGEST))
     arguments = [hanging(f"{key}=", _text(value)) for key, value in trial.case.arguments.items()]
     answer = _text(mapped(_tidy, trial.expected.value))
     return Example(trial.case.label, _bracketed(f"{name}(", arguments, ")"), answer)
@@ -40,8 +39,25 @@ def _body(script: Script) -> str:
         if isinstance(node, ast.FunctionDef) and node.name == script.name
     )
     body = node.body[ast.get_docstring(node) is not None :]
-    code = "\n".join(map(ast.unparse, body))
-    return re.sub(rf"\b{node.args.args[0].arg}\.(?=\w)", "", code)
+    as_student = _AsStudent(node.args.args[0].arg)
+    return "\n".join(ast.unparse(as_student.visit(line)) for line in body)
+
+
+class _AsStudent(ast.NodeTransformer):
+    """Writes `f` for `student.f`, and prints what is observed."""
+
+    def __init__(self, student: str) -> None:
+        self._student = student
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if getattr(node.value, "id", "") == self._student:
+            return ast.Name(node.attr)
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if ast.unparse(node.func) in ("observe", "grader.observe") and node.args[1:]:
+            node = ast.Call(ast.Name("print"), [node.args[1]], [])
+        return self.generic_visit(node)
 
 
 def _text(value: Any) -> str:

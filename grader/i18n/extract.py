@@ -31,9 +31,11 @@ def assignment_texts(assignment: Assignment) -> list[str]:
 
 
 def author_texts(source: str) -> list[str]:
-    """An author's messages and case labels, and the sentences that their checks return."""
+    """An author's messages, labels and assertions, and the sentences that their checks return."""
     tree = ast.parse(source)
-    called = [text for name in ("msg", "case") for text, _ in message_calls(tree, name)]
+    called = [text for name in ("msg", "case", "observe") for text, _ in message_calls(tree, name)]
+    asserts = (node for node in ast.walk(tree) if isinstance(node, ast.Assert))
+    asserted = [text for node in asserts for text in _literals(node.msg)]
     returned = [
         text
         for node in ast.walk(tree)
@@ -41,7 +43,7 @@ def author_texts(source: str) -> list[str]:
         for text in _literals(node.value if isinstance(node, ast.Return) else node.body)
         if " " in text  # A single word is more likely an answer.
     ]
-    return called + returned
+    return called + asserted + returned
 
 
 def engine_texts(package: Path, templates: Path) -> list[str]:

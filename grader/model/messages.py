@@ -13,6 +13,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
     text: str
     values: dict[str, str] = {}
     about: str = ""  # The part of an answer that it speaks of, as code: `[1]`, `['mean']`.
+    label: str = ""  # The author's name for that answer, in a scenario. It is translated too.
 
     def __str__(self) -> str:
         return "".join(f"{place}: " for place in self.places()) + self.fill(self.text)
@@ -22,9 +23,9 @@ class Message(Struct, frozen=True, omit_defaults=True):
         return template.format_map(self.values) if self.values else template
 
     def places(self) -> list["Message"]:
-        """`about` in words, the outermost part first. Each goes before the text, with a colon."""
+        """`label` and `about` in words, outermost first. Each goes before the text and a colon."""
         steps = _SUBSCRIPT.findall(self.about) or [("", self.about)] * bool(self.about)
-        return [
+        return [Message(self.label)] * bool(self.label) + [
             msg("In part {number}", number=int(position) + 1)
             if position
             else msg("In `{name}`", name=key.strip("'\""))

@@ -1,5 +1,6 @@
 """What a scenario saw, and the check that compares it with what it saw of the reference."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -66,9 +67,8 @@ class AsObserved:
             right = Expected(want[label], (expected.noise or {}).get(label))
             found = self._compare_one(_check(got, label), got[label], right)
             if not found.passed:
-                text = found.message and structs.replace(
-                    found.message, about=f"[{label!r}]{found.message.about}"
-                )
+                written = _REPEAT.sub("", label)
+                text = found.message and structs.replace(found.message, label=written)
                 verdict = Verdict.TYPE if found.verdict is Verdict.BLANK else found.verdict
                 return label, replace(found, verdict=verdict, message=text, share=None)
             margins += [] if found.margin is None else [found.margin]

@@ -103,7 +103,7 @@ class Answers:
         if isinstance(function, FunctionType):
             function = inspect.unwrap(function)
         if not isinstance(function, FunctionType):
-            return Description(True)
+            return Description(True, blank=function is Ellipsis)
         code, scope = function.__code__, function.__globals__
         parameters = code.co_varnames[: code.co_argcount]
         data = {

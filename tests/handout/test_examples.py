@@ -1,7 +1,7 @@
 import numpy as np
 
 from grader.handout.examples import example
-from grader.model import Case, Expected, Trial
+from grader.model import Case, Expected, Script, Trial
 
 
 def shown(answer, **arguments):
@@ -23,3 +23,10 @@ def test_round_off_is_hidden_but_a_tiny_answer_is_not():
 def test_a_large_example_is_cut_short():
     large = shown(list(range(10_000)), X=np.ones((1000, 50)))
     assert len(large.call) < 1000 and len(large.answer) < 2200
+
+
+def test_a_scenario_is_shown_as_a_student_would_write_it():
+    source = "def pair(me, rng):\n  'Two.'\n  observe('me.f', me.f('me.g')[0], check=close())"
+    script = Script("pair", b"", "spec.py", source, frozenset(), True)
+    found = example("f", Trial(Case("", {}, script), Expected({"me.f": 0.1 + 0.2})))
+    assert (found.call, found.answer) == ("print(f('me.g')[0])", "0.3")

@@ -4,6 +4,7 @@ from support import make_course
 
 from grader.cli import main
 from grader.i18n import Language
+from grader.model import Message
 
 SPEC = r'''"""Doubling"""
 from grader import case, msg, task
@@ -63,3 +64,20 @@ def test_translations_are_used_and_kept_and_a_bad_one_is_reported(tmp_path, caps
     language = Language.load("es", course.public("twice"))
     assert language.text('Return $\\frac{4x}{2}$.\n\nSay "100%" of it.') == "hecho"
     assert language.text("Fix this first") == "hecho"
+
+
+def test_a_scenarios_labels_and_assertions_are_translated(tmp_path):
+    course = doubling(tmp_path)
+    scenario = """
+from grader import observe, scenario
+@scenario("double")
+def twice(student, rng):
+    observe("the double", student.double(2))
+    assert student.double(0) == 0, "Zero stays zero."
+"""
+    (course.secret("twice") / "hidden.py").write_text(scenario)
+    translate(course, "pt-BR")
+    catalogue = (course.secret("twice") / "locale/pt_BR.po").read_text("utf-8")
+    assert 'msgid "the double"' in catalogue and 'msgid "Zero stays zero."' in catalogue
+    language = Language("pt_BR", ({"the double": "o dobro", "Off.": "Errado."},))
+    assert language(Message("Off.", label="the double")) == "o dobro: Errado."

@@ -210,6 +210,12 @@ def test_the_self_check_plays_the_public_scenarios(built, runner, tmp_path):
             assert [task.verdict for task in found.tasks] == [verdict, "passed", "passed"]
 
 
+def test_the_self_check_sees_that_a_variable_with_tiers_is_blank(built, tmp_path):
+    suite = public.unpack("hw", public.pack(built.suite, built.sources.spec.text), tmp_path)
+    [task] = grade_live(suite, {"weights": ...}, only=["weights"]).tasks
+    assert task.verdict is Verdict.BLANK
+
+
 def test_the_audit_mutates_methods(built, runner):
     found = audit(built, runner, seeds=1)
     assert found.tasks["Ridge"].wrong > 10
