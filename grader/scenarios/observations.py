@@ -17,6 +17,8 @@ from grader.values.printer import Style
 FAILED = ""
 """The key that says where the scenario's own code failed. No observation may have it as a label."""
 
+_REPEAT = re.compile(r" \(\d+\)$")  # What tells apart the observations of one label.
+
 
 def should_raise(exception: str) -> Message:
     return msg("It should have raised `{exception}` here.", exception=exception)
