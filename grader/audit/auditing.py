@@ -1,109 +1,144 @@
 """Audit one assignment: right answers must keep their points, and wrong ones must lose some."""
 
-import time
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from msgspec.structs import replace
-
-from grader.audit import probes, shortcuts
-from grader.audit.findings import Audit, Finding, TaskAudit
+from grader.audit import rights
+from grader.audit.excerpts import Subject
+from grader.audit.findings import Audit, Finding
+from grader.audit.mutants import Mutant
+from grader.audit.records import Record, Shelf, summed_up
+from grader.audit.reference import Reference
 from grader.audit.survivors import MutantRun
-from grader.grading import grade, judge
-from grader.kinds import kind_of
-from grader.model import AssignmentError, Group, Key, Suite, Task, Verdict
+from grader.classroom.lanes import call_in_lanes, cores
 from grader.session.runner import Runner
-from grader.suite import Build, personalise, refusals
-from grader.suite.bench import Bench, is_personal, open_bench
-from grader.suite.methods import Method, automatic
+from grader.suite import Build
+from grader.suite.bench import is_personal
+from grader.suite.methods import automatic
 
 SEEDS = 8
+# Mutants that a lane takes at once. Each batch first runs the right statement, to compare.
+_BATCH = 12
+
+Progress = Callable[[str, int, int], None]
+"""Takes what is being done, how much of it is done, and how much there is."""
 
 
-def audit(built: Build, runner: Runner, *, seeds: int = SEEDS) -> Audit:
-    """The further seeds derive from the secret one, so an audit repeats."""
-    suite = built.suite
-    assignment = suite.assignment
+def audit(
+    built: Build,
+    runner: Runner,
+    *,
+    seeds: int = SEEDS,
+    jobs: int | None = None,
+    cache: Path | None = None,
+    progress: Progress = lambda doing, done, total: None,
+) -> Audit:
+    """The further seeds derive from the secret one, so an audit repeats.
+
+    Args:
+        built: The assignment.
+        runner: Runs its solutions and their mutants.
+        seeds: How many further seeds, or students' ids, the right answers are held to.
+        jobs: How many cores to use; all by default.
+        cache: A file in which to keep each task's findings until an edit touches that task.
+        progress: Called as the work goes on.
+
+    Example:
+        print(render(audit(suite.ensure(course, "ridge", runner), runner)))
+    """
+    assignment = built.suite.assignment
+    reference = Reference(built.sources, assignment)
+    shelf = Shelf(cache, built, seeds)
     tasks = [task for task in assignment.tasks if task.name in automatic(assignment)]
-    rows = {t.name: TaskAudit(t.name, len(shortcuts.graded(suite.keys[t.name]))) for t in tasks}
-    found = Audit(assignment.outline.id, seeds, rows, notes=list(built.warnings))
-    refusals.require_blank_zero(built.sources.spec.name, suite, runner)
-    started = time.monotonic()
-    with open_bench(built.sources, assignment, runner) as bench:
-        limits = replace(assignment.limits, statement_cpu=1 + 5 * (time.monotonic() - started))
-        methods = [running.method for running in (bench.reference, *bench.accepted)]
-        for method in methods:
-            _grade_right(method, suite, runner, found)
-            for name in method.tasks:
-                rows[name].right += 1
-        drawn = {task.name: _try_task(bench, task, suite.keys[task.name], found) for task in tasks}
-
-        @cache
-        def all_probes(task: Task) -> list[probes.Probe]:
-            return [*drawn[task.name], *probes.invented(bench, task, suite.keys[task.name])]
-
-        for task in tasks:
-            shortcuts.try_mistakes(bench, task, suite.keys[task.name], found)
-        MutantRun(built, runner, limits, all_probes, found).run()
-    if any(is_personal(assignment, task) for task in tasks):
-        _try_students(built, methods, runner, found)
+    kept = shelf.still_true(reference)
+    subjects = [Subject(t, built.suite, reference, runner) for t in tasks if t.name not in kept]
+    run = _Run(built, runner, seeds, jobs or cores(), progress)
+    fresh, general = run.records(subjects) if subjects else ({}, [])
+    records = {task.name: (kept | fresh)[task.name] for task in tasks}
+    if not general:
+        shelf.save(records)
+    found = summed_up(built, reference, seeds, records)
+    found.holes += general
+    found.unchanged = [task.name for task in tasks if task.name in kept]
+    if not general:
+        _require_own_answers(built, records, found)
     return found
 
 
-def _try_task(bench: Bench, task: Task, key: Key, found: Audit) -> list[probes.Probe]:
-    found.tasks[task.name].caught()  # The starter.
-    shortcuts.try_constants(task, key, found)
-    shortcuts.try_memorised(task, key, found)
-    if not (kind_of(task).takes_input or key.by_scenarios):
-        [trial] = shortcuts.graded(key)
-        for method in probes.right_methods(bench, task):
-            answer = method.ask(task, trial.case).value
-            found.tasks[task.name].saw_right(judge(task, trial, answer).margin)
-        return []
-    if bare := [group.name for group in key.groups if not group.practice and _has_inputs(group)]:
-        found.notes.append(
-            f"task {task.name}: no practice case can be shown for {', '.join(bare)}, "
-            "as each repeats a graded input. Draw it from `rng`, or show it in an example."
+class _Run:
+    """Audits some of the tasks, on several cores."""
+
+    def __init__(
+        self, built: Build, runner: Runner, seeds: int, jobs: int, progress: Progress
+    ) -> None:
+        self._built, self._runner, self._seeds = built, runner, seeds
+        self._jobs, self._progress = jobs, progress
+
+    def records(self, subjects: list[Subject]) -> tuple[dict[str, Record], list[Finding]]:
+        """Each task's, by name, and the holes that belong to no one task."""
+        built, runner, assignment = self._built, self._runner, self._built.suite.assignment
+        runner.warm(file.text for file in built.sources.code)
+        names = [subject.task.name for subject in subjects]
+        personal = any(is_personal(assignment, task) for task in assignment.tasks)
+        students = map(str, range(1001, 1001 + self._seeds)) if personal else ()
+        methods = rights.accepted(built.sources, built.suite)
+        begun, lost, tried = self._call(
+            "Right answers",
+            [partial(self._begin, subject) for subject in subjects],
+            [partial(rights.lost_points, each, built.suite, runner, names) for each in methods],
+            [partial(rights.try_student, built, runner, names, student) for student in students],
         )
-    return probes.shipped(key) + probes.reseeded(bench, task, key, found)
+        records = {name: record for name, (record, _) in zip(names, begun, strict=True)}
+        general: list[Finding] = []
+        for hole in (hole for holes in (*lost, *(holes for holes, _ in tried)) for hole in holes):
+            (records[hole.task].found.holes if hole.task in records else general).append(hole)
+        for name, record in records.items():
+            record.differs = any(name in changed for _, changed in tried)
+        runs = [
+            MutantRun(subject, groundwork, record.found.tasks[subject.task.name].worst_right or 0)
+            for subject, (record, groundwork) in zip(subjects, begun, strict=True)
+        ]
+        self._add_fates(runs, records)
+        return records, general[:1]  # The other students' would say the same.
+
+    def _begin(self, subject: Subject) -> tuple[Record, rights.Groundwork]:
+        record = Record.blank(subject, self._seeds)
+        return record, rights.try_task(subject, record.found)
+
+    def _add_fates(self, runs: list[MutantRun], records: dict[str, Record]) -> None:
+        batches = [(run, *batch) for run in runs for batch in _batches(run)]
+        calls = [partial(run.fates, at, mutants) for run, at, mutants in batches]
+        [results] = self._call("Mutants", calls)
+        for run in runs:
+            statements = run.subject.reference.statements
+            answering = run.groundwork.excerpt.answering
+            records[run.subject.task.name].fates = {statements[at].id: {} for at in answering}
+        for (run, at, mutants), fates in zip(batches, results, strict=True):
+            known = records[run.subject.task.name].fates[run.subject.reference.statements[at].id]
+            known.update(zip((mutant.code for mutant in mutants), fates, strict=True))
+
+    def _call(self, doing: str, *lists: Sequence[Callable[[], Any]]) -> list[list[Any]]:
+        """The results of each list of calls, in their order."""
+        calls = [call for each in lists for call in each]
+        results = iter(call_in_lanes(calls, self._jobs, partial(self._progress, doing)))
+        return [[next(results) for _ in each] for each in lists]
 
 
-def _has_inputs(group: Group) -> bool:
-    """A scenario that draws nothing is common, and says enough by its own messages."""
-    return not group.trials[0].case.script
+def _batches(run: MutantRun) -> Iterator[tuple[int, list[Mutant]]]:
+    for at in sorted(run.groundwork.excerpt.answering):
+        mutants = run.subject.reference.statements[at].mutants
+        for start in range(0, len(mutants), _BATCH):
+            yield at, mutants[start : start + _BATCH]
 
 
-def _grade_right(
-    method: Method, suite: Suite, runner: Runner, found: Audit, student_id: str | None = None
-) -> None:
-    result, _ = grade(suite, method.program, runner, only=method.tasks, student_id=student_id)
-    whose = f" as student {student_id}" if student_id else ""
-    found.holes += [
-        Finding(task.name, f"{method.file} is right, yet loses points{whose}: {refusals.why(task)}")
-        for task in result.tasks
-        if task.verdict is not Verdict.PASSED
-    ]
-
-
-def _try_students(built: Build, methods: list[Method], runner: Runner, found: Audit) -> None:
-    """In a personal assignment, other students' ids are the further seeds."""
+def _require_own_answers(built: Build, records: dict[str, Record], found: Audit) -> None:
     assignment = built.suite.assignment
-    personal = [task for task in assignment.tasks if is_personal(assignment, task)]
-    shared = {task.name for task in personal}
-    for student_id in map(str, range(1001, 1001 + found.seeds)):
-        try:
-            suite = personalise(built, student_id, runner)
-        except AssignmentError as error:
-            found.holes.append(Finding(found.id, f"for student {student_id}: {error}"))
-            return
-        for method in methods:
-            _grade_right(method, suite, runner, found, student_id)
-        for task in personal:
-            own, other = (shortcuts.graded(s.keys[task.name]) for s in (suite, built.suite))
-            pairs = zip(own, other, strict=True)
-            if not all(judge(task, mine, theirs.expected.value).passed for mine, theirs in pairs):
-                shared.discard(task.name)
-    if found.seeds and len(shared) == len(personal):
+    personal = [task.name for task in assignment.tasks if is_personal(assignment, task)]
+    shared = sorted(name for name in personal if not records[name].differs)
+    if found.seeds and personal and len(shared) == len(personal):
         text = "one student's answers earn another's full marks: none depends on the id."
         found.holes.append(Finding(found.id, text))
     elif found.seeds:
-        found.notes += [f"task {name}: its answer is the same for all." for name in sorted(shared)]
+        found.notes += [f"task {name}: its answer is the same for all." for name in shared]

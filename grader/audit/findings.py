@@ -44,6 +44,8 @@ class Audit:
     holes: list[Finding] = field(default_factory=list)
     harmless: list[Finding] = field(default_factory=list)  # Mutants that change no answer.
     notes: list[str] = field(default_factory=list)
+    # The tasks whose findings are an earlier audit's. They are the same, so it is not compared.
+    unchanged: list[str] = field(default_factory=list, compare=False)
 
 
 def render(audit: Audit) -> str:
@@ -51,6 +53,7 @@ def render(audit: Audit) -> str:
     sections = [
         _section("Mutants that change no answer", audit.harmless),
         _table(audit),
+        f"Unchanged since the last audit: {', '.join(audit.unchanged)}." * bool(audit.unchanged),
         _section("Notes", audit.notes),
         _section("Holes", audit.holes),
         f"{audit.id}: {_count(len(audit.holes), 'hole')}; "

@@ -25,6 +25,7 @@ class Probe:
     trial: Trial
     where: str
     invented: bool = False  # By the audit, and not by the author.
+    advice: str = "Add such a case."
 
 
 def shipped(key: Key) -> list[Probe]:

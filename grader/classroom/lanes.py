@@ -1,4 +1,4 @@
-"""Spread work over this machine's cores: orders to grade, or pages to write."""
+"""Spread work over this machine's cores: orders to grade, pages to write, mutants to try."""
 
 import ctypes
 import multiprocessing
@@ -16,6 +16,7 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -29,6 +30,10 @@ Item = TypeVar("Item")
 _KILLED = (
     "The process that judges this submission was killed twice. A check may have passed its "
     "time limit inside compiled code, or the machine may be out of memory."
+)
+_LANE_KILLED = (
+    "A process was killed. A check or a generator may have passed its time limit inside compiled "
+    "code, or the machine may be out of memory."
 )
 _PR_SET_PDEATHSIG = 1
 _LISTEN_SECONDS = 0.25  # On Windows, Ctrl-C is heard only between waits.
@@ -68,21 +73,48 @@ def for_each_in_lanes(work: Callable[[int, Item], None], items: Iterable[Item], 
         raise OSError("a process was killed, perhaps for want of memory") from None
 
 
+def call_in_lanes(
+    calls: Sequence[Callable[[], Item]], jobs: int, progress: Callable[[int, int], None]
+) -> list[Item]:
+    """Their results, in order. `progress` takes how many are done, and how many there are."""
+    _inherited[:] = [lambda index: calls[index]()]
+    progress(0, len(calls))
+    try:
+        with _killed_on_error(_pool(max(1, min(jobs, len(calls))))) as pool:
+            futures: list[Future[Any]] = [pool.submit(_run, index) for index in range(len(calls))]
+            for future in futures:  # In order, so one error is always first.
+                while not wait([future], _LISTEN_SECONDS).done:
+                    progress(sum(each.done() for each in futures), len(calls))
+                future.result()
+    except BrokenExecutor:
+        raise RunnerError(_LANE_KILLED) from None
+    progress(len(calls), len(calls))
+    return [future.result() for future in futures]
+
+
 def _until_broken(
     orders: Sequence[Order], waiting: deque[int], jobs: int
 ) -> Generator[tuple[Order, Done], None, list[int]]:
     running: dict[Future[Done], int] = {}
-    pool = _pool(jobs)
     try:
-        while waiting or running:
-            while waiting and len(running) < 4 * jobs:
-                running[pool.submit(_run, waiting[0])] = waiting[0]
-                waiting.popleft()
-            for future in wait(running, _LISTEN_SECONDS, FIRST_COMPLETED).done:
-                done = future.result()
-                yield orders[running.pop(future)], done
+        with _killed_on_error(_pool(jobs)) as pool:
+            while waiting or running:
+                while waiting and len(running) < 4 * jobs:
+                    running[pool.submit(_run, waiting[0])] = waiting[0]
+                    waiting.popleft()
+                for future in wait(running, _LISTEN_SECONDS, FIRST_COMPLETED).done:
+                    done = future.result()
+                    yield orders[running.pop(future)], done
     except BrokenExecutor:
         return list(running.values())
+    return []
+
+
+@contextmanager
+def _killed_on_error(pool: Executor) -> Iterator[Executor]:
+    """An error or a Ctrl-C does not wait for the work that is under way."""
+    try:
+        yield pool
     except BaseException:
         for lane in multiprocessing.active_children():
             lane.kill()
@@ -90,7 +122,6 @@ def _until_broken(
     finally:
         # A thread cannot be killed. It ends when the runner closes, which this must not delay.
         pool.shutdown(wait=isinstance(pool, ProcessPoolExecutor), cancel_futures=True)
-    return []
 
 
 def _pool(jobs: int) -> Executor:
@@ -108,9 +139,8 @@ def _begin(parent: int) -> None:
         os._exit(1)
 
 
-def _run(index: int) -> Done:
-    done: Done = _inherited[0](index)
-    return done
+def _run(index: int) -> Any:
+    return _inherited[0](index)
 
 
 def _run_batch(batch: list[tuple[int, Any]]) -> None:

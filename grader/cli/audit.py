@@ -11,6 +11,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--seeds", type=_count, metavar="N", help="further seeds to try right methods on"
     )
+    parser.add_argument("--jobs", type=_count, metavar="N", help="default: one for each core")
     add_sandbox(parser)
 
 
@@ -27,8 +28,14 @@ def run(args: argparse.Namespace) -> int:
     secrets = (course.root, course.out)
     with open_runner(sandbox=args.sandbox, secrets=secrets, own_code=True) as runner:
         from grader import audit, suite
+        from grader.cli.progress import progress_bar
 
-        built = suite.ensure(course, args.id, runner)
-        found = audit.audit(built, runner, seeds=args.seeds or audit.SEEDS)
+        with progress_bar() as progress:
+            built = suite.ensure(course, args.id, runner)
+            cache = course.results(args.id) / "audit.cache"
+            seeds = args.seeds or audit.SEEDS
+            found = audit.audit(
+                built, runner, seeds=seeds, jobs=args.jobs, cache=cache, progress=progress
+            )
     print(audit.render(found))
     return 1 if found.holes else 0

@@ -1,6 +1,7 @@
 """`grader grade`."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
@@ -44,13 +45,14 @@ def run(args: argparse.Namespace) -> int:
     # The runner warms on one core while the rest is imported on another.
     with open_runner(sandbox=args.sandbox, secrets=secrets) as runner:
         from grader.classroom.run import Request, grade_class
-        from grader.cli.summary import print_changes, print_summary, progress_bar
+        from grader.cli.progress import progress_bar
+        from grader.cli.summary import print_changes, print_summary
 
         names = "roster layout subfolder lang jobs cluster sandbox dry_run regrade"
         options = {name: getattr(args, name) for name in names.split()}
         request = Request(course, args.id, args.source, **options)
         with progress_bar() as progress:
-            summary = grade_class(request, runner, progress)
+            summary = grade_class(request, runner, partial(progress, "Grading"))
     if args.dry_run:
         print_changes(summary)
     else:

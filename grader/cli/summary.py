@@ -1,42 +1,13 @@
 """What `grader grade` shows in the terminal."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.classroom.run import Summary
 from grader.model import Grade, Status
 
 _MOST_LISTED = 40
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    bar = progress.Progress(
-        "{task.description}",
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-        console=Console(stderr=True),
-        auto_refresh=False,  # Its thread would be running when the lanes fork.
-        transient=True,
-    )
-    task = bar.add_task("Preparing", total=None)
-
-    def show(done: int, total: int) -> None:
-        due = done % (total // 200 + 1) == 0
-        bar.update(task, description="Grading", completed=done, total=total, refresh=due)
-
-    with bar:
-        yield show
 
 
 def print_summary(summary: Summary, folder: Path) -> None:

@@ -76,7 +76,7 @@ def _cell_layout(notebook: File) -> list[Any]:
 
 def _reached(statements: list[_Statement], tasks: set[str]) -> list[str]:
     """The digests of the statements that count for these tasks, in the files' order."""
-    names = tasks | _SETTINGS
+    names = tasks | set(map(_testing, tasks)) | _SETTINGS
     while True:
         reached = [each for each in statements if not each.serves or each.serves & names]
         further = names.union(*(each.mentions for each in reached))
@@ -101,7 +101,15 @@ def _statements(file: File, sources: Sources, tasks: set[str]) -> Iterator[_Stat
     shared = (is_spec and "random" in file.text) or file in sources.modules.values()
     for node in module.body:
         serves = set() if shared else _serves(node, tasks, is_spec)
-        yield _Statement(digest_of(_plain(node)), frozenset(_mentions(node)), frozenset(serves))
+        mentions = set(_mentions(node))
+        if is_spec:  # There, a task's name means its declaration.
+            mentions |= set(map(_testing, mentions & tasks))
+        yield _Statement(digest_of(_plain(node)), frozenset(mentions), frozenset(serves))
+
+
+def _testing(task: str) -> str:
+    """The name served by a task's declaration and cases. Code that calls its answer needs none."""
+    return f"task {task}"
 
 
 def _remove_prose(module: ast.Module, *, statements_too: bool) -> None:
@@ -116,12 +124,15 @@ def _serves(node: ast.stmt, tasks: set[str], is_spec: bool) -> set[str]:
     """The names that a statement defines, or writes cases for, if it does nothing else."""
     match node:
         case ast.FunctionDef() | ast.ClassDef() if node.name in tasks and is_spec:
-            return {node.name}
+            return {_testing(node.name)}
         case ast.FunctionDef(decorator_list=decorators):
             marked = {_marked_task(decorator) for decorator in decorators}
-            return {node.name, *marked} if marked <= tasks and not _calls(node.args) else set()
-        case ast.Assign(targets=[ast.Name(name)], value=value):
-            return {name} if (is_spec and name in tasks) or not _calls(value) else set()
+            plain = marked <= tasks and not _calls(node.args)
+            return {node.name, *map(_testing, marked)} if plain else set()
+        case ast.Assign(targets=[ast.Name(name)]) if name in tasks and is_spec:
+            return {_testing(name)}
+        case ast.Assign(targets=[ast.Name(name)], value=value) if not _calls(value):
+            return {name}
     return set()
 
 

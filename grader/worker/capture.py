@@ -34,15 +34,18 @@ class Capture:
         self._cut = False
 
     def install(self, limit: int) -> None:
-        """Take over sys.stdout and sys.stderr, and descriptors 1 and 2 for C and subprocesses."""
-        self.limit = limit
+        """Take over sys.stdout and sys.stderr, and descriptors 1 and 2 for C and subprocesses.
+
+        With a `limit` of 0 nothing is kept, so no figure is rendered.
+        """
+        self.limit, self.wants_images = limit, bool(limit)
         self._spill = tempfile.TemporaryFile(buffering=0, dir=".")  # noqa: SIM115
         for descriptor in (1, 2):
             os.dup2(self._spill.fileno(), descriptor)
         sys.stdout, sys.stderr = _Stream(self, "stdout", 1), _Stream(self, "stderr", 2)
 
     def write(self, kind: Kind, text: str) -> None:
-        half = (self.limit - len(_CUT)) // 2
+        half = max(0, self.limit - len(_CUT)) // 2
         room = max(0, half - self._head_size)
         if room:
             self._head.append((kind, text[:room]))

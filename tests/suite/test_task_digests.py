@@ -43,7 +43,7 @@ def digests(**additions):
         (
             "hidden",
             "@scenario('f')\ndef s(student): student.g\n@hidden('g', {})\ndef c(r): 0",
-            "fg",
+            "g",  # A scenario that calls the answer to `g` does not run the cases of `g`.
         ),
         ("hidden", "@hidden(NAME)\ndef cases(rng): yield case(x={})", "fg"),
         ("spec", "@task(examples=[case(x=np.random.rand({}))])\ndef f(x): 'F.'", "fg"),
@@ -60,3 +60,15 @@ def test_the_recipe_is_the_same_on_every_python():
     """Gradebooks hold these digests: a new recipe needs a migration."""
     found = digests(hidden="class A: k = f'{1!r:>{2}}', lambda *, z=0.1: 'é'")
     assert found["f"] == "f22c5bf37a129835a00e69d0c0a13625"
+
+
+def test_a_scenario_counts_the_answers_that_it_calls():
+    hidden = "@scenario('f')\ndef s(student): student.g"
+    one, other = (digests(hidden=hidden, solution=f"def g(): {n}") for n in (1, 2))
+    assert one["f"] != other["f"]
+
+
+def test_a_tasks_cases_count_for_it_alone_though_the_top_level_calls_its_answer():
+    hidden = "@hidden('g')\ndef cases(rng): yield case(x={})"
+    one, other = (digests(hidden=hidden.format(n), solution="print(g(1))") for n in (1, 2))
+    assert one["f"] == other["f"] and one["g"] != other["g"]
