@@ -1,12 +1,13 @@
 """Grade orders on a Dask cluster. Workers need the package, and no disk in common."""
 
+import logging
 import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grader.classroom import cluster_worker
+from grader.classroom import cluster_worker, judges
 from grader.classroom.job import not_graded
 from grader.classroom.plan import Done, Order
 from grader.model import CannotConfine, GraderError
@@ -36,7 +37,6 @@ def run_on_cluster(
         raise GraderError("--cluster needs Dask: install this package's `cluster` extra.") from None
     run = uuid.uuid4().hex
     with _connect(address) as client:
-        client.forward_logging(LOGGER)
         libraries = versions_by_import(file.text for file in built.sources.code)
         secrets = [path.resolve() for path in secrets]
         briefing = cluster_worker.Briefing(built, classmates, sandbox, secrets, libraries)
@@ -53,11 +53,14 @@ def run_on_cluster(
             future = next(finished)
             order, fingerprint, _ = running.pop(future)
             try:
-                return order, Done(fingerprint, *future.result())
+                result, transcript, log = future.result()
             except CannotConfine:
                 raise
             except Exception as error:
                 return order, Done(fingerprint, not_graded(error, order.submission.students))
+            if log:
+                logging.getLogger(LOGGER).error("%s", log)
+            return order, Done(fingerprint, result, transcript)
 
         try:
             room = 0
@@ -73,7 +76,7 @@ def run_on_cluster(
                 students, earlier = order.submission.students, order.earlier_for(fingerprint)
                 job = cloudpickle.dumps((files, students, earlier))
                 key = f"job-{run}-{index}"
-                future = client.submit(cluster_worker.grade, run, course, job, key=key)
+                future = client.submit(judges.grade, run, course, job, key=key)
                 running[future] = order, fingerprint, len(job)
                 finished.add(future)
                 while len(running) >= room or sum(r[2] for r in running.values()) > _MOST_IN_FLIGHT:
@@ -82,8 +85,7 @@ def run_on_cluster(
                 yield collect()
         finally:
             with suppress(Exception):
-                client.run(cluster_worker.forget, run, on_error="ignore")
-                client.unforward_logging(LOGGER)
+                client.run(judges.forget, run, on_error="ignore")
 
 
 def _connect(address: str) -> Any:

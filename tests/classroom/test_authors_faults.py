@@ -49,6 +49,25 @@ def test_a_check_that_never_answers_costs_one_grade(tmp_path, runner, monkeypatc
     assert reason in str(summary.grades[1].result.reason)
 
 
+def test_on_a_cluster_a_stuck_check_is_stopped_and_a_traceback_comes_home(
+    tmp_path, runner, monkeypatch, caplog
+):
+    from distributed import LocalCluster
+
+    short = "from grader.model import time_limit\ntime_limit.MOST_CPU = 0.3"
+    site = hand_in(tmp_path / "site", {"sitecustomize.py": short})
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    check = "all(map(got.__mod__, range(2, got))) if got != 12 else print('?') or misspelt(got)"
+    course = primes(tmp_path / "course", check, 10**9 + 7)
+    alone = {"n_workers": 1, "threads_per_worker": 1, "processes": False, "protocol": "tcp"}
+    with LocalCluster(host="127.0.0.1", dashboard_address=None, **alone) as cluster:
+        request = Request(course, "lab", course.root / "class", cluster=cluster.scheduler_address)
+        summary = grade_class(request, runner)
+    assert outcomes(course) == ["1", "error", "error"]
+    assert "time limit inside compiled code" in str(summary.grades[1].result.reason)
+    assert "While grading caio" in caplog.text and 'spec.py", line 5, in is_prime' in caplog.text
+
+
 def test_a_checks_traceback_is_logged_and_the_log_is_named(tmp_path):
     course = primes(tmp_path, "got % 2 == 1 if got < 99 else misspelt(got)", 101)
     run = grade_lab(course, "class")
