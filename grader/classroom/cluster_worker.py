@@ -1,5 +1,7 @@
 """What a Dask worker does for `--cluster`. It needs no file of the machine that runs `grade`."""
 
+import io
+import marshal
 import pickle
 import tempfile
 import threading
@@ -7,6 +9,9 @@ from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import CodeType
+
+import cloudpickle
 
 from grader.classroom.job import run_job
 from grader.confine import open_runner
@@ -32,9 +37,18 @@ class Briefing:
 
     def packed(self) -> bytes:
         """For `grade`, which reads the versions before it unpickles any of our objects."""
-        import cloudpickle
+        pickled = io.BytesIO()
+        _Pickler(pickled).dump(self)
+        return pickle.dumps((pickling_software(), pickled.getvalue()))
 
-        return pickle.dumps((pickling_software(), cloudpickle.dumps(self)))
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Keeps the name of the author's file, which cloudpickle drops. Lines are found by it."""
+
+    def reducer_override(self, value: object) -> object:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
 
 
 @dataclass(frozen=True)

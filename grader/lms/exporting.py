@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from grader.lms.matching import Notices, User, label, plain_number
 from grader.model import Grade, GraderError, Status
 from grader.program.text import listed, words
 from grader.rosters import Roster
+
+_NUMBER = re.compile(r"'?(-?\d+([.,]\d*)?([eE][+-]?\d\d?)?)")
 
 RenderPage = Callable[[Grade, str], bytes]
 """A grade's feedback page, under a team's name if one is given."""
@@ -68,7 +71,7 @@ def users_in(roster: Roster) -> list[User]:
 
 def number_in(cell: str) -> float | None:
     """With either decimal mark. One that also groups its thousands could be misread."""
-    found = re.fullmatch(r"'?(-?\d+([.,]\d*)?)", cell.strip())
+    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).strip())
     return float(found[1].replace(",", ".")) if found else None
 
 

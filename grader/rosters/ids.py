@@ -8,6 +8,8 @@ from grader.model import GraderError, Student
 from grader.program.text import fold, listed, nfc, words
 from grader.rosters.tables import IDENTIFYING, Table
 
+_SPREADSHEET_ERROR = re.compile(r"#(N/[AD]|[A-Z/0]+[!?])")  # It must not pass for a comment.
+
 
 class Directory:
     """Finds a student by key or by any id; never by name, and never one of two that fit.
@@ -73,6 +75,8 @@ def student_column(table: Table) -> list[str]:
         )
     ids = read_ids(table, table.values(role))
     for row, id in enumerate(ids):
+        if _SPREADSHEET_ERROR.fullmatch(id):
+            raise GraderError(f"{table.where(row)}: a formula left {id} for an id. Type it in.")
         if is_remark(table, row):
             ids[row] = ""
         elif not id:

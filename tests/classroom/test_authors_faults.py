@@ -65,7 +65,8 @@ def test_on_a_cluster_a_stuck_check_is_stopped_and_a_traceback_comes_home(
         summary = grade_class(request, runner)
     assert outcomes(course) == ["1", "error", "error"]
     assert "time limit inside compiled code" in str(summary.grades[1].result.reason)
-    assert "While grading caio" in caplog.text and 'spec.py", line 5, in is_prime' in caplog.text
+    [log] = (message for message in caplog.messages if "While grading caio" in message)
+    assert 'spec.py", line 5, in is_prime' in log
 
 
 def test_a_checks_traceback_is_logged_and_the_log_is_named(tmp_path):

@@ -122,6 +122,8 @@ def test_an_extension_moves_one_students_deadline(tmp_path, extra, penalty):
         ("student,due\nana,\n", "line 2: give either"),
         ("student,days\nana,two\n", "line 2: “two” is not a number"),
         ("student,assignment,days\nana,hww,2\n", "line 2: .*“hww”"),
+        ("student,days\n#N/A,2\n", "line 2: a formula left #N/A"),
+        ("student,days\n#REF!,2\n", "line 2: a formula left #REF!"),
         ("student,reason\nana,ill\n", "`due` or `days`"),
     ],
 )

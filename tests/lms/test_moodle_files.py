@@ -79,6 +79,12 @@ def test_rows_that_are_not_graded_are_listed_and_zeros_need_asking(room):
     assert "16: missing, but has 6" in said and list(pages(room)) == ["11"]
 
 
+def test_a_grade_in_scientific_form_is_kept_from_a_zero(room):
+    room.record("moodle", {"11": 2, "12": "missing"})
+    export(room, [participant(11), participant(12, grade="8,50E+00")], "--zero", "missing")
+    assert moodle_imports(worksheet(room)) == {"11": 4, "12": 8.5}
+
+
 def test_an_error_cannot_be_asked_into_a_zero(room):
     with pytest.raises(SystemExit):
         export(room, [participant(11)], "--zero", "error")

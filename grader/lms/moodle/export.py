@@ -58,12 +58,12 @@ def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
     for key, row in rows.items():
         # The importer counts bytes to find the id, and reads any other text as a grade of 0.
         row[identifier] = f"Participante{key}" if portuguese else f"Participant {key}"
-        if number_in(row[mark]) is None:
+        if (old := number_in(row[mark])) is None:
             row[mark] = ""
-        row[mark] = row[mark].strip().lstrip("'")
-        if not portuguese:  # In English it reads 8,5 as 8.
-            row[mark] = row[mark].replace(",", ".")
-
+        elif portuguese and row[mark].isascii():
+            row[mark] = row[mark].strip().lstrip("'")
+        else:  # In English it reads 8,5 as 8.
+            row[mark] = plain_number(old)
     filled, skipped_zeros, reopened = [], [], []
     for user, grade in export.pairs:
         member = roster.members[user.id]
