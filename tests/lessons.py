@@ -47,7 +47,7 @@ def code(source, **metadata):
 
 
 CELLS = [
-    text("# Averages\n\nA lesson."),
+    text("# Averages\n\nA lesson. <!-- SECRET\nnote -->\n\n[//]: # (SECRET)"),
     code("%matplotlib inline\nimport matplotlib.pyplot as plt\nimport numpy as np"),
     code("data = np.array([1.0, 2.5, 7.0])"),
     text(

@@ -1,5 +1,6 @@
 """Read an author's notebook. Its saved outputs and its metadata go no further than this."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +38,8 @@ class _Notebook(msgspec.Struct):
 def cells_of(name: str, content: bytes) -> tuple[AuthorsCell, ...]:
     """The cells of the notebook file `name`. Raises AssignmentError if it cannot be read."""
     try:
-        notebook = msgspec.json.decode(decode(content), type=_Notebook)
+        # Python's own parser takes the NaN that some libraries leave in a saved output.
+        notebook = msgspec.convert(json.loads(decode(content)), _Notebook)
     except ValueError as error:
         raise AssignmentError(
             f"{name} is not a notebook of format 4 ({error}). Open it in Jupyter and save it again."

@@ -96,6 +96,7 @@ def test_no_marked_line_is_ever_left_and_no_given_one_is_lost():
             "cell 15, line 1: task centre",
         ),
         ((CELLS[12]["source"], "plt.plot(data)"), "task drawn: no solution draws it"),
+        (("return np.sum", "plt.plot(x)\n    return np.sum"), "cells 5, 13 all draw"),
         (("Judge.", f"Judge.\n{BEGIN}\nA note.\n{END}"), "(cells 10, 14) belongs to which"),
         (("spread =", "width ="), "task spread: `spread` is not defined"),
     ],
@@ -143,6 +144,15 @@ def test_each_starter_cell_knows_its_origin_and_each_task_its_text(tmp_path):
     assert which.statement == "Pick the larger."
     assert [picture.address for picture in mean.pictures] == ["attachment:sketch.png"]
     assert [picture.content for picture in centre.pictures] == [b"drawn"]
+
+
+def test_attachments_survive_however_they_are_named_and_outputs_may_hold_nan(tmp_path):
+    source = "![a][1] ![b](<attachment:Shot (1).png>) `<!-- -->`\n\n[1]: attachment:a%20b.png"
+    attachments = {name: {"image/png": PIXEL} for name in ("a b.png", "Shot (1).png", "Shot (1).p")}
+    cells = [text(source, attachments=attachments), code("", size=float("nan")), *CELLS]
+    first = load_assignment(lesson_course(tmp_path, cells), "means").lesson.cells[0].cell
+    assert first.source == source
+    assert [p.address for p in first.pictures] == ["attachment:a b.png", "attachment:Shot (1).png"]
 
 
 def test_a_class_needs_no_stub_and_setup_is_added_once(tmp_path):
@@ -215,6 +225,16 @@ def test_the_reference_and_the_starter_may_be_several_files(tmp_path, runner):
 
     (course.secret("means") / "stats/SECRET.py").write_text("def total(x):\n    return x.sum()\n")
     assert current_digests(course, "means", [])["mean"] != built.digests["mean"]
+
+
+def test_a_module_as_the_reference_may_import_others_which_stay_secret(tmp_path, runner):
+    spec = 'from grader import task\n@task(points=1)\ndef mean(x):\n    "Return the mean."'
+    files = {**PACKAGE, "solution.py": "from stats import mean"}
+    hidden = HIDDEN.replace('@hidden("centre")\n', "")
+    course = lesson_course(tmp_path, spec=spec, hidden=hidden, files=files)
+    (course.secret("means") / "solution.ipynb").unlink()
+    folder = write_handout(course, ensure(course, "means", runner), None).with_suffix("")
+    assert [path.name for path in folder.rglob("*.py")] == ["means.py"]
 
 
 def test_a_module_that_the_starter_imports_is_never_handed_out_whole(tmp_path):

@@ -10,7 +10,7 @@ from grader.model.landmarks import headed
 from grader.suite.lesson.code import Code, Definition
 from grader.worker.statements import Statement
 
-_DRAWS = re.compile(r"(?m)^[^#\n]*(?:plot|scatter|hist|imshow|\bplt\.|\bsns\.|\bax\w*[.\[])")
+_DRAWS = re.compile(r"(?m)^[^#\n]*(?:plot\w*[.(]|\.(?:scatter|hist)\(|\b(?:plt|sns|ax\d?)\.)")
 MARK_IT = (
     "Put it between `### BEGIN SOLUTION` and `### END SOLUTION`, or end its line with `# SOLUTION`."
 )
@@ -38,6 +38,11 @@ def place_code(
         raise AssignmentError(
             f"{file}: task {plots[-1]}: no solution draws it, so its code would reach the handout. "
             f"Put that between `### BEGIN SOLUTION {plots[-1]}` and `### END SOLUTION`."
+        )
+    if plots and len(drawing) > len(plots):
+        raise AssignmentError(
+            f"{file}: task {plots[0]}: the solutions of cells {', '.join(map(str, drawing))} all "
+            f"draw. Name the task in its own: `### BEGIN SOLUTION {plots[0]}`."
         )
     return places | dict(zip(plots, drawing, strict=False))
 

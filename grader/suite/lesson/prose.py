@@ -2,8 +2,10 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -13,6 +15,13 @@ from grader.program.records import File
 from grader.program.text import nfc
 from grader.suite.lesson.markers import Marked
 from grader.suite.notebooks import AuthorsCell
+
+# An author does not see a comment in the rendered cell, so may well have left an answer in one.
+_CODE_OR_COMMENT = re.compile(
+    r"(?P<code>^(?P<fence>```|~~~)(?s:.*?)^(?P=fence)|`[^`\n]*`)"
+    r"|<!--(?s:.*?)-->|^\[(?://|comment)\]: .*",
+    re.MULTILINE,
+)
 
 
 def place_written(
@@ -44,7 +53,8 @@ def starter_cells(
     kept: list[str] = []
 
     def text() -> Iterator[StarterCell]:
-        if source := "\n".join(kept).strip("\n").rstrip():
+        shown = _CODE_OR_COMMENT.sub(lambda found: found["code"] or "", "\n".join(kept))
+        if source := shown.strip("\n").rstrip():
             yield StarterCell(cell=_illustrated(source, cell.attachments, folders), origin=number)
         kept.clear()
 
@@ -61,10 +71,10 @@ def starter_cells(
 def _illustrated(source: str, attachments: object, folders: Sequence[Path]) -> Cell:
     """With only the pictures that `source` shows: any other may belong to an answer."""
     cell = pictures.markdown_cell(source, attachments)
-    named = pictures.addresses(cell)
-    shown = [p for p in cell.pictures if p.address in named or p.address.startswith("data:")]
+    text = f"{cell.source} {unquote(cell.source)}"
+    shown = [p for p in cell.pictures if re.search(rf"{re.escape(p.address)}(?![\w.-])", text)]
     files = {}
-    for address in named:
+    for address in pictures.addresses(cell):
         for path in (folder / address for folder in folders):
             if os.path.isfile(path):
                 files[posixpath.normpath(nfc(address))] = File(path.read_bytes())
