@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import json, structs
 
 from grader import intake, lms
-from grader.classroom.autograder_zip import Config
+from grader.classroom.autograder_zip import AutograderConfig
 from grader.classroom.job import run_job
 from grader.confine import open_runner
 from grader.explain.templating import plain
@@ -25,7 +25,7 @@ from grader.model import (
 )
 from grader.pages.feedback import Pages
 from grader.program import reading
-from grader.program.records import File, Files
+from grader.program.records import Files, SubmittedFile
 from grader.session.runner import Runner
 from grader.suite import Build, ensure, load_assignment
 
@@ -36,7 +36,9 @@ class Autograder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.course = Course(root / "source" / "course", root / "source" / "built")
-        self.config = json.decode((root / "source" / "config.json").read_bytes(), type=Config)
+        self.config = json.decode(
+            (root / "source" / "config.json").read_bytes(), type=AutograderConfig
+        )
         host = lms.named(self.config.lms).host()
         assert host
         self.host = host
@@ -47,7 +49,7 @@ class Autograder:
             built = self._build(runner)
             main = self.course.root / built.sources.solution.name
             contents = {main.name: main.read_bytes(), **built.sources.reference.files}
-            solution = Files({path: File(content) for path, content in contents.items()})
+            solution = Files({path: SubmittedFile(content) for path, content in contents.items()})
             result, _ = run_job(built, solution, [Student(key="test")], runner)
         written = {t.name for t in built.suite.assignment.outline.tasks if kind_of(t).by_hand}
         failed = [t.name for t in result.tasks if t.points < t.max and t.name not in written]

@@ -25,7 +25,7 @@ _OVERHEAD = 180  # Seconds for everything but the student's code, on half a CPU.
 _LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib", "sklearn", "seaborn", "sympy", "ipywidgets")
 
 
-class Config(Struct):
+class AutograderConfig(Struct):
     """What the export tells the autograder."""
 
     lms: str
@@ -52,7 +52,7 @@ def export_autograder(
     )
 
     files = dict([engine_wheel()]) | _course_files(course, id, sources)
-    files["config.json"] = json.encode(Config(lms.name, id, lang, memory))
+    files["config.json"] = json.encode(AutograderConfig(lms.name, id, lang, memory))
     files["requirements.txt"] = _requirements(sources).encode()
     templates = environment(course.templates, language)
     values = {"python": "{}.{}".format(*sys.version_info), "seconds": minutes * 60 - 30}

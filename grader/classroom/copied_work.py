@@ -9,7 +9,7 @@ from grader import __version__
 from grader.gradebook import Gradebook, Stored
 from grader.model import Assignment, Outline, Result, Status, failure_key
 from grader.program import names
-from grader.similarity import Pair, Work, suspect_pairs
+from grader.similarity import ComparedWork, Pair, suspect_pairs
 
 _LARGEST_MODULE = 200_000  # Bytes. A larger one is data or a library, and nobody's answer.
 
@@ -46,7 +46,7 @@ def current_pairs(book: Gradebook, id: str, latest: dict[str, Stored]) -> list[P
     if inputs == before.inputs:
         return before.pairs
     works = [
-        Work(
+        ComparedWork(
             key, _sources(book, id, key, latest[key]), group, _mistakes(outline, latest[key].result)
         )
         for key, group in teams.values()

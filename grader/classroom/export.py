@@ -40,9 +40,9 @@ def export(
     with Gradebook(course.gradebook) as book:
         described = book.description(id)
         require_current(course, id, book)
-        path = path or book.recall(id, "roster") and Path(book.recall(id, "roster"))
-        if not path:
+        if not (named_path := path or book.recall(id, "roster")):
             raise GraderError(f"Give {lms.roster_title} with --roster.")
+        path = Path(named_path)
         settings, rules = intake.read_settings(course), intake.read_policy(course, id).rules
         roster = intake.read_roster(path, settings.timezone, settings.dates)
         if roster.kind != lms.name or path.resolve().parent == folder:

@@ -16,7 +16,7 @@ from grader.lms import every, named
 from grader.lms.base import Lms
 from grader.lms.matching import Notices, match
 from grader.lms.pulled import Pulled, pull_into
-from grader.lms.pushing import Change, Push, Sent
+from grader.lms.pushing import GradeChange, Push, Sent
 from grader.lms.remote import Progress, Remote
 from grader.model import Course, Grade, GraderError, Status, msg, page_name
 from grader.pages.feedback import Pages
@@ -74,7 +74,7 @@ def push(
     url: str | None,
     notices: Notices,
     *,
-    approve: Callable[[Remote, Sequence[Change]], bool],
+    approve: Callable[[Remote, Sequence[GradeChange]], bool],
     progress: Progress,
     zero: Sequence[Status] = (),
     overwrite: bool = False,

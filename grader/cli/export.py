@@ -60,12 +60,10 @@ def say(text: str) -> None:
 
 
 def print_notices(notices: Notices) -> None:
-    from grader.lms.matching import label
-
     if notices.left_out:
         say(f"Left out ({len(notices.left_out)}):")
     for student, why in sorted(notices.left_out, key=lambda row: row[1]):
-        say(f"  {label(student)}: {why}")
+        say(f"  {student.label}: {why}")
     for note in notices.notes:
         say(f"Note: {note}")
     notices.left_out.clear()

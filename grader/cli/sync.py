@@ -13,7 +13,7 @@ from grader.cli.export import add_what_is_sent, print_notices, say, zero_of
 from grader.cli.options import Commands, course_of, instructor_command
 
 if TYPE_CHECKING:
-    from grader.lms.pushing import Change
+    from grader.lms.pushing import GradeChange
     from grader.lms.remote import Remote
 
 
@@ -58,7 +58,7 @@ def run_push(args: argparse.Namespace) -> int:
 
     notices, declined = Notices(), False
 
-    def approve(remote: Remote, changes: Sequence[Change]) -> bool:
+    def approve(remote: Remote, changes: Sequence[GradeChange]) -> bool:
         nonlocal declined
         say(f"“{remote.title}” at {remote.url}")
         _list("To send", changes)

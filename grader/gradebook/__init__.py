@@ -1,7 +1,7 @@
 """The lasting record of results and marks, and the grades that follow from them."""
 
 from grader.gradebook.basis import Basis, Stored, basis_of
-from grader.gradebook.book import Description, Gradebook, grade_of
+from grader.gradebook.book import Gradebook, GradedAssignment, grade_of
 from grader.gradebook.changes import (
     Change,
     GroupComment,
@@ -19,7 +19,7 @@ __all__ = [
     "OFF_TOPIC",
     "Basis",
     "Change",
-    "Description",
+    "GradedAssignment",
     "Gradebook",
     "GroupComment",
     "Judgement",

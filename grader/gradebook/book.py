@@ -39,7 +39,7 @@ _LATEST = """FROM results WHERE id IN (
 )"""
 
 
-class Description(Record, frozen=True, kw_only=True):
+class GradedAssignment(Record, frozen=True, kw_only=True):
     """An assignment as it was last graded."""
 
     outline: Outline
@@ -92,7 +92,7 @@ class Gradebook:
                         f"are a mistake, run `grader drop {id} --all` first."
                     )
                 source_kind = before
-            description = Description(
+            description = GradedAssignment(
                 outline=outline, lang=lang, source_kind=source_kind, digests=dict(digests or {})
             )
             sql.execute("REPLACE INTO assignments VALUES (?, ?)", (id, _json(description)))
@@ -101,10 +101,10 @@ class Gradebook:
         with self._transaction() as sql:
             return [id for (id,) in sql.execute("SELECT id FROM assignments ORDER BY id")]
 
-    def description(self, id: str) -> Description:
+    def description(self, id: str) -> GradedAssignment:
         with self._transaction() as sql:
             for (text,) in sql.execute("SELECT description FROM assignments WHERE id = ?", (id,)):
-                return json.decode(text, type=Description)
+                return json.decode(text, type=GradedAssignment)
         raise GraderError(
             f"Nothing has been graded for {id!r} in {self._database.path} (it holds: "
             f"{', '.join(self.assignments()) or 'nothing'}). Run `grader grade {id} SOURCE` first."

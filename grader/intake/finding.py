@@ -55,7 +55,7 @@ def find(
     if reopened:
         notes.append(
             "The download has no earlier attempt of those who were reopened: "
-            f"{', '.join(map(_who, reopened))}. `grader pull` fetches it."
+            f"{', '.join(student.label for student in reopened)}. `grader pull` fetches it."
         )
     time_errors = [bundle.time_error for bundle in bundles if bundle.time_error]
     return Intake(
@@ -138,21 +138,17 @@ def _joined(
     missing = [keys.own(student) for student in absent]
     for student in (student for one in handed for student in one.students):
         if student.key not in enrolled and roster:
-            notes.append(f"{_who(student)} matches nobody in the roster, and was graded.")
+            notes.append(f"{student.label} matches nobody in the roster, and was graded.")
         elif roster and enrolled[student.key].stage is Stage.DRAFT:
-            notes.append(f"{_who(student)} left the work as a draft. It was graded.")
+            notes.append(f"{student.label} left the work as a draft. It was graded.")
     for submission, named_by_lms in strays:
         submissions.append(keys.given(submission))
-        who = _who(submissions[-1].students[0])
+        who = submissions[-1].students[0].label
         if roster:
             notes.append(f"{who} matches nobody in the roster, and was graded.")
         elif system.name != "plain" and not named_by_lms:
             notes.append(f"{who} has no id from {system.title}, and was graded under that name.")
     return submissions, missing
-
-
-def _who(student: Student) -> str:
-    return f"{student.key} ({student.name})" if student.name else student.key
 
 
 def _is_spreadsheet(bundle: Bundle) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import UTC
 
-from grader.lms.bundles import Bundle, Listing
+from grader.lms.bundles import Bundle, SourceListing
 from grader.model import GraderError, Student, Unreadable
 from grader.program import names, sources
 from grader.program.records import Entry
@@ -15,7 +15,7 @@ _TIMESTAMP = "timestamp.txt"
 _LARGEST_TIMESTAMP = 200  # Bytes.
 
 
-def recognise(listing: Listing, source: str, id: str, subfolder: str | None) -> list[Bundle]:
+def recognise(listing: SourceListing, source: str, id: str, subfolder: str | None) -> list[Bundle]:
     """Each student's work on one assignment, if this is such a tree. `source` is its own name.
 
     The assignment's folder is `subfolder`, or the one named as `id`, or else the only one.

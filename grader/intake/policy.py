@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from grader import lms
 from grader.intake.finding import find, pooled
 from grader.intake.rosters import read_roster
-from grader.intake.settings import Rules, Settings, read_settings
+from grader.intake.settings import AssignmentRules, Settings, read_settings
 from grader.intake.unwrapping import Hints
 from grader.model import Course, GraderError, Lateness, Limits, Student
 from grader.program.records import Intake, Submission
@@ -34,7 +34,7 @@ class Extension:
 class Policy:
     """One assignment's rules, with the files that they name read."""
 
-    rules: Rules = field(default_factory=Rules)
+    rules: AssignmentRules = field(default_factory=AssignmentRules)
     extensions: tuple[Extension, ...] = ()
     groups: tuple[tuple[str, str, str], ...] = ()  # From a file: student, group, where.
     calendar: Calendar = Calendar()  # By which hand-in times are read.
@@ -157,7 +157,7 @@ def _minute(moment: datetime) -> int:
 def read_policy(course: Course, id: str) -> Policy:
     """Assignment `id`'s policy. With no settings, it changes nothing."""
     settings = read_settings(course)
-    rules = settings.assignments.get(id, Rules())
+    rules = settings.assignments.get(id, AssignmentRules())
     calendar = Calendar(settings.timezone, settings.dates)
     return Policy(rules, _extensions(rules, id, settings), _groups(rules), calendar)
 
@@ -185,7 +185,7 @@ def gather(
     return policy.apply(find(source, limits, people, hints)), policy
 
 
-def _extensions(rules: Rules, id: str, settings: Settings) -> tuple[Extension, ...]:
+def _extensions(rules: AssignmentRules, id: str, settings: Settings) -> tuple[Extension, ...]:
     if rules.extensions is None or rules.due is None:
         return ()
     table = read_table(rules.extensions)
@@ -218,7 +218,7 @@ def _extensions(rules: Rules, id: str, settings: Settings) -> tuple[Extension, .
     return tuple(extensions)
 
 
-def _groups(rules: Rules) -> tuple[tuple[str, str, str], ...]:
+def _groups(rules: AssignmentRules) -> tuple[tuple[str, str, str], ...]:
     if not isinstance(rules.groups, Path):
         return ()
     table = read_table(rules.groups)

@@ -41,7 +41,7 @@ class Late(Struct, frozen=True, kw_only=True):
     grace_minutes: Annotated[float, Meta(ge=0, le=1_000_000)] = 0
 
 
-class Rules(Struct, frozen=True, kw_only=True):
+class AssignmentRules(Struct, frozen=True, kw_only=True):
     """One assignment's policy, with the course's defaults filled in."""
 
     due: datetime | None = None
@@ -56,7 +56,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     lang: str | None = None
     timezone: tzinfo | None = None
     dates: DateOrder | None = None
-    assignments: dict[str, Rules] = {}
+    assignments: dict[str, AssignmentRules] = {}
 
 
 class _TopTable(Struct):
@@ -123,7 +123,7 @@ def _zone(name: str | None, path: Path) -> tzinfo | None:
         raise _fault(path, "timezone", _EXPECTED["timezone"]) from error
 
 
-def _rules(id: str, top: _TopTable, calendar: Calendar, path: Path) -> Rules:
+def _rules(id: str, top: _TopTable, calendar: Calendar, path: Path) -> AssignmentRules:
     prefix = f"assignments.{id}."
     table = _convert(top.assignments[id], _AssignmentTable, path, prefix)
     due = None
@@ -136,7 +136,7 @@ def _rules(id: str, top: _TopTable, calendar: Calendar, path: Path) -> Rules:
     else:
         due = calendar.moment(table.due, f"{path}, `{prefix}due`")
     groups = False if table.groups == "" else table.groups
-    return Rules(
+    return AssignmentRules(
         due=due,
         late=_convert(top.late | table.late, Late, path, f"{prefix}late."),
         extensions=path.parent / table.extensions if table.extensions else None,

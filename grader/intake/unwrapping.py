@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader import lms
 from grader.intake import nbgrader
 from grader.lms.base import Lms
-from grader.lms.bundles import CROWD, Bundle, Listing, plain_bundles
+from grader.lms.bundles import CROWD, Bundle, SourceListing, plain_bundles
 from grader.model import MIB, GraderError, Limits, Student, Unreadable
 from grader.program import archives, names, sources, survey
 from grader.program.records import Entry
@@ -33,8 +33,8 @@ def bundles_in(
 ) -> tuple[Lms, list[Bundle]]:
     """The LMS that `source` came from, and each student's files in it."""
 
-    def listing(entries: list[Entry]) -> Listing:
-        return Listing(entries, roster.members if roster else (), hints.calendar, notes)
+    def listing(entries: list[Entry]) -> SourceListing:
+        return SourceListing(entries, roster.members if roster else (), hints.calendar, notes)
 
     itself = [sources.file_entry(str(source), source.name)]
     if source.is_dir():
@@ -95,7 +95,7 @@ def _two_readings(what: str, bundles: list[Bundle], alone: bool) -> list[str]:
     return [f"{what} was graded as a class. If {keys} are one student's, pass --layout student."]
 
 
-def _recognised(listing: Listing) -> tuple[Lms, list[Bundle]]:
+def _recognised(listing: SourceListing) -> tuple[Lms, list[Bundle]]:
     for system in lms.every():
         if bundles := system.recognise(listing):
             return system, bundles

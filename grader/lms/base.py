@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from grader.lms.bundles import Bundle, Listing, joined_by_any_id
+from grader.lms.bundles import Bundle, SourceListing, joined_by_any_id
 from grader.model import Student
 from grader.program.records import Intake
 from grader.rosters import Columns, Roster, Table
@@ -28,7 +28,7 @@ class Lms:
     decimals = 2  # That it keeps of a grade.
     allows_extra_credit = True  # It takes a grade above the maximum.
 
-    def recognise(self, listing: Listing) -> list[Bundle]:
+    def recognise(self, listing: SourceListing) -> list[Bundle]:
         """Each student's files, if `listing` is this LMS's download. Otherwise nothing."""
         return []
 

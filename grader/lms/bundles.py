@@ -16,7 +16,7 @@ CROWD = 5  # This many programs side by side are a class, not one student's draf
 
 
 @dataclass(frozen=True)
-class Listing:
+class SourceListing:
     """The files at one level of a source, and what helps to read their names."""
 
     entries: list[Entry]

@@ -1,15 +1,13 @@
 """What an LMS is given to write its upload from, and what their files have in common."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.lms.base import Lms
-from grader.lms.matching import Notices, User, label, plain_number
+from grader.lms.matching import Notices, User, plain_number
 from grader.model import Grade, GraderError, Status
 from grader.program.text import listed, words
 from grader.rosters import Roster
@@ -84,13 +82,6 @@ def may_replace(cell: str, grade: Grade, score: float, notices: Notices) -> bool
         notices.leave_out(grade, f"{grade.status}, but has {plain_number(old)} in the LMS")
         return False
     notices.notes.append(
-        f"{label(grade.student)}: {plain_number(score)} will replace {plain_number(old)}."
+        f"{grade.student.label}: {plain_number(score)} will replace {plain_number(old)}."
     )
     return True
-
-
-def csv_text(rows: Iterable[Sequence[str]], *, quote_all: bool = False) -> str:
-    """With commas, and with quotes where they are needed unless `quote_all`."""
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
-    return text.getvalue()

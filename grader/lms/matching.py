@@ -45,11 +45,6 @@ def pulled_key(user: int) -> str:
     return f"{_PULLED}{user}"
 
 
-def label(student: Student) -> str:
-    """Such as `Ana Lima (4711)`."""
-    return f"{student.name} ({student.key})" if student.name else student.key
-
-
 def plain_number(value: float) -> str:
     """With a point, which LMSs read in every language, and never an exponent."""
     return f"{value:.5f}".rstrip("0").removesuffix(".")
@@ -61,7 +56,7 @@ def score_for(lms: Lms, grade: Grade, maximum: float, notices: Notices) -> float
     score = round(score, lms.decimals)
     if score > maximum and not lms.allows_extra_credit:
         notices.notes.append(
-            f"{label(grade.student)}: {plain_number(score)} is cut to {lms.title}'s maximum."
+            f"{grade.student.label}: {plain_number(score)} is cut to {lms.title}'s maximum."
         )
         return maximum
     return score
@@ -103,7 +98,7 @@ def match(
         if source is lms:
             advice = "Is it from another assignment or class? Was the work graded with --roster?"
         raise GraderError(f"None of the students whose work was graded is in {where}. {advice}")
-    claims = Counter(user for hits in present for user in hits)
+    claims = Counter(user for hits in present for user in hits)  # Submissions, by whose they are.
     allowed = {Status.GRADED, *(status for status in zero if status in MAY_BE_ZERO)}
     # One whom the LMS itself numbered has left the class. Any other may be anyone in it.
     ownerless = [
@@ -116,6 +111,7 @@ def match(
     pairs: dict[User, Grade] = {}
     for grade, hits in found:
         user = next(iter(hits), None)
+        own_claims = 0 if grade.status is Status.MISSING else 1
         if grade.status not in allowed:
             notices.leave_out(grade, grade.status)
         elif why := _against_zero(grade, ownerless):
@@ -124,7 +120,7 @@ def match(
             notices.leave_out(grade, f"not in {where}")
         elif len(hits) > 1:
             notices.leave_out(grade, f"matches several people in {where}")
-        elif user in pairs or claims[user] > (grade.status is not Status.MISSING):
+        elif user in pairs or claims[user] > own_claims:
             notices.leave_out(grade, f"another submission is also {user.name or user.id}'s")
         else:
             pairs[user] = grade

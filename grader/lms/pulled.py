@@ -11,11 +11,11 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json
 
 from grader.lms.base import Lms
-from grader.lms.exporting import csv_text
-from grader.lms.remote import Progress, Remote, RemoteFile, Work
+from grader.lms.remote import HandIn, Progress, Remote, RemoteFile
 from grader.lms.web import Refused
 from grader.model import MIB, GraderError, inert, write_whole
 from grader.model.course import NOT_DOWNLOADED, PULLED
+from grader.model.files import csv_text
 
 _HEADER = "student,name,id number,login,email,group,submitted_at,due,lms"
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)
@@ -123,7 +123,7 @@ def _safe_part(part: str) -> str:
     )
 
 
-def _version(work: Work) -> str:
+def _version(work: HandIn) -> str:
     files = [(f.path, f.url.partition("?")[0], f.size, f.modified, f.text) for f in work.files]
     return hashlib.sha256(repr((files, work.submitted_at)).encode()).hexdigest()[:16]
 

@@ -9,8 +9,8 @@ from typing import Protocol
 from msgspec import Struct
 
 from grader.lms.base import Lms
-from grader.lms.matching import Notices, User, label, plain_number, score_for, superseded
-from grader.lms.remote import Parcel, Progress, Recorded, Remote, Work
+from grader.lms.matching import Notices, User, plain_number, score_for, superseded
+from grader.lms.remote import Delivery, HandIn, Progress, Recorded, Remote
 from grader.lms.web import Refused
 from grader.model import Grade, Status
 
@@ -32,7 +32,7 @@ class Ledger(Protocol):
 
 
 @dataclass(frozen=True)
-class Change:
+class GradeChange:
     """One student's part of a plan."""
 
     user: User
@@ -45,8 +45,8 @@ class Change:
         old, new = self.before.score, plain_number(self.score)
         if _same(old, self.score):
             why = "for a new attempt" if self.before.outdated else "new feedback"
-            return f"{label(self.grade.student)}: stays {new}, {why}"
-        return f"{label(self.grade.student)}: {'-' if old is None else plain_number(old)} → {new}"
+            return f"{self.grade.student.label}: stays {new}, {why}"
+        return f"{self.grade.student.label}: {'-' if old is None else plain_number(old)} → {new}"
 
 
 def _same(score: float | None, other: float | None) -> bool:
@@ -59,8 +59,8 @@ def _has_score(recorded: Recorded, score: float) -> bool:
     return _same(recorded.score, score) and not recorded.outdated
 
 
-def _has_the_rest(recorded: Recorded, parcel: Parcel) -> bool:
-    return recorded.delivered and not (recorded.deducted and parcel.penalised)
+def _has_the_rest(recorded: Recorded, delivery: Delivery) -> bool:
+    return recorded.delivered and not (recorded.deducted and delivery.penalised)
 
 
 class Push:
@@ -86,16 +86,18 @@ class Push:
 
     def plan(
         self, pairs: Sequence[tuple[User, Grade]], users: Sequence[User], progress: Progress
-    ) -> list[Change]:
+    ) -> list[GradeChange]:
         """Changes nothing in the LMS."""
         remote, notices = self._remote, self._notices
         maximum, work = remote.maximum(), remote.work()
         notices.notes += remote.caveats()
+        scores: dict[str, float] = {}
         for user, grade in pairs:
             if why := _ungraded_work(user, grade, work.get(user.id)):
                 notices.leave_out(grade, why)
-        pairs = [(p, grade) for p, grade in pairs if not _ungraded_work(p, grade, work.get(p.id))]
-        scores = {p.id: score_for(self._lms, grade, maximum, notices) for p, grade in pairs}
+            else:
+                scores[user.id] = score_for(self._lms, grade, maximum, notices)
+        pairs = [(user, grade) for user, grade in pairs if user.id in scores]
         teams = defaultdict(list)
         for user in users:
             if user.shares_grade:
@@ -105,12 +107,12 @@ class Push:
             progress(done, len(pairs))
             score = scores[user.id]
             mates = tuple(user_id for user_id in teams[user.shares_grade] if user_id != user.id)
-            parcel = self._parcel(user, grade, score)
+            delivery = self._delivery(user, grade, score)
             try:
-                change = Change(user, grade, score, remote.look(user.id, parcel), mates)
-                objection = self._objection(change, parcel)
+                change = GradeChange(user, grade, score, remote.look(user.id, delivery), mates)
+                objection = self._objection(change, delivery)
             except Refused as error:
-                self.failures.append(f"{label(grade.student)}: {error}")
+                self.failures.append(f"{grade.student.label}: {error}")
                 continue
             if any(scores.get(user_id, score) != score for user_id in mates):
                 objection = "the LMS gives their group one grade, and its members' differ here"
@@ -118,63 +120,63 @@ class Push:
                 objection = f"{grade.status}, but a 0 would become their whole group's grade"
             if objection:
                 notices.leave_out(grade, objection)
-            elif _has_score(change.before, score) and _has_the_rest(change.before, parcel):
-                self._confirm(change, parcel, change.before)
+            elif _has_score(change.before, score) and _has_the_rest(change.before, delivery):
+                self._confirm(change, delivery, change.before)
                 self.current += 1
             else:
                 changes.append(change)
         return changes
 
-    def apply(self, changes: Sequence[Change], progress: Progress) -> None:
+    def apply(self, changes: Sequence[GradeChange], progress: Progress) -> None:
         """Send each change and read it back. One student's failure does not stop the rest."""
         for done, change in enumerate(changes):
             progress(done, len(changes))
             try:
                 self._apply(change)
             except Refused as error:
-                self.failures.append(f"{label(change.grade.student)}: {error}")
+                self.failures.append(f"{change.grade.student.label}: {error}")
 
-    def _apply(self, change: Change) -> None:
+    def _apply(self, change: GradeChange) -> None:
         remote, user_id = self._remote, change.user.id
-        parcel = self._parcel(change.user, change.grade, change.score)
-        now = remote.look(user_id, parcel)
+        delivery = self._delivery(change.user, change.grade, change.score)
+        now = remote.look(user_id, delivery)
         if now.closed or not (
             _same(now.score, change.before.score) or _same(now.score, change.score)
         ):
             raise Refused("changed in the LMS during this push, so it was left as it is.")
         for member in (user_id, *change.teammates):
             sent = self._ledger[member]
-            comments = (*sent.comments, parcel.comment) if member == user_id else sent.comments
-            self._ledger[member] = Sent((*sent.scores, parcel.score), comments, sent.confirmed)
-        remote.send(user_id, parcel)
-        after = remote.look(user_id, parcel)
-        if not _has_score(after, parcel.score):
+            comments = (*sent.comments, delivery.comment) if member == user_id else sent.comments
+            self._ledger[member] = Sent((*sent.scores, delivery.score), comments, sent.confirmed)
+        remote.send(user_id, delivery)
+        after = remote.look(user_id, delivery)
+        if not _has_score(after, delivery.score):
             raise Refused("the LMS did not keep the grade. Is it locked or overridden there?")
         if not after.delivered:
             raise Refused("the LMS kept the grade, but not the feedback.")
-        if after.deducted and parcel.penalised:
+        if after.deducted and delivery.penalised:
             raise Refused("the LMS takes off its own late penalty as well. Keep one of the two.")
-        self._confirm(change, parcel, after)
+        self._confirm(change, delivery, after)
         self.sent += 1
 
-    def _parcel(self, user: User, grade: Grade, score: float) -> Parcel:
+    def _delivery(self, user: User, grade: Grade, score: float) -> Delivery:
         earlier, penalised = self._ledger[user.id].comments, bool(grade.lateness.penalty)
-        return Parcel(score, *self._feedback(grade), earlier, penalised)
+        return Delivery(score, *self._feedback(grade), earlier, penalised)
 
-    def _confirm(self, change: Change, parcel: Parcel, recorded: Recorded) -> None:
-        comments = (parcel.comment,) if parcel.comment else parcel.earlier
-        sent = Sent((parcel.score,), tuple(filter(None, comments)), confirmed=True)
+    def _confirm(self, change: GradeChange, delivery: Delivery, recorded: Recorded) -> None:
+        comments = (delivery.comment,) if delivery.comment else delivery.earlier
+        sent = Sent((delivery.score,), tuple(filter(None, comments)), confirmed=True)
         if self._ledger[change.user.id] != sent:
             self._ledger[change.user.id] = sent
         notes = self._notices.notes
         if recorded.deducted:
             taken = plain_number(recorded.deducted)
-            notes.append(f"{label(change.grade.student)}: the LMS takes off {taken} for lateness.")
+            notes.append(f"{change.grade.student.label}: the LMS takes off {taken} for lateness.")
         if recorded.hidden and recorded.hidden not in self._said:
             self._said.add(recorded.hidden)
             notes.append(recorded.hidden)
 
-    def _objection(self, change: Change, parcel: Parcel) -> str:
+    def _objection(self, change: GradeChange, delivery: Delivery) -> str:
         if change.before.closed:
             return change.before.closed
         if self._overwrite or _same(change.before.score, change.score):
@@ -185,7 +187,7 @@ class Push:
             was = "removed" if old is None else f"set to {plain_number(old)}"
             return f"{was} in the LMS, and is {plain_number(change.score)} here{advice}"
         for user_id in change.teammates:
-            recorded = self._remote.look(user_id, parcel)
+            recorded = self._remote.look(user_id, delivery)
             if self._by_hand(user_id, recorded, change.score):
                 return f"the grade would also replace a teammate's, set in the LMS{advice}"
         return ""
@@ -199,7 +201,7 @@ class Push:
         return not any(_same(recorded.score, ours) for ours in (score, *sent.scores))
 
 
-def _ungraded_work(user: User, grade: Grade, work: Work | None) -> str:
+def _ungraded_work(user: User, grade: Grade, work: HandIn | None) -> str:
     if not (work and superseded(grade, work.submitted_at, work.file_ids)):
         return ""
     if user.shares_grade and grade.status is Status.MISSING:

@@ -26,7 +26,7 @@ class RemoteFile:
 
 
 @dataclass(frozen=True)
-class Work:
+class HandIn:
     """The attempt of one student's that counts."""
 
     files: tuple[RemoteFile, ...]
@@ -36,7 +36,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Delivery:
     """What one student is to get."""
 
     score: float
@@ -57,7 +57,7 @@ class Recorded:
     """What the LMS holds for one student."""
 
     score: float | None
-    delivered: bool  # The parcel's feedback is there.
+    delivered: bool  # The delivery's feedback is there.
     closed: str = ""  # Why no grade may be sent.
     deducted: float = 0  # By the LMS's own late policy.
     outdated: bool = False  # The score is for an earlier attempt, so even an equal one is sent.
@@ -94,17 +94,17 @@ class Remote(Protocol):
     def own_deadlines(self) -> dict[str, datetime]:
         """By user id, for those with an extension or an override."""
 
-    def work(self) -> dict[str, Work]:
+    def work(self) -> dict[str, HandIn]:
         """By user id, for those who handed something in."""
 
     def download(self, file: RemoteFile, limit: int) -> bytes:
         """Raises Refused if it is over `limit` bytes."""
 
-    def look(self, user: str, parcel: Parcel) -> Recorded:
+    def look(self, user: str, delivery: Delivery) -> Recorded:
         """Read afresh."""
 
-    def send(self, user: str, parcel: Parcel) -> None:
-        """Send whatever of the parcel the last `look` at this user found lacking."""
+    def send(self, user: str, delivery: Delivery) -> None:
+        """Send whatever of the delivery the last `look` at this user found lacking."""
 
     def close(self) -> None:
         """Let go of the connection."""

@@ -32,7 +32,7 @@ class Unreachable(GraderError):
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpReply:
     status: int
     body: bytes
     location: str | None  # The `Location` header, made absolute.
@@ -86,7 +86,7 @@ class Web:
         token: str | None = "token",
         repeatable: bool = True,
         limit: int = REPLY_LIMIT,
-    ) -> Reply:
+    ) -> HttpReply:
         """Make one request, following no redirect. `token` names its form field; None omits it.
 
         One that is not `repeatable` is sent again only when it surely had no effect.
@@ -123,7 +123,7 @@ class Web:
             "Run the same command again to go on."
         )
 
-    def follow(self, reply: Reply, limit: int = REPLY_LIMIT) -> Reply:
+    def follow(self, reply: HttpReply, limit: int = REPLY_LIMIT) -> HttpReply:
         """Follow redirects, which lead to wherever the site keeps its files."""
         for _ in range(REDIRECTS):
             if reply.status < 300 or reply.location is None:
@@ -131,7 +131,7 @@ class Web:
             reply = self.send("GET", reply.location, limit=limit)
         raise self.refusal("too many redirects")
 
-    def decode(self, reply: Reply, shape: Callable[..., T]) -> T:
+    def decode(self, reply: HttpReply, shape: Callable[..., T]) -> T:
         if reply.status >= 300:
             raise self.refusal("a redirect. Use the address that your browser ends up at.")
         try:
@@ -152,14 +152,14 @@ class Web:
             raise Refused(f"{self._home.host} asked to send your token to {url.host}; it was not.")
         return url
 
-    def _accepted(self, reply: Reply) -> Reply:
+    def _accepted(self, reply: HttpReply) -> HttpReply:
         if reply.status < 400:
             return reply
         advice = f" Check {self._variable} and its rights." if reply.status in (401, 403) else ""
         text = "" if reply.body.lstrip().startswith(b"<") else reply.body.decode(errors="replace")
         raise self.refusal(f"HTTP {reply.status}.{advice} {text}".strip())
 
-    def _exchange(self, request: httpx.Request, limit: int) -> Reply:
+    def _exchange(self, request: httpx.Request, limit: int) -> HttpReply:
         deadline = monotonic() + DEADLINE
         response = self._client.send(request, stream=True)
         try:
@@ -174,7 +174,7 @@ class Web:
             response.close()
         location = response.headers.get("location")
         after = response.headers.get("retry-after", "")
-        return Reply(
+        return HttpReply(
             response.status_code,
             bytes(body),
             location and str(request.url.join(location)),

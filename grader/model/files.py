@@ -1,10 +1,12 @@
 """File names and writes that every output shares."""
 
+import csv
 import hashlib
 import io
 import os
 import re
 import threading
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -54,3 +56,10 @@ def fits_windows(path: str) -> bool:
 def inert(cell: str) -> str:
     """Text that no spreadsheet runs as a formula, also one that splits cells at semicolons."""
     return re.sub(r"(^|[;\t\r\n])(?=[ \"]{0,64}[=+\-@])|^(?=\s)", r"\1'", cell)
+
+
+def csv_text(rows: Iterable[Sequence[str]], *, quote_all: bool = False) -> str:
+    """With commas, and with quotes where they are needed unless `quote_all`."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
+    return text.getvalue()

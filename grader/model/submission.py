@@ -15,6 +15,11 @@ class Student(Struct, frozen=True, kw_only=True):
     group: str = ""
     group_id: str = ""  # What the LMS's download called their team.
 
+    @property
+    def label(self) -> str:
+        """For the instructor's messages, such as `Ana Lima (4711)`."""
+        return f"{self.name} ({self.key})" if self.name else self.key
+
 
 class Lateness(Struct, frozen=True, kw_only=True):
     """What the course's policy makes of a hand-in time."""

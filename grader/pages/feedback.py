@@ -71,7 +71,7 @@ class Pages:
         self.render(blank, (RanCell(kind="code", source="import numpy as np"),))
 
     def render(self, grade: Grade, transcript: Transcript) -> str:
-        from grader.pages.notebook import Budget, notebook, written_answer
+        from grader.pages.notebook import PageBudget, notebook, written_answer
 
         tasks = standings(self.outline, grade)
         context = {
@@ -85,7 +85,7 @@ class Pages:
         # Each part has its own bound, but many tasks that all reach theirs can pass the page's.
         for shown, brief in ((ran, False), ((), False), ((), True)):
             shortened = brief or len(shown) < len(ran)
-            budget = Budget()  # The answers' pictures come before the notebook's.
+            budget = PageBudget()  # The answers' pictures come before the notebook's.
             written = (task.result for task in tasks if task.result.text and not brief)
             answers = {result.name: written_answer(result, shown, budget) for result in written}
             with blaming(self.templates):

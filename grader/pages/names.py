@@ -22,4 +22,4 @@ def display_names(students: Iterable[Student]) -> Callable[[Student], str]:
     students = list(students)
     bearers = Counter(words(student.name) for student in students)
     namesakes = {one.key for one in students if one.name and bearers[words(one.name)] > 1}
-    return lambda one: f"{one.name} ({one.key})" if one.key in namesakes else one.name or one.key
+    return lambda one: one.label if one.key in namesakes else one.name or one.key

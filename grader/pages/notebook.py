@@ -31,7 +31,9 @@ class Notebook:
     omitted: int
 
 
-def written_answer(result: TaskResult, transcript: Transcript, budget: "Budget") -> list[ShownCell]:
+def written_answer(
+    result: TaskResult, transcript: Transcript, budget: "PageBudget"
+) -> list[ShownCell]:
     """An answer with its pictures; if it holds code, its cells as they ran, with their outputs."""
     cells = {n: transcript[n - 1] for n in result.cells if n <= len(transcript)}
     if not any(cell.kind == "code" and _CODE.search(cell.source) for cell in cells.values()):
@@ -40,9 +42,9 @@ def written_answer(result: TaskResult, transcript: Transcript, budget: "Budget")
     return [*filter(None, (budget.cell(number, cell) for number, cell in cells.items()))]
 
 
-def notebook(transcript: Transcript, budget: "Budget | None" = None) -> Notebook:
+def notebook(transcript: Transcript, budget: "PageBudget | None" = None) -> Notebook:
     """The cells that fit in `budget`, which is by default that of a whole page."""
-    budget = budget or Budget()
+    budget = budget or PageBudget()
     cells: list[ShownCell] = []
     for number, cell in enumerate(transcript[:MOST_CELLS], 1):
         if not cell.source.strip():
@@ -54,15 +56,12 @@ def notebook(transcript: Transcript, budget: "Budget | None" = None) -> Notebook
     return Notebook(cells, max(0, len(transcript) - MOST_CELLS))
 
 
-class Budget:
+class PageBudget:
     """Renders cells for one page while there is room. `images` is its bytes for pictures."""
 
     def __init__(self, images: int = IMAGE_BUDGET) -> None:
-        self.source, self.text, self.images = (
-            SOURCE_BUDGET,
-            TEXT_BUDGET,
-            PictureBudget(images),
-        )
+        self.source, self.text = SOURCE_BUDGET, TEXT_BUDGET
+        self.images = PictureBudget(images)
 
     def fits(self, html: str, lines: int = 0, pictures: int = 0) -> bool:
         """`pictures` is how many of the bytes have been charged to the pictures' budget."""

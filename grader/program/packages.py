@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from grader.model import Cell, Program, msg
 from grader.program import names, survey
-from grader.program.records import File
+from grader.program.records import SubmittedFile
 from grader.program.text import decode
 
 _RELATIVE = re.compile(r"^[ \t]*from +(\.+)[\w.]* +import\b", re.M)
 
 
-def module_name(path: str, files: Mapping[str, File]) -> str | None:
+def module_name(path: str, files: Mapping[str, SubmittedFile]) -> str | None:
     """What the module at `path` is imported as, such as `pkg.models.svm`; None if it cannot be.
 
     Its package reaches up to the outermost folder that some code imports or that is marked as one.
@@ -50,7 +50,7 @@ def with_imports(program: Program, homes: Mapping[str, str]) -> Program:
     return replace(program, cells=cells, notes=(*program.notes, *notes))
 
 
-def places(code: str, files: Mapping[str, File]) -> list[tuple[str, str]]:
+def places(code: str, files: Mapping[str, SubmittedFile]) -> list[tuple[str, str]]:
     """Where to put the packages that `code` needs, as (place, path), wherever they were kept."""
     found: list[tuple[str, str]] = []
     seen: set[str] = set()
@@ -74,7 +74,7 @@ def _under(folder: str, path: str) -> bool:
     return folder in path.split("/")[:-1]
 
 
-def _imported_by(files: Mapping[str, File], paths: Iterable[str]) -> set[str]:
+def _imported_by(files: Mapping[str, SubmittedFile], paths: Iterable[str]) -> set[str]:
     """A notebook's JSON is read as it is: its lines of code each start with a quote."""
     texts = (decode(files[path].content).replace('"', "\n").replace("\\n", "\n") for path in paths)
     return set().union(*map(survey.imported, texts))

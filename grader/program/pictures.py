@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from grader.model import MIB, Cell, Picture
-from grader.program.records import File
+from grader.program.records import SubmittedFile
 from grader.program.text import nfc
 
 # What every browser draws. Inside an <img>, an SVG runs no script and makes no request.
@@ -39,7 +39,9 @@ def markdown_cell(source: str, attachments: object = None) -> Cell:
     return Cell("markdown", _EMBEDDED.sub(r"\1", source), tuple(filter(None, pictures)))
 
 
-def with_files(cells: Sequence[Cell], folder: str, files: Mapping[str, File]) -> tuple[Cell, ...]:
+def with_files(
+    cells: Sequence[Cell], folder: str, files: Mapping[str, SubmittedFile]
+) -> tuple[Cell, ...]:
     """Add the pictures that `cells` name by a path from `folder`, if they are among `files`."""
     room = _MOST_FROM_FILES
     illustrated = []

@@ -4,7 +4,7 @@ import hashlib
 
 from grader.model import Limits, Message, Unreadable, msg
 from grader.program import archives, names, sources
-from grader.program.records import File, Files, Submission
+from grader.program.records import Files, Submission, SubmittedFile
 
 _DEEPEST = 3  # Archives inside archives.
 
@@ -22,9 +22,9 @@ def read(submission: Submission, limits: Limits) -> Files:
         else:
             budget.spend(entry.size, entry.path)
             wanted.append(entry)
-    files: dict[str, File] = {}
+    files: dict[str, SubmittedFile] = {}
     for entry in wanted:
-        file = File(sources.fetch(entry), entry.modified)
+        file = SubmittedFile(sources.fetch(entry), entry.modified)
         for path, inner in _opened(entry.path, file, budget, faults):
             files[names.unused(path, files, len(files))] = inner
     return Files(files, tuple(faults))
@@ -42,8 +42,8 @@ def fingerprint(files: Files) -> str:
 
 
 def _opened(
-    path: str, file: File, budget: archives.Budget, faults: list[Message], depth: int = 0
-) -> list[tuple[str, File]]:
+    path: str, file: SubmittedFile, budget: archives.Budget, faults: list[Message], depth: int = 0
+) -> list[tuple[str, SubmittedFile]]:
     """The file itself, or what is in it if it is an archive."""
     renamed_zip = names.is_program(path) and file.content.startswith(b"PK\3\4")
     if not (names.is_archive(path) or renamed_zip):
@@ -59,7 +59,7 @@ def _opened(
                 raise Unreadable(entry.refusal)
             if entry.path and not entry.path.endswith("/") and not names.is_clutter(entry.path):
                 inner_path = names.safe_path(folder + entry.path)
-                inner = File(content(), entry.modified)
+                inner = SubmittedFile(content(), entry.modified)
                 inside += _opened(inner_path, inner, budget, faults, depth + 1)
     except archives.DAMAGE:
         faults.append(archives.damaged(path))

@@ -43,7 +43,7 @@ class Intake(Struct, frozen=True, kw_only=True):
         return [s for submission in self.submissions for s in submission.students] + [*self.missing]
 
 
-class File(Struct, frozen=True):
+class SubmittedFile(Struct, frozen=True):
     content: bytes
     modified: float = 0
 
@@ -51,5 +51,5 @@ class File(Struct, frozen=True):
 class Files(Struct, frozen=True):
     """One submission in memory, with its archives opened."""
 
-    by_path: dict[str, File]
+    by_path: dict[str, SubmittedFile]
     faults: tuple[Message, ...] = ()  # Files that could not be read, and may have held the work.

@@ -77,10 +77,8 @@ class Editor:
         if form.revision != self._revision(subjects):
             lines = self._mark_in_words(saved)
             raise Conflict(self._changer(subjects), lines, self.mark_form(name, key))
-        same_points = (points_as_typed(points), rubric) == (
-            points_as_typed(saved.points),
-            saved.rubric,
-        )
+        same_typed = points_as_typed(points) == points_as_typed(saved.points)
+        same_points = same_typed and rubric == saved.rubric
         only_words = same_points and saved.has_points and state.progress(name, key) == "marked"
         changes = [
             Judgement(

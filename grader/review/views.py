@@ -15,7 +15,7 @@ from grader.gradebook import Judgement, MarkingStep, RubricDirection, RubricItem
 from grader.kinds import kind_of
 from grader.model import MIB, Course, Grade, RanCell, Student, Unreadable
 from grader.pages.feedback import Pages
-from grader.pages.notebook import Budget, ShownCell, notebook, written_answer
+from grader.pages.notebook import PageBudget, ShownCell, notebook, written_answer
 from grader.pages.report_concerns import concerns
 from grader.pages.report_figures import wrong_groups
 from grader.program import documents
@@ -116,10 +116,8 @@ class Views:
                 "rubric_revision": self._editor.rubric_revision(name),
             }
             rubric = {"rubric": [*marking.rubric(name).values()], "down": marking.counts_down(name)}
-            task, result = (
-                state.task(name),
-                state.latest[key].task(name) if key in state.latest else None,
-            )
+            task = state.task(name)
+            result = state.latest[key].task(name) if key in state.latest else None
             shown = {
                 "result": result,
                 "team": [*map(state.student, state.team(key))],
@@ -129,7 +127,7 @@ class Views:
                 "colleague": taken.get(first),
             }
             transcript = state.book.transcript(state.id, key) if result and result.cells else ()
-        cells = written_answer(result, transcript, Budget(_PICTURES)) if result else []
+        cells = written_answer(result, transcript, PageBudget(_PICTURES)) if result else []
         return data | {
             "html": self._render(
                 "answer", cells=cells, state=progress, handle=handle, **shown, **rubric
@@ -165,7 +163,7 @@ class Views:
                 "rubrics": {name: [*marking.rubric(name).values()] for name in names},
                 "scored": {name for name in names if self._editor.has_automatic_score(name, key)},
             }
-        budget, results = Budget(_PICTURES), {task.name: task for task in grade.result.tasks}
+        budget, results = PageBudget(_PICTURES), {task.name: task for task in grade.result.tasks}
         answers: dict[str, list[ShownCell]] = {
             name: written_answer(result, transcript, budget)
             for name, result in results.items()
@@ -203,7 +201,7 @@ class Views:
         except Unreadable:
             cells = ()
         saved = tuple(RanCell(kind=c.kind, source=c.source, pictures=c.pictures) for c in cells)
-        return self._page("file", file=file, notebook=notebook(saved, Budget(_PICTURES)))
+        return self._page("file", file=file, notebook=notebook(saved, PageBudget(_PICTURES)))
 
     def similar(self) -> str:
         """The suspect pairs, side by side."""
@@ -252,10 +250,8 @@ class Views:
 
     def _pairs(self) -> list[Pair]:
         """Those of the last comparison, less any with a student who has been dropped since."""
-        keys, pairs = (
-            {*self._state.order(self._hidden)},
-            last_pairs(self._state.book, self._state.id),
-        )
+        keys = {*self._state.order(self._hidden)}
+        pairs = last_pairs(self._state.book, self._state.id)
         return [pair for pair in pairs if {pair.student, pair.other} <= keys]
 
     def _grades(self) -> list[Grade]:

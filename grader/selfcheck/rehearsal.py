@@ -11,7 +11,7 @@ from msgspec import structs
 from grader import grading
 from grader.model import Note, Program, Result, Unreadable, msg
 from grader.program.choosing import program_at, program_of
-from grader.program.records import File, Files
+from grader.program.records import Files, SubmittedFile
 from grader.selfcheck.checkup import Checkup, SavedFile
 from grader.selfcheck.handout import Handout
 from grader.session.runner import Runner
@@ -41,7 +41,7 @@ def worked_in(handout: Handout) -> Path:
     """The file that would be graded if the whole folder were handed in."""
     paths = [path for path in handout.root.iterdir() if path.suffix.lower() in SUFFIXES]
     files = {
-        path.name: File(path.read_bytes(), path.stat().st_mtime)
+        path.name: SubmittedFile(path.read_bytes(), path.stat().st_mtime)
         for path in sorted(paths)
         if path.is_file() and not path.name.startswith(".") and path.name not in handout.about.data
     }

@@ -28,7 +28,7 @@ _LONGEST_STATEMENT = 600  # Characters. Beyond this it is a table of data.
 _MOST_LINES = 200  # Of one statement, docstrings too. Beyond this a bracket was never closed.
 
 
-class Statement(Struct, frozen=True, gc=False):
+class ShapedStatement(Struct, frozen=True, gc=False):
     """`shape` is equal for statements that differ only in names, strings and layout.
 
     `flow` also needs each name to have been set by a statement of the same shape.
@@ -40,23 +40,23 @@ class Statement(Struct, frozen=True, gc=False):
     lines: range  # From 0, in its source.
 
 
-class Block(Struct, frozen=True, gc=False):
+class CodeBlock(Struct, frozen=True, gc=False):
     """A function, or the top-level statements of a cell between two functions."""
 
     source: str  # The whole cell or file.
     first_line: int
-    statements: tuple[Statement, ...]
+    statements: tuple[ShapedStatement, ...]
 
 
 @lru_cache(maxsize=1024)  # Most cells of a notebook are the starter's.
-def blocks_of(source: str) -> tuple[Block, ...]:
+def blocks_of(source: str) -> tuple[CodeBlock, ...]:
     """The blocks of one cell or module.
 
     >>> one, other = blocks_of("y = 2 * x"), blocks_of("b=(2*a)  # twice")
     >>> one[0].statements == other[0].statements
     True
     """
-    found: list[tuple[int, list[Statement]]] = [(0, [])]
+    found: list[tuple[int, list[ShapedStatement]]] = [(0, [])]
     origins: dict[str, int] = {}  # The shape of the statement that last set each name.
     def_indent = -1  # Of the function that is being read.
     for text, indent, lines in _statements(source):
@@ -70,10 +70,10 @@ def blocks_of(source: str) -> tuple[Block, ...]:
         elif not _SAYS_NOTHING.match(text):
             read = _read(text)
             flow = hash((read.shape, *map(origins.get, read.names)))
-            found[-1][1].append(Statement(read.shape, flow, read.size, lines))
+            found[-1][1].append(ShapedStatement(read.shape, flow, read.size, lines))
             for name in read.assigned:
                 origins[name] = read.shape
-    return tuple(Block(source, first, tuple(body)) for first, body in found if body)
+    return tuple(CodeBlock(source, first, tuple(body)) for first, body in found if body)
 
 
 def _statements(source: str) -> Iterator[tuple[str, int, range]]:

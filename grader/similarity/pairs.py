@@ -13,7 +13,7 @@ from itertools import chain, islice
 import numpy as np
 from msgspec import Struct
 
-from grader.similarity.blocks import Block, blocks_of
+from grader.similarity.blocks import CodeBlock, blocks_of
 
 # A block is in another's work if this share of it is. One line in four may have been rewritten.
 _MATCHING = 0.7
@@ -31,7 +31,7 @@ _LONGEST_WORK = 300_000  # Characters of one submission that are read.
 
 
 @dataclass(frozen=True)
-class Work:
+class ComparedWork:
     """One submission, by a student or a team."""
 
     key: str
@@ -64,12 +64,12 @@ class Pair(Struct, frozen=True):
     mistakes: tuple[str, ...]  # The tasks in which they share a rare mistake.
 
 
-def suspect_pairs(works: Sequence[Work], starter: Iterable[str] = ()) -> list[Pair]:
+def suspect_pairs(works: Sequence[ComparedWork], starter: Iterable[str] = ()) -> list[Pair]:
     """The pairs among `works` that chance does not explain, the likeliest first.
 
     Whatever is in the `starter`'s sources counts for nobody.
 
-    >>> suspect_pairs([Work("ana", ["y = 2 * x"]), Work("bia", ["y = 2 * x"])])
+    >>> suspect_pairs([ComparedWork("ana", ["y = 2 * x"]), ComparedWork("bia", ["y = 2 * x"])])
     []
     """
     if len(works) < 2:
@@ -96,7 +96,7 @@ def suspect_pairs(works: Sequence[Work], starter: Iterable[str] = ()) -> list[Pa
 class _Own:
     """What is left of a block without the starter, and what most of the class has."""
 
-    block: Block
+    block: CodeBlock
     sizes: dict[int, float]  # Tokens by feature. A statement's shape and flow have half each.
 
     @cached_property
@@ -110,7 +110,7 @@ class _Own:
 class _Cohort:
     """Who has which feature, for all the works of one assignment."""
 
-    def __init__(self, works: Sequence[Work], starter: Iterable[str]) -> None:
+    def __init__(self, works: Sequence[ComparedWork], starter: Iterable[str]) -> None:
         self._works = works
         # More holders than a twentieth of the class are a common solution, not a ring of friends.
         self._few = min(max(4, len(works) // 20), 20)
@@ -192,20 +192,20 @@ class _Cohort:
         return int(np.count_nonzero(sizes >= size)) - 1
 
 
-def _blocks(sources: Iterable[str]) -> dict[int, Block]:
+def _blocks(sources: Iterable[str]) -> dict[int, CodeBlock]:
     """By a hash of their statements, so that a cell that is there twice counts once."""
-    room, blocks = _LONGEST_WORK, list[Block]()
+    room, blocks = _LONGEST_WORK, list[CodeBlock]()
     for source in sources:
         blocks += blocks_of(source[: max(room, 0)])
         room -= len(source)
     return {hash(frozenset(s.flow for s in block.statements)): block for block in blocks}
 
 
-def _features(blocks: Iterable[Block]) -> set[int]:
+def _features(blocks: Iterable[CodeBlock]) -> set[int]:
     return {f for block in blocks for s in block.statements for f in (s.shape, s.flow)}
 
 
-def _own(block: Block, given: set[Hashable]) -> _Own | None:
+def _own(block: CodeBlock, given: set[Hashable]) -> _Own | None:
     """None for a single statement: there are too few ways to write one."""
     own = [statement for statement in block.statements if statement.flow not in given]
     sizes = {f: s.size / 2 for s in own for f in (s.shape, s.flow) if f not in given}

@@ -10,7 +10,7 @@ from support import make_course
 from grader.classroom import cluster_worker
 from grader.classroom.cluster import run_on_cluster
 from grader.model import GraderError, Student
-from grader.program.records import File, Files
+from grader.program.records import Files, SubmittedFile
 from grader.suite import ensure
 from grader.suite.software import versions_by_import
 
@@ -48,7 +48,7 @@ def briefing(tmp_path_factory, runner):
 
 
 def points(run_id, packed, code):
-    job = pickle.dumps((Files({"lab.py": File(code.encode())}), [Student(key="a")], None))
+    job = pickle.dumps((Files({"lab.py": SubmittedFile(code.encode())}), [Student(key="a")], None))
     result, _ = cluster_worker.grade(run_id, packed, job)
     return [task.points for task in result.tasks]
 

@@ -28,7 +28,7 @@ from intake_support import (
 from grader import intake
 from grader.model import MIB, GraderError, Limits, Unreadable
 from grader.program.choosing import program_of
-from grader.program.records import File, Files
+from grader.program.records import Files, SubmittedFile
 
 SMALL = Limits(submission=MIB)
 ZEROS = bytes(20 * MIB)
@@ -222,6 +222,6 @@ def test_a_damaged_class_zip_gives_a_message_or_the_same_code(tmp_path_factory, 
 @seeded
 @given(damage, st.just(1) | st.floats(0, 1), st.sampled_from(["hw.ipynb", "hw.py", "hw.txt"]))
 def test_a_damaged_notebook_is_text_or_unreadable(changes, keep, name):
-    files = Files({name: File(damaged(ipynb(WORK).encode(), changes, keep))})
+    files = Files({name: SubmittedFile(damaged(ipynb(WORK).encode(), changes, keep))})
     with suppress(Unreadable):
         assert any(cell.source.encode() for cell in program_of(files, OUTLINE).cells)

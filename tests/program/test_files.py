@@ -21,7 +21,7 @@ from grader import intake
 from grader.model import Cell, GraderError, Unreadable
 from grader.program import reading
 from grader.program.choosing import program_at, program_of
-from grader.program.records import File, Files
+from grader.program.records import Files, SubmittedFile
 
 NOTEBOOK = ipynb(WORK)
 CELLS = (Cell("code", WORK),)
@@ -30,7 +30,7 @@ CELLS = (Cell("code", WORK),)
 def chosen(**files):
     """Later files are newer. `a_py` stands for `a.py`."""
     by_path = {
-        ".".join(name.rsplit("_", 1)): File(content.encode(), time)
+        ".".join(name.rsplit("_", 1)): SubmittedFile(content.encode(), time)
         for time, (name, content) in enumerate(files.items())
     }
     return program_of(Files(by_path), OUTLINE)

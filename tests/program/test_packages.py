@@ -5,7 +5,7 @@ from support import make_course, notebook
 
 from grader.grading import grade
 from grader.program.choosing import program_of
-from grader.program.records import File, Files
+from grader.program.records import Files, SubmittedFile
 from grader.suite import ensure
 
 SPEC = '''
@@ -71,7 +71,7 @@ def points(runner, tmp_path_factory):
     suite = ensure(course, "hw", runner).suite
 
     def graded(files):
-        by_path = {path: File(text.encode(), 0) for path, text in files.items()}
+        by_path = {path: SubmittedFile(text.encode(), 0) for path, text in files.items()}
         return grade(suite, program_of(Files(by_path), suite.assignment.outline), runner)[0].points
 
     return graded

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from grader.lms.bundles import Bundle, Listing, last_attempts, plain_bundles
+from grader.lms.bundles import Bundle, SourceListing, last_attempts, plain_bundles
 from grader.model import MIB, Student, Unreadable
 from grader.program import sources
 from grader.program.records import Entry
@@ -32,7 +32,7 @@ class _Attempt:
     files: list[tuple[Entry, str]] = field(default_factory=list)  # With the end of each name.
 
 
-def recognise(listing: Listing) -> list[Bundle]:
+def recognise(listing: SourceListing) -> list[Bundle]:
     """Each student's last attempt."""
     attempts: dict[tuple[str, str], _Attempt] = {}  # By time, and by `title_username`.
     strays = []

@@ -3,9 +3,10 @@
 import re
 
 from grader.lms.blackboard.roster import ASSIGNMENT, USERNAME
-from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
+from grader.lms.exporting import Export, Upload, may_replace, number_in
 from grader.lms.matching import plain_number, score_for
 from grader.model import GraderError, Status, inert
+from grader.model.files import csv_text
 
 _POINTS = re.compile(r"\[[^][:]*: *(?P<points>[\d.,]+) *(?:Score|Pontuação)?\]\s*\|\d+$", re.I)
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from grader.lms.bundles import Bundle, Listing, last_attempts, plain_bundles
+from grader.lms.bundles import Bundle, SourceListing, last_attempts, plain_bundles
 from grader.model import GraderError, Student
 from grader.program.records import Intake
 from grader.program.text import nfc, words
@@ -20,7 +20,7 @@ _PATH = re.compile(
 )
 
 
-def recognise(listing: Listing) -> list[Bundle]:
+def recognise(listing: SourceListing) -> list[Bundle]:
     """Each student's last attempt."""
     attempts: dict[tuple[str, str], Bundle] = {}
     strays = []

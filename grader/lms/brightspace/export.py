@@ -3,9 +3,10 @@
 import re
 
 from grader.lms.brightspace.roster import END_OF_LINE, id_columns
-from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
+from grader.lms.exporting import Export, Upload, may_replace, number_in
 from grader.lms.matching import plain_number, score_for
 from grader.model import GraderError, inert
+from grader.model.files import csv_text
 
 # Such as `Lista 1 Points Grade <Numeric MaxPoints:10 Weight:5>`.
 _ITEM = re.compile(r"(?P<title>.*?) Points Grade\s*(?:<.*>)?", re.S | re.I)

@@ -5,7 +5,14 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from grader.lms.bundles import CROWD, Bundle, Listing, joined_by_key, plain_bundles, same_letters
+from grader.lms.bundles import (
+    CROWD,
+    Bundle,
+    SourceListing,
+    joined_by_key,
+    plain_bundles,
+    same_letters,
+)
 from grader.model import Student
 from grader.program import names
 from grader.program.text import nfc
@@ -23,7 +30,7 @@ TYPED = "typed"  # Stands for the attachment id of a text or a link, which have 
 _SHORTEST_ID = 3  # Digits. A shorter number is more likely a team's or an exercise's.
 
 
-def recognise(listing: Listing) -> list[Bundle]:
+def recognise(listing: SourceListing) -> list[Bundle]:
     """From names such as `limaana_8123_990451_hw.py`, if they fit better than chance would."""
     bundles: dict[str, Bundle] = {}
     strays = []

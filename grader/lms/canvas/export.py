@@ -3,9 +3,10 @@
 import re
 
 from grader.lms.bundles import same_letters
-from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
+from grader.lms.exporting import Export, Upload, may_replace, number_in
 from grader.lms.matching import plain_number, score_for
 from grader.model import GraderError, Status, inert
+from grader.model.files import csv_text
 from grader.program.text import words
 
 _ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from grader.lms.canvas.download import TYPED
 from grader.lms.matching import User, plain_number
-from grader.lms.remote import PAGE_NAME, Parcel, Recorded, RemoteFile, Work
+from grader.lms.remote import PAGE_NAME, Delivery, HandIn, Recorded, RemoteFile
 from grader.lms.web import Web
 from grader.model import GraderError
 
@@ -18,7 +18,7 @@ ADDRESS = re.compile(
 _UNPOSTED = "Students see neither grades nor comments until you choose Post grades in Canvas."
 
 
-class _File(Struct):
+class _Attachment(Struct):
     id: int
     display_name: str = ""
     url: str = ""
@@ -28,7 +28,7 @@ class _File(Struct):
 
 class _Comment(Struct):
     comment: str | None = None
-    attachments: list[_File] = []
+    attachments: list[_Attachment] = []
 
 
 class _User(Struct):
@@ -51,7 +51,7 @@ class _Submission(Struct):
     submitted_at: datetime | None = None
     body: str | None = None
     url: str | None = None
-    attachments: list[_File] = []
+    attachments: list[_Attachment] = []
     entered_score: float | None = None  # `score` is what Canvas's late policy leaves of it.
     points_deducted: float | None = None
     excused: bool | None = None
@@ -83,16 +83,16 @@ class _Ticket(Struct):
     upload_params: dict[str, str | int | None]
 
 
-def _delivered(submission: _Submission, parcel: Parcel) -> bool:
+def _delivered(submission: _Submission, delivery: Delivery) -> bool:
     comments = submission.submission_comments
-    if not parcel.comment:
+    if not delivery.comment:
         return True
-    if not parcel.page:
-        return any((c.comment or "").split() == parcel.comment.split() for c in comments)
+    if not delivery.page:
+        return any((c.comment or "").split() == delivery.comment.split() for c in comments)
     files = sorted((file.id, file.display_name) for c in comments for file in c.attachments)
     # Canvas numbers a name that it has seen before.
     names = [re.sub(r"(?<=-\w{8})-\d+(?=\.html$)", "", name) for _, name in files]
-    return [name for name in names if PAGE_NAME.fullmatch(name)][-1:] == [parcel.page_name]
+    return [name for name in names if PAGE_NAME.fullmatch(name)][-1:] == [delivery.page_name]
 
 
 def _is_outdated(submission: _Submission) -> bool:
@@ -160,7 +160,7 @@ class CanvasAssignment:
         dues = {str(s.user_id): s.cached_due_date for s in self._submissions}
         return {user: due for user, due in dues.items() if due and due != self.due}
 
-    def work(self) -> dict[str, Work]:
+    def work(self) -> dict[str, HandIn]:
         handed_in = {}
         for submission in self._submissions:
             files = [
@@ -174,7 +174,7 @@ class CanvasAssignment:
                 ids = (TYPED,)  # The zip has only the text, even if Canvas took a picture of it.
                 files.append(RemoteFile("text.html", text=typed))
             if files:
-                handed_in[str(submission.user_id)] = Work(
+                handed_in[str(submission.user_id)] = HandIn(
                     tuple(files), submission.submitted_at, file_ids=ids
                 )
         return handed_in
@@ -185,12 +185,12 @@ class CanvasAssignment:
             raise self._web.refusal(f"{len(body)} bytes for a file of {file.size}")
         return body
 
-    def look(self, user: str, parcel: Parcel) -> Recorded:
+    def look(self, user: str, delivery: Delivery) -> Recorded:
         url = f"{self._api}/submissions/{user}?include[]=submission_comments"
         submission = self._seen[user] = self._web.decode(self._web.send("GET", url), _Submission)
         return Recorded(
             submission.entered_score,
-            delivered=_delivered(submission, parcel),
+            delivered=_delivered(submission, delivery),
             closed="excused in Canvas" if submission.excused else "",
             deducted=submission.points_deducted or 0,
             outdated=_is_outdated(submission),
@@ -198,20 +198,20 @@ class CanvasAssignment:
             hidden=_UNPOSTED if self._assignment.post_manually and not submission.posted_at else "",
         )
 
-    def send(self, user: str, parcel: Parcel) -> None:
+    def send(self, user: str, delivery: Delivery) -> None:
         submission, url = self._seen[user], f"{self._api}/submissions/{user}"
         form = {"prefer_points_over_scheme": "true"}
-        if submission.entered_score != parcel.score or _is_outdated(submission):
-            form["submission[posted_grade]"] = plain_number(parcel.score)
-        if not _delivered(submission, parcel):
-            form["comment[text_comment]"] = parcel.comment
+        if submission.entered_score != delivery.score or _is_outdated(submission):
+            form["submission[posted_grade]"] = plain_number(delivery.score)
+        if not _delivered(submission, delivery):
+            form["comment[text_comment]"] = delivery.comment
             if submission.attempt:
                 form["comment[attempt]"] = str(submission.attempt)
-            if parcel.page:
-                form["comment[file_ids][]"] = str(self._upload(url, parcel))
+            if delivery.page:
+                form["comment[file_ids][]"] = str(self._upload(url, delivery))
         # Each copy of this request that arrives adds a comment.
         reply = self._web.send("PUT", url, form=form, repeatable=False)
-        if self._web.decode(reply, _Submission).points_deducted and parcel.penalised:
+        if self._web.decode(reply, _Submission).points_deducted and delivery.penalised:
             waiver = {"submission[late_policy_status]": "none"}
             self._web.decode(self._web.send("PUT", url, form=waiver), _Submission)
 
@@ -237,9 +237,9 @@ class CanvasAssignment:
         test_students = {user.id for user in self._web.decode(listing, list[_Id])}
         return [submission for user, submission in found.items() if user not in test_students]
 
-    def _upload(self, submission_url: str, parcel: Parcel) -> int:
-        web, name = self._web, parcel.page_name
-        form = {"name": name, "size": str(len(parcel.page)), "content_type": "text/html"}
+    def _upload(self, submission_url: str, delivery: Delivery) -> int:
+        web, name = self._web, delivery.page_name
+        form = {"name": name, "size": str(len(delivery.page)), "content_type": "text/html"}
         ticket = web.decode(
             web.send("POST", f"{submission_url}/comments/files", form=form), _Ticket
         )
@@ -247,9 +247,9 @@ class CanvasAssignment:
             "POST",
             ticket.upload_url,
             form={k: "" if v is None else str(v) for k, v in ticket.upload_params.items()},
-            files={"file": (name, parcel.page)},
+            files={"file": (name, delivery.page)},
             token=None,
         )
         if reply.location:  # This request is what makes the file available.
             reply = web.follow(web.send("GET", reply.location))
-        return web.decode(reply, _File).id
+        return web.decode(reply, _Attachment).id

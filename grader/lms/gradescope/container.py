@@ -12,14 +12,14 @@ from grader.lms.matching import plain_number
 from grader.model import MIB, Outline, Result, Student, TaskResult, Verdict, write_whole
 
 
-class _User(Struct):
+class _Submitter(Struct):
     email: str | None = None
     name: str | None = None
     sid: str | None = None  # Not in the documented file; used if it is there.
 
 
 class _Metadata(Struct):
-    users: list[_User]
+    users: list[_Submitter]
 
 
 class Container:

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.lms.bundles import Bundle, Listing, plain_bundles
+from grader.lms.bundles import Bundle, SourceListing, plain_bundles
 from grader.model import MIB, GraderError, Student
 from grader.program import names, sources
 from grader.program.records import Entry
@@ -17,7 +17,7 @@ _METADATA = "submission_metadata.yml"
 _LARGEST_METADATA = 256 * MIB
 
 
-def recognise(listing: Listing) -> list[Bundle]:
+def recognise(listing: SourceListing) -> list[Bundle]:
     """From the `submission_metadata.yml` that lies beside the submissions."""
     index = next((entry for entry in listing.entries if entry.path == _METADATA), None)
     if index is None:

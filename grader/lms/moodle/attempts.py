@@ -3,8 +3,8 @@
 import math
 from datetime import UTC, datetime
 
-from grader.lms.moodle import replies as ws
-from grader.lms.remote import RemoteFile, Work
+from grader.lms.moodle import replies
+from grader.lms.remote import HandIn, RemoteFile
 
 _LATEST = -1  # Moodle's number for the latest attempt, also when there is none yet.
 
@@ -12,15 +12,17 @@ _LATEST = -1  # Moodle's number for the latest attempt, also when there is none 
 class Attempts:
     """From a reply of `mod_assign_get_submission_status`."""
 
-    def __init__(self, status: ws.Status) -> None:
+    def __init__(self, status: replies.SubmissionStatus) -> None:
         submission = status.lastattempt.teamsubmission or status.lastattempt.submission
         number = submission.attemptnumber if submission else _LATEST
-        self.latest = ws.Attempt(number, submission, status.feedback.grade, status.feedback.plugins)
+        self.latest = replies.SavedAttempt(
+            number, submission, status.feedback.grade, status.feedback.plugins
+        )
         earlier = sorted(status.previousattempts, key=lambda attempt: -attempt.attemptnumber)
         self._newest_first = [self.latest, *earlier]
 
     @property
-    def counted(self) -> ws.Attempt:
+    def counted(self) -> replies.SavedAttempt:
         """The last that was submitted, or else the last draft. A reopened one starts empty."""
         works = [
             (a, w) for a in self._newest_first if a.submission and (w := work_in(a.submission))
@@ -43,7 +45,7 @@ class Attempts:
         """Whether the newest grade is older than the work."""
         return self._graded.attemptnumber < self.counted.attemptnumber
 
-    def target(self, score: float) -> ws.Attempt:
+    def target(self, score: float) -> replies.SavedAttempt:
         """The attempt on which to save `score` and its feedback.
 
         Only the latest one's grade reaches the gradebook. But a save there may open yet another
@@ -53,32 +55,32 @@ class Attempts:
         return self._graded if is_there and not self.score_is_outdated else self.latest
 
     @property
-    def _graded(self) -> ws.Attempt:
+    def _graded(self) -> replies.SavedAttempt:
         return next((a for a in self._newest_first if a.score is not None), self.latest)
 
 
-def work_in(submission: ws.Submission) -> Work | None:
+def work_in(submission: replies.SavedSubmission) -> HandIn | None:
     """Its files and typed text, if it has any."""
     files = [remote_file(file) for file in files_in(submission.plugins)]
     if typed := text_in(submission.plugins, "onlinetext").text:
         files.append(RemoteFile("onlinetext.html", text=typed))
     time = datetime.fromtimestamp(submission.timemodified, UTC)
-    return Work(tuple(files), time, draft=submission.status != "submitted") if files else None
+    return HandIn(tuple(files), time, draft=submission.status != "submitted") if files else None
 
 
-def files_in(plugins: list[ws.Plugin]) -> list[ws.File]:
+def files_in(plugins: list[replies.Plugin]) -> list[replies.StoredFile]:
     """The files of a submission, or of its feedback."""
     areas = (area for plugin in plugins if plugin.type == "file" for area in plugin.fileareas)
     return [file for area in areas for file in area.files]
 
 
-def text_in(plugins: list[ws.Plugin], kind: str) -> ws.Text:
+def text_in(plugins: list[replies.Plugin], kind: str) -> replies.EditorText:
     """The text of the plugin of that `kind`, such as "comments"."""
     texts = (text for plugin in plugins if plugin.type == kind for text in plugin.editorfields)
-    return next(texts, ws.Text())
+    return next(texts, replies.EditorText())
 
 
-def remote_file(file: ws.File) -> RemoteFile:
+def remote_file(file: replies.StoredFile) -> RemoteFile:
     """The same file, as any LMS's is described."""
     path = file.filepath + file.filename
     return RemoteFile(path, file.fileurl, file.filesize, file.timemodified)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from grader.lms.bundles import Bundle, Listing, joined_by_key, plain_bundles
+from grader.lms.bundles import Bundle, SourceListing, joined_by_key, plain_bundles
 from grader.model import Student
 from grader.program.records import Intake
 from grader.program.text import nfc
@@ -18,7 +18,7 @@ _PATH = re.compile(
 NO_TEAM = "0"  # The group id of those who are in no group.
 
 
-def recognise(listing: Listing) -> list[Bundle]:
+def recognise(listing: SourceListing) -> list[Bundle]:
     """From names such as `Ana Lima_4711_assignsubmission_file/hw.py`."""
     if not any("_assignsubmission_" in e.path.partition("/")[0] for e in listing.entries):
         return []

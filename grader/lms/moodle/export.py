@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from grader.lms.exporting import Export, Upload, csv_text, may_replace, number_in
-from grader.lms.matching import User, label, plain_number, score_for, superseded
+from grader.lms.exporting import Export, Upload, may_replace, number_in
+from grader.lms.matching import User, plain_number, score_for, superseded
 from grader.lms.moodle.pages import feedback_zip
 from grader.model import Grade, GraderError, Status, inert
+from grader.model.files import csv_text
 from grader.program.text import words
 from grader.rosters import Stage, Table
 
@@ -81,9 +82,9 @@ def _worksheet(export: Export) -> tuple[str, list[tuple[User, Grade]]]:
             )
         elif may_replace(row[mark], grade, score, notices):
             if score == 0 and not row[mark] and words(row[modified]):
-                skipped_zeros.append(label(grade.student))
+                skipped_zeros.append(grade.student.label)
             if member.stage is Stage.REOPENED:
-                reopened.append(label(grade.student))
+                reopened.append(grade.student.label)
             row[mark] = plain_number(score)
             # Moodle skips a row that changed after this date, and cannot read its own dates.
             row[modified] = downloaded.isoformat(timespec="seconds")

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from grader.lms.matching import User, plain_number, pulled_key
-from grader.lms.moodle import replies as ws
+from grader.lms.moodle import replies
 from grader.lms.moodle.attempts import Attempts, files_in, remote_file, text_in, work_in
 from grader.lms.moodle.roster import BLIND
 from grader.lms.moodle.service import Service
-from grader.lms.remote import PAGE_NAME, Parcel, Recorded, RemoteFile, Work
+from grader.lms.remote import PAGE_NAME, Delivery, HandIn, Recorded, RemoteFile
 from grader.lms.web import REPLY_LIMIT, Refused, Web
 from grader.model import GraderError
 
@@ -25,14 +25,14 @@ def _moment(timestamp: int) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC)
 
 
-def _is_our_page(file: ws.File) -> bool:
+def _is_our_page(file: replies.StoredFile) -> bool:
     return file.filepath == "/" and PAGE_NAME.fullmatch(file.filename) is not None
 
 
-def _may_replace(comment: ws.Text, parcel: Parcel) -> bool:
+def _may_replace(comment: replies.EditorText, delivery: Delivery) -> bool:
     words = (comment.text or "").split()
-    is_ours = any(words == ours.split() for ours in parcel.earlier)
-    return bool(parcel.comment) and (is_ours or not words)
+    is_ours = any(words == ours.split() for ours in delivery.earlier)
+    return bool(delivery.comment) and (is_ours or not words)
 
 
 class MoodleAssignment:
@@ -109,7 +109,9 @@ class MoodleAssignment:
         latest: dict[tuple[int, int], int] = {}
         for participant in self._participants:
             asked = {"assignid": self._assignment.id, "userid": participant.id, "embeduser": 0}
-            due = self._service.call("mod_assign_get_participant", ws.Dates, **asked).duedate
+            due = self._service.call(
+                "mod_assign_get_participant", replies.OwnDates, **asked
+            ).duedate
             owner = self._owner(participant)
             latest[owner] = max(latest.get(owner, 0), due, extensions.get(participant.id, 0))
             if self._assignment.duedate and not due:  # Lifted by an override: nothing is late.
@@ -120,7 +122,7 @@ class MoodleAssignment:
             if (due := latest[self._owner(participant)]) > self._assignment.duedate
         }
 
-    def work(self) -> dict[str, Work]:
+    def work(self) -> dict[str, HandIn]:
         handed_in = {}
         for participant in self._participants:
             submission = self._submissions.get(self._owner(participant))
@@ -133,21 +135,21 @@ class MoodleAssignment:
     def download(self, file: RemoteFile, limit: int) -> bytes:
         return self._service.download(file, limit)
 
-    def look(self, user: str, parcel: Parcel) -> Recorded:
+    def look(self, user: str, delivery: Delivery) -> Recorded:
         attempts = self._seen[user] = self._attempts(user)
         if attempts.latest.grade is None and self._is_blind:
             # The status has only grades that have reached the gradebook, and blind ones have not.
             grades = self._records("get_grades").grades
             attempts.latest.grade = next((g for g in grades if str(g.userid) == user), None)
-        item, target = self._gradebook_item(user), attempts.target(parcel.score)
+        item, target = self._gradebook_item(user), attempts.target(delivery.score)
         comment = text_in(target.feedbackplugins, "comments")
         lacks_comment = (
             self._takes("comments")
-            and _may_replace(comment, parcel)
-            and (comment.text or "").split() != parcel.comment.split()
+            and _may_replace(comment, delivery)
+            and (comment.text or "").split() != delivery.comment.split()
         )
         names = [file.filename for file in files_in(target.feedbackplugins)]
-        lacks_page = self._takes("file") and parcel.page and parcel.page_name not in names
+        lacks_page = self._takes("file") and delivery.page and delivery.page_name not in names
         closed = ""
         if item.gradeislocked or item.gradeisoverridden:
             closed = "the grade is locked or overridden in Moodle's gradebook"
@@ -161,9 +163,9 @@ class MoodleAssignment:
             hidden=_HIDDEN if item.gradeishidden else "",
         )
 
-    def send(self, user: str, parcel: Parcel) -> None:
+    def send(self, user: str, delivery: Delivery) -> None:
         attempts = self._seen[user]
-        target = attempts.target(parcel.score)
+        target = attempts.target(delivery.score)
         to_team = self._grades_teams_at_once and target is attempts.latest
         if to_team:
             self._require_no_team_feedback(user)
@@ -172,27 +174,27 @@ class MoodleAssignment:
             object,
             assignmentid=self._assignment.id,
             userid=user,
-            grade=plain_number(parcel.score),
+            grade=plain_number(delivery.score),
             attemptnumber=target.attemptnumber,
             addattempt=0,
             workflowstate="",
             applytoall=int(to_team),
-            plugindata=self._feedback(target.feedbackplugins, parcel),
+            plugindata=self._feedback(target.feedbackplugins, delivery),
         )
 
-    def _feedback(self, plugins: list[ws.Plugin], parcel: Parcel) -> dict[str, Any]:
+    def _feedback(self, plugins: list[replies.Plugin], delivery: Delivery) -> dict[str, Any]:
         """Moodle replaces the comment and all files at once, so a person's own are sent back."""
         data: dict[str, Any] = {}
         if self._takes("comments"):
             comment = text_in(plugins, "comments")
-            if _may_replace(comment, parcel):
-                comment = ws.Text(parcel.comment, _PLAIN_TEXT)
+            if _may_replace(comment, delivery):
+                comment = replies.EditorText(delivery.comment, _PLAIN_TEXT)
             data["assignfeedbackcomments_editor"] = {
                 "text": comment.text or "",
                 "format": comment.format,
             }
-        if self._takes("file") and parcel.page:
-            draft = self._service.upload(0, "/", parcel.page_name, parcel.page)
+        if self._takes("file") and delivery.page:
+            draft = self._service.upload(0, "/", delivery.page_name, delivery.page)
             for file in files_in(plugins):
                 if not _is_our_page(file):
                     content = self.download(remote_file(file), REPLY_LIMIT)
@@ -211,19 +213,23 @@ class MoodleAssignment:
 
     def _attempts(self, user: str) -> Attempts:
         asked = {"assignid": self._assignment.id, "userid": user}
-        return Attempts(self._service.call("mod_assign_get_submission_status", ws.Status, **asked))
+        return Attempts(
+            self._service.call(
+                "mod_assign_get_submission_status", replies.SubmissionStatus, **asked
+            )
+        )
 
-    def _gradebook_item(self, user: str) -> ws.GradeItem:
+    def _gradebook_item(self, user: str) -> replies.GradeItem:
         asked = {"courseid": self._module.course, "userid": user}
-        report = self._service.call("gradereport_user_get_grade_items", ws.Report, **asked)
+        report = self._service.call("gradereport_user_get_grade_items", replies.Report, **asked)
         items = (item for grades in report.usergrades for item in grades.gradeitems)
-        return next((item for item in items if item.cmid == self._cmid), ws.GradeItem())
+        return next((item for item in items if item.cmid == self._cmid), replies.GradeItem())
 
-    def _owner(self, participant: ws.Participant) -> tuple[int, int]:
+    def _owner(self, participant: replies.Participant) -> tuple[int, int]:
         """The user id and group id under which Moodle keeps their work."""
         return (0, participant.groupid) if self._assignment.teamsubmission else (participant.id, 0)
 
-    def _handed_in_at(self, participant: ws.Participant) -> int:
+    def _handed_in_at(self, participant: replies.Participant) -> int:
         submission = self._submissions.get(self._owner(participant))
         return submission.timemodified if submission else 0
 
@@ -243,22 +249,22 @@ class MoodleAssignment:
         return bool(self._assignment.teamsubmission) and self._reopens_itself
 
     @cached_property
-    def _submissions(self) -> dict[tuple[int, int], ws.Submission]:
+    def _submissions(self) -> dict[tuple[int, int], replies.SavedSubmission]:
         """The latest attempts, by owner."""
         teams = self._assignment.teamsubmission
         submissions = self._records("get_submissions").submissions
         return {(s.userid, s.groupid if teams else 0): s for s in submissions}
 
     @cached_property
-    def _module(self) -> ws.Module:
+    def _module(self) -> replies.Module:
         return self._service.call(
-            "core_course_get_course_module", ws.ModuleReply, cmid=self._cmid
+            "core_course_get_course_module", replies.ModuleReply, cmid=self._cmid
         ).cm
 
     @cached_property
-    def _assignment(self) -> ws.Assignment:
+    def _assignment(self) -> replies.AssignmentSettings:
         found = self._service.call(
-            "mod_assign_get_assignments", ws.Courses, courseids=[self._module.course]
+            "mod_assign_get_assignments", replies.Courses, courseids=[self._module.course]
         )
         for course in found.courses:
             for assignment in course.assignments:
@@ -267,18 +273,23 @@ class MoodleAssignment:
         raise GraderError(f"{self.url} is not an assignment in a course that you are enrolled in.")
 
     @cached_property
-    def _participants(self) -> list[ws.Participant]:
+    def _participants(self) -> list[replies.Participant]:
         asked = {"assignid": self._assignment.id, "groupid": 0, "filter": ""}
-        return self._service.call("mod_assign_list_participants", list[ws.Participant], **asked)
+        return self._service.call(
+            "mod_assign_list_participants", list[replies.Participant], **asked
+        )
 
     def _takes(self, plugin: str) -> bool:
-        return ws.Config(plugin, "assignfeedback", "enabled", "1") in self._assignment.configs
+        return (
+            replies.PluginSetting(plugin, "assignfeedback", "enabled", "1")
+            in self._assignment.configs
+        )
 
-    def _records(self, function: str) -> ws.Records:
+    def _records(self, function: str) -> replies.Records:
         found = self._service.call(
-            f"mod_assign_{function}", ws.Listing, assignmentids=[self._assignment.id]
+            f"mod_assign_{function}", replies.RecordsReply, assignmentids=[self._assignment.id]
         )
         for warning in found.warnings:
             if warning.warningcode != _NOTHING_FOUND:
                 raise self._web.refusal(warning.message)
-        return found.assignments[0] if found.assignments else ws.Records()
+        return found.assignments[0] if found.assignments else replies.Records()

@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 
-class File(Struct):
+class StoredFile(Struct):
     fileurl: str
     filename: str
     filepath: str = "/"
@@ -13,10 +13,10 @@ class File(Struct):
 
 
 class Area(Struct):
-    files: list[File] = []
+    files: list[StoredFile] = []
 
 
-class Text(Struct):
+class EditorText(Struct):
     text: str | None = ""
     format: int = 1
 
@@ -24,10 +24,10 @@ class Text(Struct):
 class Plugin(Struct):
     type: str
     fileareas: list[Area] = []
-    editorfields: list[Text] = []
+    editorfields: list[EditorText] = []
 
 
-class Submission(Struct):
+class SavedSubmission(Struct):
     userid: int
     groupid: int
     status: str
@@ -36,7 +36,7 @@ class Submission(Struct):
     plugins: list[Plugin] = []
 
 
-class Grade(Struct):
+class SavedGrade(Struct):
     userid: int
     grade: str | None = None
 
@@ -46,7 +46,7 @@ class Grade(Struct):
         return float(self.grade) if self.grade and float(self.grade) >= 0 else None
 
 
-class Mapping(Struct):
+class ParticipantId(Struct):
     id: int
     userid: int
 
@@ -58,9 +58,9 @@ class Flags(Struct):
 
 class Records(Struct):
     userflags: list[Flags] = []
-    submissions: list[Submission] = []
-    grades: list[Grade] = []
-    mappings: list[Mapping] = []
+    submissions: list[SavedSubmission] = []
+    grades: list[SavedGrade] = []
+    mappings: list[ParticipantId] = []
 
 
 class Caveat(Struct):
@@ -68,25 +68,25 @@ class Caveat(Struct):
     message: str
 
 
-class Listing(Struct):
+class RecordsReply(Struct):
     assignments: list[Records]
     warnings: list[Caveat] = []
 
 
 class Feedback(Struct):
-    grade: Grade | None = None
+    grade: SavedGrade | None = None
     plugins: list[Plugin] = []
 
 
 class LastAttempt(Struct):
-    submission: Submission | None = None
-    teamsubmission: Submission | None = None
+    submission: SavedSubmission | None = None
+    teamsubmission: SavedSubmission | None = None
 
 
-class Attempt(Struct):
+class SavedAttempt(Struct):
     attemptnumber: int
-    submission: Submission | None = None
-    grade: Grade | None = None
+    submission: SavedSubmission | None = None
+    grade: SavedGrade | None = None
     feedbackplugins: list[Plugin] = []
 
     @property
@@ -94,9 +94,9 @@ class Attempt(Struct):
         return self.grade.score if self.grade else None
 
 
-class Status(Struct):
+class SubmissionStatus(Struct):
     lastattempt: LastAttempt = msgspec.field(default_factory=LastAttempt)
-    previousattempts: list[Attempt] = []
+    previousattempts: list[SavedAttempt] = []
     feedback: Feedback = msgspec.field(default_factory=Feedback)
 
 
@@ -111,7 +111,7 @@ class Participant(Struct):
     recordid: int = -1
 
 
-class Dates(Struct):
+class OwnDates(Struct):
     duedate: int  # After overrides. 0: none.
 
 
@@ -130,14 +130,14 @@ class Report(Struct):
     usergrades: list[UserGrades]
 
 
-class Config(Struct):
+class PluginSetting(Struct):
     plugin: str
     subtype: str
     name: str
     value: str | None = None
 
 
-class Assignment(Struct):
+class AssignmentSettings(Struct):
     id: int
     cmid: int
     name: str
@@ -149,15 +149,15 @@ class Assignment(Struct):
     maxattempts: int = -1
     attemptreopenmethod: str = "none"
     markingworkflow: int = 0
-    configs: list[Config] = []
+    configs: list[PluginSetting] = []
 
 
-class Course(Struct):
-    assignments: list[Assignment]
+class CourseAssignments(Struct):
+    assignments: list[AssignmentSettings]
 
 
 class Courses(Struct):
-    courses: list[Course]
+    courses: list[CourseAssignments]
 
 
 class Module(Struct):
@@ -169,12 +169,12 @@ class ModuleReply(Struct):
     cm: Module
 
 
-class Upload(Struct):
+class DraftUpload(Struct):
     itemid: int = 0
     error: str = ""
 
 
-class Fault(Struct):
+class ServiceError(Struct):
     errorcode: str
     message: str = ""
     error: str = ""

@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from grader.lms.moodle import replies as ws
+from grader.lms.moodle import replies
 from grader.lms.remote import RemoteFile
-from grader.lms.web import Reply, Web
+from grader.lms.web import HttpReply, Web
 
 _ADVICE = {
     "invalidtoken": " Check MOODLE_TOKEN.",
@@ -33,7 +33,7 @@ class Service:
             files={"file": (name, content)},
         )
         self._raise_fault(reply)
-        upload = self._web.decode(reply, tuple[ws.Upload])[0]
+        upload = self._web.decode(reply, tuple[replies.DraftUpload])[0]
         if upload.error:
             raise self._web.refusal(upload.error)
         return upload.itemid
@@ -52,10 +52,10 @@ class Service:
         self._raise_fault(reply, function)
         return self._web.decode(reply, shape)
 
-    def _raise_fault(self, reply: Reply, function: str = "file transfer") -> None:
+    def _raise_fault(self, reply: HttpReply, function: str = "file transfer") -> None:
         """Moodle's errors come with HTTP 200."""
         with suppress(msgspec.DecodeError, UnicodeError):
-            fault = msgspec.json.decode(reply.body, type=ws.Fault)
+            fault = msgspec.json.decode(reply.body, type=replies.ServiceError)
             advice = _ADVICE.get(fault.errorcode, "").format(function=function)
             raise self._web.refusal(f"{fault.message or fault.error} ({fault.errorcode}).{advice}")
 

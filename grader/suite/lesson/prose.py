@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.model import AssignmentError, Cell, StarterCell
 from grader.program import pictures
-from grader.program.records import File
+from grader.program.records import SubmittedFile
 from grader.program.text import nfc
 from grader.suite.lesson.markers import Marked
 from grader.suite.notebooks import AuthorsCell
@@ -77,5 +77,5 @@ def _illustrated(source: str, attachments: object, folders: Sequence[Path]) -> C
     for address in pictures.addresses(cell):
         for path in (folder / address for folder in folders):
             if os.path.isfile(path):
-                files[posixpath.normpath(nfc(address))] = File(path.read_bytes())
+                files[posixpath.normpath(nfc(address))] = SubmittedFile(path.read_bytes())
     return pictures.with_files([replace(cell, pictures=tuple(shown))], "", files)[0]
