@@ -48,6 +48,8 @@ class Bench:
             shutil.copytree(REPOSITORY / folder, self.course / folder, dirs_exist_ok=True)
         self.grader("build", "ls")
         self.grader("build", "same")
+        self.grader("import", "imported", peers.root / "nbgrader/source/ls")
+        self.grader("build", "imported")
 
     def grader(self, *arguments: object, cwd: Path | None = None) -> Timing:
         return at_once([[GRADER, *arguments]], cwd or self.course)
@@ -72,8 +74,9 @@ class Bench:
         timing = self.grader("grade", id, source, "--jobs", self.jobs, *options)
         with (self.out / id / "grades.csv").open(encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
-        if id in ("ls", "same"):
-            expected = [cohort.habit(int(row["student"])).our_score for row in rows]
+        if id in ("ls", "same", "imported"):
+            habits = [cohort.habit(int(row["student"])) for row in rows]
+            expected = [h.peer_score if id == "imported" else h.our_score for h in habits]
             require([float(row["total"]) for row in rows], expected, "Gabarito")
         require([len(list((self.out / id / "feedback").iterdir()))], [len(rows)], "The pages")
         return timing
@@ -95,6 +98,8 @@ class Bench:
         say(f"Gabarito, {what}", ours, count, ratios)
         same = median(lambda: self.grade(source, "same"))
         say("  with exactly the peers' cases", same, count, f"{theirs.wall / same.wall:.1f} x")
+        moved = median(lambda: self.grade(source, "imported"))
+        say("  with nbgrader's tests, imported", moved, count, f"{theirs.wall / moved.wall:.1f} x")
 
     def measure_class(self) -> None:
         self.beside_nbgrader("200 notebooks", range(200))

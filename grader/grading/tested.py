@@ -29,8 +29,9 @@ class TestsRun:
         if not groups:  # As in a self-check whose public tests carry no points.
             verdicts = [made.comparison.verdict for made in self._examples if not made.passed]
         verdict = next(iter(verdicts), Verdict.PASSED)
-        if verdict is Verdict.MISSING and task.name in self._session.tested_at:
-            verdict = Verdict.BLANK  # The question is there, so this is no other assignment's file.
+        if runs and all(made.outcome.missed and not made.outcome.exception for _, made in runs):
+            # Where not even the question is there, this may be another assignment's file.
+            verdict = Verdict.RAISED if task.name in self._session.tested_at else Verdict.MISSING
         earned = math.fsum(group.points for group in groups)
         return TaskResult(
             name=task.name,

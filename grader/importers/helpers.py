@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from grader.importers.master import MasterCell
 from grader.spec.cell_text import hidden_lines, parse_test
@@ -49,23 +49,27 @@ class _Entry:
         return _globals_read(self.node).difference(own)
 
 
+class Needs(NamedTuple):
+    helpers: str  # These two are as `run_test` takes them.
+    shared: list[str]
+    secret: bool  # The helpers hold more of a hidden test than its imports.
+
+
 class History:
     """All the notebook's statements, hidden tests among them, in order.
 
     >>> History(cells, given_modules=[]).needs_of(test.text, cells[4], public=True)
-    ('import numpy as np', [])
+    Needs(helpers='import numpy as np', shared=[], secret=False)
     """
 
     def __init__(self, cells: list[MasterCell], given_modules: Collection[str]) -> None:
         self._cells, self._given_modules = cells, given_modules
         self._entries = [entry for cell in cells if cell.is_code for entry in _entries(cell)]
 
-    def needs_of(self, text: str, place: MasterCell, *, public: bool) -> tuple[str, list[str]]:
-        """The `helpers` and `shared` of a test, which follows `place` or is that very cell."""
+    def needs_of(self, text: str, place: MasterCell, *, public: bool) -> Needs:
+        """Those of a test, which follows `place` or is that very cell."""
         above = self._cells[: self._cells.index(place) + (not place.test)]
-        entries = [
-            e for e in self._entries if e.cell in above and not (public and e.role == "hidden")
-        ]
+        entries = [entry for entry in self._entries if entry.cell in above]
         gathering = _Gathering(entries, self._given_modules)
         own: set[str] = set()
         for node in parse_test(text).body:
@@ -76,7 +80,7 @@ class History:
         read = {name for entry in functions for name in entry.reads}
         data = own.difference(*(bound(n) for n in parse_test(text).body if _is_code(n)))
         shared = (set() if public else data & read) | (gathering.theirs & set(vars(builtins)))
-        return gathering.code(), sorted(shared)
+        return Needs(gathering.code(), sorted(shared), gathering.secret)
 
 
 class _Gathering:
@@ -84,6 +88,7 @@ class _Gathering:
         self._entries, self._given_modules = entries, given_modules
         self._taken: dict[tuple[int, str], None] = {}  # Each entry's index, with its code.
         self.theirs: set[str] = set()
+        self.secret = False
 
     def code(self) -> str:
         return "\n".join(dict.fromkeys(text for _, text in sorted(self._taken)))
@@ -105,6 +110,7 @@ class _Gathering:
         text = entry.text.replace("*", name) if "*" in entry.statement.binds else entry.text
         if (index, text) not in self._taken:
             self._taken[index, text] = None
+            self.secret |= entry.role == "hidden" and not _is_import(entry.node)
             self.gather(entry.reads, None if _defines(entry.node) else index)
 
     def _binder(self, name: str, before: int | None) -> int | None:

@@ -30,6 +30,7 @@ def written_for(master: Master, tasks: list[Planned], history: History, title: s
     public: list[str] = []
     secret: list[str] = []
     for task in tasks:
+        _keep_secrets(task, history)
         public.append(_declaration(master, task))
         for name, tests, weight, is_public in _scenarios(task):
             written.tests[name] = [original for original, _ in tests]
@@ -59,6 +60,15 @@ def tests_something(text: str) -> bool:
         return False
     parts = (part for node in body for part in ast.walk(node))
     return any(isinstance(part, ast.Name) and part.id != "print" for part in parts)
+
+
+def _keep_secrets(task: Planned, history: History) -> None:
+    """A visible test that builds on a hidden one cannot be in the spec."""
+    for test in task.tests:
+        visible = test.visible if test.hidden else test.text
+        place = task.question.place
+        if tests_something(visible) and history.needs_of(visible, place, public=True).secret:
+            test.hidden, test.visible = True, ""
 
 
 def _declaration(master: Master, task: Planned) -> str:
@@ -106,7 +116,7 @@ def _scenario(task: Planned, name: str, weight: float, calls: list[str], public:
 
 
 def _call(test: Test, task: Planned, history: History, public: bool) -> str:
-    helpers, shared = history.needs_of(test.text, task.question.place, public=public)
+    helpers, shared, _ = history.needs_of(test.text, task.question.place, public=public)
     arguments = ["student", _block(test.text)]
     if helpers:
         arguments.append(f"helpers={_block(helpers)}")

@@ -9,9 +9,10 @@ from grader.model.landmarks import Landmarks
 # What a release leaves where an answer belongs, and what it or a starter puts around that.
 _FURNITURE = re.compile(
     r"(?m)^[ \t#]*(YOUR (CODE|ANSWER) HERE|raise NotImplementedError(\(\))?|\.\.\."
-    r"|_?Type your answer here, replacing this text\._?|<!-- (BEGIN|END) QUESTION -->"
+    r"|_?Type your answer here, replacing this text\._?|<!-- BEGIN QUESTION -->"
     r"|(grader\.)?check\(.*\)|\*\*\[\w+\]\*\* *\.\.\.)[ \t]*$"
 )
+_OTTERS_END = "<!-- END QUESTION -->"
 _STARTERS = "[//]: # ("  # How each of our starter's own Markdown cells begins.
 
 
@@ -26,6 +27,8 @@ def answer_at(landmark: Landmark, cells: Sequence[Cell], found: Landmarks) -> Wr
         first = above + 1  # Students add cells above the one that they were given, too.
     below = found.with_words(landmark.below, after=(own or first - 1))
     last = below - 1 if below else own if own and landmark.below else len(cells)
+    closing = (n for n in range(first, last + 1) if cells[n - 1].source.startswith(_OTTERS_END))
+    last = next(closing, last + 1) - 1
     texts = {
         number: _FURNITURE.sub("", cell.source).strip()
         for number, cell in enumerate(cells[first - 1 : last], first)

@@ -6,11 +6,14 @@ import numbers
 import re
 from collections.abc import Collection
 from contextlib import nullcontext, redirect_stdout
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from grader.scenarios.names import SUBMISSION, Names
+import numpy as np
+
+from grader.scenarios.names import Names
+from grader.scenarios.patches import OWNER, Patches, owner
 from grader.scenarios.playing import observe, playing
 from grader.scenarios.standins import Submission
 from grader.spec.cell_text import parse_test, visible_part
@@ -54,13 +57,14 @@ def run_test(
     script = current.script
     public = text if script.public else visible_part(text) if "HIDDEN TESTS" in text else ""
     names = Names(current.link, shared, _bound_by(public))
-    names["observe"] = observe
+    names.update({"observe": observe, OWNER: partial(owner, current.link)})
     printed, value = io.StringIO(), None
     try:
         for statement in _compiled(helpers, script.file, script.source):
             eval(statement.code, names)
         names.sharing = True
-        with nullcontext() if shows is None else redirect_stdout(printed):
+        capturing = nullcontext() if shows is None else redirect_stdout(printed)
+        with capturing, np.errstate(), np.printoptions():  # A test may change NumPy's settings.
             for statement in _compiled(text, script.file, script.source):
                 value = eval(statement.code, names)
                 if shows is not None and value is not None:
@@ -95,7 +99,7 @@ def _bound_by(text: str) -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def _compiled(text: str, file: str, source: str) -> list[_Statement]:
     """Its lines are numbered as in the author's `file`, whose text is `source`."""
-    tree = _Patches().visit(parse_test(text))
+    tree = Patches().visit(parse_test(text))
     above = source.count("\n", 0, max(source.find(text), 0))
     statements = []
     for node in ast.increment_lineno(ast.fix_missing_locations(tree), above).body:
@@ -105,20 +109,3 @@ def _compiled(text: str, file: str, source: str) -> list[_Statement]:
             code = compile(ast.Module([node], []), file, "exec")
         statements.append(_Statement(code, ast.unparse(node)))
     return statements
-
-
-class _Patches(ast.NodeTransformer):
-    """`patch("__main__.f")` means the submission's `f`, and not this process's."""
-
-    def visit_Call(self, node: ast.Call) -> Any:
-        self.generic_visit(node)
-        match node:
-            case ast.Call(
-                ast.Name("patch") | ast.Attribute(attr="patch"), [ast.Constant(str(target)), *rest]
-            ) if found := re.fullmatch(r"(?:__main__|builtins)((?:\.\w+)*)\.(\w+)", target):
-                owner = ast.parse(SUBMISSION + found[1], mode="eval").body
-                for part in ast.walk(owner):
-                    ast.copy_location(part, node)
-                node.func = ast.Attribute(node.func, "object", ast.Load())
-                node.args = [owner, ast.Constant(found[2]), *rest]
-        return node

@@ -7,11 +7,8 @@ from typing import Any
 
 from grader.scenarios.imports import Imports
 from grader.scenarios.link import Link
-from grader.scenarios.standins import Submission, is_stand_in
+from grader.scenarios.standins import is_stand_in
 from grader.values.packing import AUTHORS_MODULE
-
-SUBMISSION = "__submission__"
-"""Under this name a test finds the `student` of its scenario."""
 
 
 class Names(dict[str, Any]):
@@ -32,7 +29,7 @@ class Names(dict[str, Any]):
         ours.update(display=lambda *args, **options: None, open=self._open)
         ours.update(__import__=Imports(link, ours))
         self._builtins = ours
-        super().__init__({SUBMISSION: Submission(link)}, __name__=AUTHORS_MODULE, __builtins__=ours)
+        super().__init__(__name__=AUTHORS_MODULE, __builtins__=ours)
 
     def __missing__(self, name: str) -> Any:
         if name in self._builtins:

@@ -161,7 +161,8 @@ class _Objects:
 def _profile(number: int, thing: Any) -> Profile:
     cls = type(thing)
     # Not `hasattr`, which would find `__call__` and `__or__` on every class, by its metaclass.
-    defined = {name for base in cls.__mro__ for name, member in vars(base).items() if member}
+    members = (member for base in cls.__mro__ for member in vars(base).items())
+    defined = {name for name, value in members if value is not None}
     ancestry = _lineage(thing) if isinstance(thing, type) else ()
     return Profile(number, _lineage(cls), tuple(sorted(defined & FORWARDED.keys())), ancestry)
 
