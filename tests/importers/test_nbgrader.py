@@ -75,9 +75,19 @@ SOURCE = [
     text("Explain why the mean moves with the data."),
     answer("why", RIGHT["why"], "markdown", grade=True, points=2),
 ]
-FULL = dict(close=2, helper=1, nose=1, partial=2, raises=1, deleted=1, patched=1, early=1, late=1)
-FULL |= dict(object=1, setting=1, file=1)
-BY_HAND = dict(free=0, given=0, outdated=0, why=0)
+FULL = {
+    "close": 2,
+    "helper": 1,
+    "nose": 1,
+    "partial": 2,
+    "raises": 1,
+    "deleted": 1,
+    "patched": 1,
+    "early": 1,
+    "late": 1,
+}
+FULL |= {"object": 1, "setting": 1, "file": 1}
+BY_HAND = {"free": 0, "given": 0, "outdated": 0, "why": 0}
 
 
 @pytest.fixture(scope="module")
@@ -186,7 +196,7 @@ def test_the_handout_has_no_secret_and_is_graded_too(hw):
     "test",
     [
         "np.linalg.norm = None\nassert length([3, 4]) == 5",
-        "with mock.patch('numpy.linalg.norm', side_effect=ValueError):\n    assert length([1]) == 1",
+        "with mock.patch('numpy.linalg.norm', side_effect=OSError):\n    assert length([1]) == 1",
     ],
 )
 def test_a_library_is_patched_for_the_submission_and_not_for_us(tmp_path, runner, test):
