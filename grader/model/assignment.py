@@ -121,7 +121,7 @@ class Assignment:
 
     outline: Outline
     tasks: tuple[Task, ...]
-    setup: str = ""  # What the starter begins with: SETUP, and a lesson's first given cells.
+    setup: str = ""  # SETUP, and any of a lesson's code that rests on no solution.
     limits: Limits = Limits()
     personal: bool = False  # SETUP calls `student_seed`, so variables differ by student.
     literals: frozenset[str] = frozenset()  # The spec's string constants: public, so safe.

@@ -28,7 +28,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     cells: tuple[StarterCell, ...]
     taught: dict[str, Taught]  # By task. A written one may have no place in the notebook.
     modules: dict[str, str] = {}  # The starter's other files, by their path from the notebook.
-    setup: str = ""  # The code above the first solution, without its magics.
+    setup: str = ""  # The given statements that rest on no solution, without their magics.
 
     @property
     def code(self) -> list[str]:

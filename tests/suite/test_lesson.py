@@ -167,6 +167,13 @@ def test_a_class_needs_no_stub_and_setup_is_added_once(tmp_path):
         ]
 
 
+def test_given_code_is_left_unrounded_unless_it_rests_on_a_solution(tmp_path):
+    later = "def twice():\n    return 2 * spread\nwide = twice()\ngrid = np.linspace(0, data[0], 3)"
+    setup = load_assignment(lesson_course(tmp_path, [*CELLS, code(later)]), "means").setup
+    assigned = [line.partition(" =")[0] for line in setup.split("\n") if " = " in line]
+    assert assigned == ["data", "farewell", "grid"]
+
+
 def test_the_given_cells_are_run_once_for_the_class(tmp_path):
     assignment = load_assignment(lesson_course(tmp_path), "means")
     assert prepared(assignment.starter, Suite(assignment, {})).given == 4

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from pathlib import Path
 
 from grader.kinds import Kind
@@ -10,6 +9,7 @@ from grader.model import AssignmentError, Cell, Lesson, StarterCell, Taught
 from grader.suite.files import File
 from grader.suite.lesson import prose
 from grader.suite.lesson.code import Code, Definition, statements_in
+from grader.suite.lesson.given import given_code
 from grader.suite.lesson.markers import marked_in
 from grader.suite.lesson.placing import MARK_IT, place_code
 from grader.suite.modules import imported_by
@@ -60,7 +60,7 @@ def lesson_of(
             for name in cell.tasks
         },
         modules=given,
-        setup=_setup(cells, given),
+        setup=given_code(cells, given, [*code.values(), *others.values()]),
     )
 
 
@@ -99,15 +99,3 @@ def _taught(name: str, cells: list[StarterCell], modules: Mapping[str, str]) -> 
     texts = (c.cell for c in reversed(cells) if c.cell.kind == "markdown" and not c.blank)
     above = next(texts, Cell("markdown", docstring))
     return Taught(statement=above.source, pictures=above.pictures, stub=stub)
-
-
-def _setup(cells: list[StarterCell], modules: Mapping[str, str]) -> str:
-    """It ends where the student's own code can first run."""
-
-    def is_given(each: StarterCell) -> bool:
-        source = each.cell.source
-        return not (each.blank or each.tasks or imported_by([source], modules.get))
-
-    given = takewhile(is_given, (each for each in cells if each.cell.kind == "code"))
-    statements = (statement for each in given for statement in statements_in(each.cell.source))
-    return "\n".join(ast.unparse(statement.node) for statement in statements if statement.node)

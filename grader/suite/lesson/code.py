@@ -50,6 +50,8 @@ class Code:
         widened = map(self._whole_statement, marked_in(source, where, code=True))
         self._marked = _outermost(list(widened))
         self.solutions = [marked for marked in self._marked if marked.solution]
+        # The names that its solutions set, or change in place.
+        self.solved = set().union(*map(changed_by, filter(self.is_solved, self.statements)))
 
     def is_solved(self, statement: Statement) -> bool:
         """Whether any of it is marked as a solution."""
@@ -57,7 +59,7 @@ class Code:
 
     def solves(self, name: str) -> bool:
         """Whether a solution sets `name`, or changes it in place."""
-        return any(self.is_solved(each) and changes(each, name) for each in self.statements)
+        return name in self.solved
 
     def solution_text(self) -> str:
         """All the lines that are marked as solutions."""
@@ -153,11 +155,15 @@ def _is_plain(target: ast.expr) -> bool:
 
 
 def changes(statement: Statement, name: str) -> bool:
-    """Whether it binds `name`, or changes it in place as `a[0] = 1` and `a.sort()` do."""
-    if name in statement.binds:
-        return True
+    """Whether a statement sets `name`, or changes it in place."""
+    return name in changed_by(statement)
+
+
+def changed_by(statement: Statement) -> set[str]:
+    """The names that a statement sets, or changes in place, as in `a[0] = 1` and `a.sort()`."""
+    names = set(statement.binds)
     if statement.node is None or isinstance(statement.node, Definition):
-        return False
+        return names
     for node in ast.walk(statement.node):
         match node:
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
@@ -168,9 +174,9 @@ def changes(statement: Statement, name: str) -> bool:
                 continue
         while isinstance(changed, ast.Subscript | ast.Attribute):
             changed = changed.value
-        if isinstance(changed, ast.Name) and changed.id == name:
-            return True
-    return False
+        if isinstance(changed, ast.Name):
+            names.add(changed.id)
+    return names
 
 
 def _stub(name: str, node: ast.stmt | None) -> str:

@@ -52,6 +52,7 @@ def _named(name: str, cells: Mapping[int, Code], modules: Mapping[str, Code], fi
     setting = [
         (code, statement)
         for code in sources
+        if name in code.source
         for statement in code.statements
         if name in statement.binds and not isinstance(statement.node, ast.Import | ast.ImportFrom)
     ]
