@@ -145,7 +145,10 @@ def _results(
     if request.cluster:
         from grader.classroom.cluster import run_on_cluster
 
-        yield from run_on_cluster(request.cluster, built, classmates, orders, request.sandbox)
+        secrets = [request.course.root, request.course.out, request.source]
+        yield from run_on_cluster(
+            request.cluster, built, classmates, orders, request.sandbox, secrets
+        )
         return
 
     def work(order: Order) -> Done:

@@ -4,6 +4,7 @@ import re
 import sys
 from dataclasses import dataclass
 from textwrap import indent
+from types import CodeType, FrameType
 from typing import Any
 
 from grader.scenarios.standins import is_stand_in
@@ -62,6 +63,14 @@ class Taken:
     result: Any = None
     gave_object: bool = False
     raised: bool = False
+    caller: tuple[CodeType | None, int] = (None, 0)  # The code that took it, and the offset there.
+
+
+def _caller() -> tuple[CodeType | None, int]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    return (frame.f_code, frame.f_lasti) if frame else (None, 0)
 
 
 class Trail:
@@ -73,7 +82,8 @@ class Trail:
     def add(self, operation: str, about: str, operands: bytes, given: tuple[Any, ...]) -> Taken:
         self._kept += len(operands)
         keep = self._kept <= _MOST_KEPT
-        self.steps.append(Taken(operation, about, operands if keep else b"", given if keep else ()))
+        kept = (operands, given) if keep else (b"", ())
+        self.steps.append(Taken(operation, about, *kept, caller=_caller()))
         return self.steps[-1]
 
     def plain_sites(self) -> frozenset[str]:

@@ -142,6 +142,7 @@ class Loader:
     def _prepare(self) -> None:
         request = self._request
         capture.install(request.cell_output)
+        capture.wants_images &= not request.variation.rounding  # Only its numbers are read.
         sys.modules["__main__"] = MAIN
         sys.meta_path.insert(0, self)
         vars(MAIN).update(get_ipython=self._shell, exit=sys.exit, quit=sys.exit, Out=self._shown)
