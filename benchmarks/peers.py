@@ -10,6 +10,7 @@ import tempfile
 import textwrap
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cohort
@@ -40,6 +41,10 @@ def at_once(commands: list[list], cwd: Path, env: dict | None = None) -> Timing:
     return Timing(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
 
+def median(run, repeats: int = 3) -> Timing:
+    return sorted((run() for _ in range(repeats)), key=lambda timing: timing.wall)[repeats // 2]
+
+
 def require(scores: list[float], expected: list[int], who: str) -> None:
     if scores != expected:
         raise SystemExit(f"{who} gave {scores}, not {expected}")
@@ -56,12 +61,14 @@ class Peers:
             "OPENBLAS_NUM_THREADS": "1",
             "OMP_NUM_THREADS": "1",
         }
-        self.handout = self._author_nbgrader()
 
     def _run(self, cwd: Path, *commands: list) -> Timing:
         return at_once([[self.programs / name, *rest] for name, *rest in commands], cwd, self.env)
 
-    def _author_nbgrader(self) -> list[dict]:
+    @cached_property
+    def handout(self) -> list[dict]:
+        """The cells of the cohort's assignment, as nbgrader hands it out."""
+
         def tagged(source: str, name: str, *, test: bool = False, answer: bool = False) -> dict:
             role = {"grade": test, "solution": answer, "locked": not answer, "task": False}
             points = {"points": 1} if test else {}
@@ -78,21 +85,24 @@ class Peers:
             cells.append(
                 tagged(between("HIDDEN TESTS", one.hidden), f"{one.name}_hidden", test=True)
             )
-        course = self.root / "nbgrader"
-        cohort.write(course / "source/ls/ls.ipynb", cohort.notebook(cells))
-        cohort.write_table(course / "source/ls")
+        course, data = self.root / "nbgrader", self.root / "table"
+        cohort.write_table(data)
+        self._generate(course, cohort.notebook(cells), data)
+        return json.loads((course / "release/ls/ls.ipynb").read_text())["cells"]
+
+    def _generate(self, course: Path, source: str, data: Path) -> None:
+        cohort.write(course / "source/ls/ls.ipynb", source)
+        if data.is_dir():
+            shutil.copytree(data, course / "source/ls", dirs_exist_ok=True)
         settings = f"c.CourseDirectory.course_id = 'la'\nc.Exchange.root = {str(self.root)!r}\n"
         cohort.write(course / "nbgrader_config.py", "c = get_config()\n" + settings)
         self._run(course, ["nbgrader", "generate_assignment", "ls"])
-        return json.loads((course / "release/ls/ls.ipynb").read_text())["cells"]
 
-    def nbgrader(self, notebooks: dict[int, str], jobs: int) -> Timing:
+    def _autograde(self, course: Path, notebooks: list[str], jobs: int) -> tuple[Timing, list]:
         """Autograde and write feedback. With no parallel mode, `jobs` copies share the class."""
-        course = Path(tempfile.mkdtemp(dir=self.root)) / "course"
-        shutil.copytree(self.root / "nbgrader", course)
-        names = {n: f"part{index % jobs}-{n}" for index, n in enumerate(notebooks)}
-        for number, text in notebooks.items():
-            cohort.write(course / "submitted" / names[number] / "ls/ls.ipynb", text)
+        names = [f"part{index % jobs}-{index}" for index in range(len(notebooks))]
+        for name, text in zip(names, notebooks, strict=True):
+            cohort.write(course / "submitted" / name / "ls/ls.ipynb", text)
         autograde, feedback = (
             self._run(
                 course, *(["nbgrader", step, "ls", f"--student=part{j}-*"] for j in range(jobs))
@@ -102,9 +112,21 @@ class Peers:
         self._run(course, ["nbgrader", "export"])
         with (course / "grades.csv").open() as file:
             scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
-        expected = [cohort.habit(number).peer_score for number in notebooks]
-        require([scores[name] for name in names.values()], expected, "nbgrader")
-        return autograde + feedback
+        return autograde + feedback, [scores[name] for name in names]
+
+    def nbgrader(self, notebooks: dict[int, str], jobs: int) -> Timing:
+        """On the cohort's notebooks, by their students' numbers."""
+        course = Path(tempfile.mkdtemp(dir=self.root)) / "course"
+        shutil.copytree(self.root / "nbgrader", course)
+        timing, scores = self._autograde(course, list(notebooks.values()), jobs)
+        require(scores, [cohort.habit(number).peer_score for number in notebooks], "nbgrader")
+        return timing
+
+    def nbgrader_on(self, source: str, data: Path, notebooks: list[str], jobs: int) -> Timing:
+        """On any assignment, given the text of its source notebook and its folder of data."""
+        course = Path(tempfile.mkdtemp(dir=self.root))
+        self._generate(course, source, data)
+        return self._autograde(course, notebooks, jobs)[0]
 
     def validate(self, text: str) -> Timing:
         folder = self.root / "validate"

@@ -21,7 +21,7 @@ import cohort
 import numpy as np
 import psutil
 from cohort import cell
-from peers import Peers, Timing, at_once, require
+from peers import Peers, Timing, at_once, median, require
 from steps import steps
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -34,14 +34,11 @@ def say(what: str, timing: Timing, count: int = 1, extra: str = "") -> None:
     print(f"{what:<52} {timing.wall:7.2f} s  {each if count > 1 else ''}  {extra}", flush=True)
 
 
-def median(run) -> Timing:
-    return sorted((run() for _ in range(REPEATS)), key=lambda timing: timing.wall)[REPEATS // 2]
-
-
 class Bench:
     def __init__(self, root: Path, peers: Peers, jobs: int) -> None:
         self.root, self.peers, self.jobs = root, peers, jobs
         self.course, self.out = root / "course", root / "course/results"
+        self.handout = peers.handout
         cohort.write_course(self.course, "ls", random_cases=True)
         cohort.write_course(self.course, "same", random_cases=False)
         for folder in ("assignments", "solutions"):
@@ -56,7 +53,7 @@ class Bench:
 
     def notebooks(self, numbers, *extra: dict) -> dict[int, str]:
         return {
-            n: cohort.notebook([*cohort.answered(self.peers.handout, n, plot=n % 2 == 1), *extra])
+            n: cohort.notebook([*cohort.answered(self.handout, n, plot=n % 2 == 1), *extra])
             for n in numbers
         }
 
@@ -82,8 +79,9 @@ class Bench:
         return timing
 
     def floor(self, source: Path) -> float:
-        command = [sys.executable, Path(__file__).with_name("floor.py"), source, str(self.jobs)]
-        return float(subprocess.check_output(command, cwd=self.course / "assignments/ls/data"))
+        script, data = Path(__file__).with_name("floor.py"), self.course / "assignments/ls/data"
+        command = [sys.executable, script, source, data, str(self.jobs)]
+        return float(subprocess.check_output(command))
 
     def beside_nbgrader(self, what: str, numbers: range) -> None:
         texts = self.notebooks(numbers)
@@ -169,7 +167,7 @@ class Bench:
         modules = {
             n: "\n\n".join(
                 one["source"]
-                for one in cohort.answered(self.peers.handout, n, plot=False)
+                for one in cohort.answered(self.handout, n, plot=False)
                 if one["cell_type"] == "code"
             )
             for n in plain

@@ -3,8 +3,8 @@
 import gc
 import sqlite3
 import tempfile
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from grader.classroom.copied_work import remember_starter
 from grader.classroom.enrolling import enrol, last_roster, note_arrivals
 from grader.classroom.given import with_given_cells
 from grader.classroom.handed_in import keep_files
+from grader.classroom.head_start import likely_slow_first, sample, unrun
 from grader.classroom.job import not_graded, run_job
 from grader.classroom.lanes import cores, run_in_lanes
 from grader.classroom.language import handout_language
@@ -23,13 +24,12 @@ from grader.classroom.plan import Done, Order
 from grader.classroom.publish import publish, remove_pages
 from grader.classroom.staleness import regrade_notes
 from grader.gradebook import Gradebook
-from grader.model import Course, Grade, Limits, Outline, Status
+from grader.model import Course, Grade, Outline, Status
 from grader.pages.feedback import Pages
 from grader.program import reading
+from grader.session.libraries import sources_of
 from grader.session.runner import Runner
 from grader.suite import Build, ensure, load_assignment
-
-_SAMPLED = 8  # Submissions looked at to guess which libraries to warm.
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,12 @@ def grade_class(
             notes.append(f"The roster was {roster} again. New hand-in times need a new one.")
         if not request.dry_run:
             remove_pages(course, id, new_owners)
+        programs = sample(orders, built.suite.assignment)
         if not request.cluster:
-            runner.warm(_sample(orders, limits))
+            runner.warm(source for program in programs for source in sources_of(program))
         if orders and not request.dry_run:
-            pages.warm()  # A broken template shows now, and not after the whole run.
+            # While the server imports. A broken template shows now, and not after the whole run.
+            pages.warm(map(unrun, programs))
         results = stack.enter_context(closing(_results(request, built, orders, classmates, runner)))
         progress(0, len(orders))
         failed = False
@@ -140,7 +142,7 @@ def _results(
 ) -> Generator[tuple[Order, Done], None, None]:
     if not orders:
         return
-    built = with_given_cells(request.course, built)
+    built, orders = with_given_cells(request.course, built), likely_slow_first(orders)
     assignment = built.suite.assignment
     if request.cluster:
         from grader.classroom.cluster import run_on_cluster
@@ -166,14 +168,6 @@ def _results(
 
     gc.freeze()  # The lanes' collections would otherwise copy all that is loaded by now.
     yield from run_in_lanes(work, orders, request.jobs or cores())
-
-
-def _sample(orders: Sequence[Order], limits: Limits) -> Iterator[str]:
-    for order in orders[:_SAMPLED]:
-        with suppress(Exception):  # Its own job will say what is wrong with it.
-            for name, file in reading.read(order.submission, limits).by_path.items():
-                if name.endswith((".py", ".ipynb")):
-                    yield file.content[: 1 << 20].decode("latin-1")
 
 
 def _copy_of(gradebook: Path, stack: ExitStack) -> Path:

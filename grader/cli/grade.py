@@ -1,6 +1,7 @@
 """`grader grade`."""
 
 import argparse
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -44,6 +45,9 @@ def run(args: argparse.Namespace) -> int:
     secrets = [course.root, course.out, args.source]
     # The runner warms on one core while the rest is imported on another.
     with open_runner(sandbox=args.sandbox, secrets=secrets) as runner:
+        # A later run may have nothing to grade, and would only wait for these libraries.
+        if not (args.cluster or (course.results(args.id) / "feedback").exists()):
+            runner.warm(_authors_code(course.public(args.id), course.secret(args.id)))
         from grader.classroom.run import Request, grade_class
         from grader.cli.progress import progress_bar
         from grader.cli.summary import print_changes, print_summary
@@ -58,3 +62,10 @@ def run(args: argparse.Namespace) -> int:
     else:
         print_summary(summary, course.results(args.id))
     return int(any(grade.status == "error" for grade in summary.grades))
+
+
+def _authors_code(public: Path, secret: Path) -> Iterator[str]:
+    """The first guess at the libraries that students use. Nothing slow is imported to make it."""
+    for path in (public / "spec.py", secret / "solution.py", secret / "solution.ipynb"):
+        if path.is_file():
+            yield path.read_text(encoding="latin-1")

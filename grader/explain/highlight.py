@@ -1,7 +1,7 @@
-"""Colour code and terminal output with nbconvert's filters, which are slow to import."""
+"""Colour code and terminal output with Pygments and nbconvert, each imported on first use."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -57,7 +57,9 @@ def _terminal(text: str) -> Markup:
 
 @cache
 def _highlighter() -> Any:
-    from nbconvert.filters import Highlight2HTML
+    from pygments import highlight
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers.python import PythonLexer
 
     # IPython's lexer would add the import of IPython, only to colour the magics.
-    return Highlight2HTML("python", extra_formatter_options={"nowrap": True})
+    return partial(highlight, lexer=PythonLexer(), formatter=HtmlFormatter(nowrap=True))

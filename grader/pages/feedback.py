@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,8 +54,13 @@ class Pages:
         folders = course.root, course.public(outline.id), course.secret(outline.id)
         return cls(outline, Language.load(lang, *folders), course.templates)
 
-    def warm(self) -> None:
-        """Import, compile and typeset now what all pages share; a broken template shows here."""
+    def warm(self, samples: Iterable[Transcript] = ()) -> None:
+        """Import, compile and typeset now what all pages share, and the cells of `samples`.
+
+        A broken template shows here.
+        """
+        from grader.pages.notebook import notebook
+
         tasks = tuple(
             TaskResult(name=task.name, points=0, max=task.points, verdict=Verdict.BLANK)
             for task in self.outline.tasks
@@ -69,6 +75,8 @@ class Pages:
             max=self.outline.points,
         )
         self.render(blank, (RanCell(kind="code", source="import numpy as np"),))
+        for transcript in samples:
+            notebook(transcript)
 
     def render(self, grade: Grade, transcript: Transcript) -> str:
         from grader.pages.notebook import PageBudget, notebook, written_answer

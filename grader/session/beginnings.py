@@ -14,8 +14,9 @@ from itertools import takewhile
 
 from grader.model import Cell, Limits, Program, RunnerError
 from grader.session.box import Box, OpenBox
+from grader.session.libraries import libraries_of
 from grader.session.parked import Beginning, Loan
-from grader.session.toplevel import TopLevel, libraries_of
+from grader.session.toplevel import TopLevel
 from grader.worker.protocol import Variation
 
 # Students who add a cell above the given ones, or edit one, need another beginning. Each that is

@@ -14,7 +14,7 @@ from grader.model import Limits, Note, Program, RunnerError
 from grader.session import wording
 from grader.session.box import OpenBox
 from grader.session.disk import require_room
-from grader.session.libraries import libraries_in
+from grader.session.libraries import libraries_of
 from grader.session.parked import Beginning, Copies, Loan
 from grader.session.recording import Failure, Recording, Version
 from grader.session.scratch import Snapshot
@@ -33,16 +33,6 @@ _LEAST_ALLOWANCE = 0.25
 # Times the submission's CPU limit. Runs that ended in a hang or crash may take the first, after
 # which it is out of time. Runs that only we needed may take the second, and then we have failed.
 _LOST_RUNS, _REPEATED_RUNS = 3, 30
-
-
-def libraries_of(program: Program) -> list[str]:
-    """The known libraries that its cells and its sibling modules use."""
-    cells = (cell.source for cell in program.cells if cell.kind == "code")
-    files = program.files
-    siblings = (
-        content.decode("latin-1") for name, content in files.items() if name.endswith(".py")
-    )
-    return libraries_in([*cells, *siblings])
 
 
 class TopLevel:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.worker.bindings import bound
+from grader.worker.magics import IDLE_MAGIC
 
 # Their body is ordinary code, which is worth running statement by statement.
 _WRAPPER = re.compile(r"\A(\s*)%%(?:time|prun|capture(?: +(\w+))?)\b.*")
@@ -40,7 +41,7 @@ def split(source: str, transform: Callable[[str], str]) -> list[Statement]:
 
 def _parse(source: str, offset: int, transform: Callable[[str], str]) -> list[Statement]:
     try:
-        tree = ast.parse(source)
+        tree = _as_python(source)
     except _UNPARSABLE as as_python:
         blank = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them.
         offset += blank
@@ -60,6 +61,19 @@ def _parse(source: str, offset: int, transform: Callable[[str], str]) -> list[St
         for whole in tree.body
         for node in _one_import_each(whole)
     ]
+
+
+def _as_python(source: str) -> ast.Module:
+    """Parse it, with `pass` for each idle magic. Only the parser can tell one from a string."""
+    while True:
+        try:
+            return ast.parse(source)
+        except SyntaxError as error:
+            lines, index = source.split("\n"), (error.lineno or 1) - 1
+            if index >= len(lines) or not IDLE_MAGIC.match(lines[index]):
+                raise
+            lines[index] = "pass"
+            source = "\n".join(lines)
 
 
 def _without_ipython(error: Exception) -> Exception:

@@ -10,3 +10,13 @@ SOURCE = "import os, scipy.linalg as sl, sympy\nfrom sklearn import metrics\nimp
 @pytest.mark.parametrize("text", [SOURCE, json.dumps(SOURCE)], ids=["code", "notebook file"])
 def test_every_known_import_is_warmed_and_nothing_else(text):
     assert libraries_in([text]) == ["scipy", "scipy.linalg", "sklearn", "sklearn.metrics", "sympy"]
+
+
+def test_a_part_of_a_part_is_warmed():
+    assert "scipy.sparse.linalg" in libraries_in(["from scipy.sparse.linalg import cg"])
+    assert "scipy.sparse.linalg" not in libraries_in(["from scipy import sparse"])
+
+
+def test_ipython_is_warmed_only_for_code_that_needs_it():
+    assert libraries_in(["%load_ext autoreload\n%autoreload 2", '"display_name": "Python 3"']) == []
+    assert libraries_in(["%time x = 1"]) == libraries_in(["display(x)"]) == ["IPython"]
