@@ -101,4 +101,5 @@ def test_an_error_is_carried_with_the_notebook_and_the_written_answer_is_found(
 def test_the_self_check_knows_the_tasks_without_the_reference(lesson, tmp_path):
     (tmp_path / "mine.py").write_text("def mean(x):\n    return sum(x) / len(x)\n")
     done = run_grader("check", tmp_path / "mine.py", cwd=lesson[1])
-    assert "mean" in done.stdout and "damaged" not in done.stdout + done.stderr
+    signs = {line[5:].split()[0]: line[:4] for line in done.stdout.split("\n") if line[:1] == "["}
+    assert (signs["mean"], signs["centre"], len(signs)) == ("[ok]", "[XX]", 7), done.stdout

@@ -11,8 +11,10 @@ from grader import audit
 from grader.grading import grade
 from grader.grading.preparing import prepared
 from grader.handout import write_handout
+from grader.intake import submission_at
 from grader.model import AssignmentError, Cell, Suite, Verdict
-from grader.program.choosing import program_at
+from grader.program import reading
+from grader.program.choosing import program_at, program_of
 from grader.suite import current_digests, ensure, load_assignment
 from grader.suite.lesson.code import Code
 
@@ -229,6 +231,11 @@ def test_the_reference_and_the_starter_may_be_several_files(tmp_path, runner):
     assignment = built.suite.assignment
     program = program_at(folder / "means.ipynb", assignment.outline, assignment.limits)
     assert grade(built.suite, program, runner)[0].points == 2
+
+    starter = folder / "means.ipynb"
+    starter.write_text(starter.read_text().replace("which = ...", "which = 'a'"))
+    whole = reading.read(submission_at(folder, assignment.limits), assignment.limits)
+    assert grade(built.suite, program_of(whole, assignment.outline), runner)[0].points == 3
 
     (course.secret("means") / "stats/SECRET.py").write_text("def total(x):\n    return x.sum()\n")
     assert current_digests(course, "means", [])["mean"] != built.digests["mean"]
