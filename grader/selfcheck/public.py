@@ -38,7 +38,9 @@ def unpack(id: str, packed: bytes, folder: Path) -> Suite:
     spec, examples, forms, played, raised, taught = wire.decode(packed, _LIMIT)
     lesson = json.decode(taught, type=Lesson | None)
     with chdir(folder), _seeded(spec):
-        assignment = load_spec(id, spec, f"assignments/{id}/spec.py", lambda kinds: lesson)
+        assignment = load_spec(
+            id, spec, f"assignments/{id}/spec.py", lambda kinds: lesson, Path.cwd()
+        )
     keys = {
         task.name: Key(
             examples=tuple(map(_unpacked, task.examples, examples[task.name])),

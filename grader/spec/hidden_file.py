@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from grader.kinds import Declaration, kind_of
@@ -13,12 +14,12 @@ from grader.spec.source import Marked, Source, blaming, run
 
 
 def load_hidden(
-    assignment: Assignment, source: str, filename: str
+    assignment: Assignment, source: str, filename: str, given: Path | None = None
 ) -> tuple[list[Generator], list[Mistake]]:
     generators: list[Generator] = []
     mistakes: list[Mistake] = []
     seen = set()
-    hidden = run(source, filename)
+    hidden = run(source, filename, given)
     for marked in hidden.marked:
         mark, where = marked.mark, f"{filename}, line {marked.line}, `{marked.name}`"
         if isinstance(mark, Declaration):

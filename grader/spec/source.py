@@ -2,12 +2,14 @@
 
 import ast
 import inspect
+import os
 import sys
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from grader.kinds import Declaration
@@ -47,7 +49,8 @@ class _Namespace(dict[str, Any]):
         super().__setitem__(name, value)
 
 
-def run(source: str, filename: str) -> Source:
+def run(source: str, filename: str, given: Path | None = None) -> Source:
+    """`given` is the folder of the assignment's data, whose modules the file may import."""
     names = _Namespace(__name__=AUTHORS_MODULE, __file__=filename)
     source = source.removeprefix("\ufeff")
     remember_source(filename, source)
@@ -56,7 +59,8 @@ def run(source: str, filename: str) -> Source:
             warnings.filterwarnings("ignore", ".*invalid escape sequence")  # LaTeX, harmlessly.
             tree = ast.parse(source, filename)
             code = compile(tree, filename, "exec", dont_inherit=True, optimize=0)
-        exec(code, names)
+        with _importing_from(given) if given else nullcontext():
+            exec(code, names)
     except (Exception, SystemExit) as error:
         raise AssignmentError(_failure(error, filename)) from None
     for function in names.decorated:
@@ -68,6 +72,34 @@ def run(source: str, filename: str) -> Source:
         for mark in marks_of(value)
     ]
     return Source(filename, source, tree, names, marked)
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Let a block import the folder's modules, and forget them after it.
+
+    Their code is then pickled by value, so a stored scenario needs no import, and two assignments
+    may each have a `utils`.
+    """
+    entry, before, writes = str(folder.resolve()), set(sys.modules), sys.dont_write_bytecode
+    sys.path.append(entry)
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = writes
+        sys.path.remove(entry)
+        sys.path_importer_cache.pop(entry, None)
+        new = set(sys.modules) - before
+        own = {name for name in new if "." not in name and _lies_in(sys.modules[name], entry)}
+        for name in new:
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+
+
+def _lies_in(module: Any, folder: str) -> bool:
+    places = getattr(module, "__path__", None) or [getattr(module, "__file__", None) or ""]
+    return any(os.path.dirname(place) == folder for place in places)
 
 
 def _failure(error: BaseException, filename: str) -> str:

@@ -5,6 +5,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,9 +42,13 @@ def load_spec(
     source: str,
     filename: str,
     lesson_for: Callable[[Mapping[str, Kind]], Lesson | None] = lambda kinds: None,
+    given: Path | None = None,
 ) -> Assignment:
-    """`lesson_for` is given each task's kind, and gives the starter if a notebook makes it."""
-    spec = run(source, filename)
+    """`lesson_for` is given each task's kind, and gives the starter if a notebook makes it.
+
+    The spec may import the modules in the folder `given`.
+    """
+    spec = run(source, filename, given)
     _refuse_unnamed(spec.tree, filename)
     with blaming(filename):
         setup, limits = _settings(spec.names)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -212,9 +213,10 @@ def open_bench(
 
 
 def load_hidden(sources: Sources, assignment: Assignment) -> tuple[list[Generator], list[Mistake]]:
+    """Call it in the `workplace`, which holds the data."""
     file = sources.hidden
     with seeded(hashed(sources.seed)), TimeLimit(file.name, file.name):
-        return spec.load_hidden(assignment, file.text, file.name)
+        return spec.load_hidden(assignment, file.text, file.name, given=Path.cwd())
 
 
 def is_personal(assignment: Assignment, task: Task) -> bool:

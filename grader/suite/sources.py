@@ -80,16 +80,17 @@ def _load(
     course: Course, id: str, spec: File, notebook: File | None, modules: dict[str, File]
 ) -> Assignment:
     data = course.public(id) / "data"
+    given = data.resolve() if data.is_dir() else None
 
     def lesson_for(kinds: Mapping[str, Kind]) -> Lesson | None:
         return lesson_of(notebook, modules, (data, course.secret(id)), kinds) if notebook else None
 
     with (
-        inside(data) if data.is_dir() else nullcontext(),
+        inside(given) if given else nullcontext(),
         seeded(0) if "random" in spec.text else nullcontext(),  # Spares importing numpy.random.
         TimeLimit(spec.name, spec.name),
     ):
-        return spec_file.load_spec(id, spec.text, spec.name, lesson_for)
+        return spec_file.load_spec(id, spec.text, spec.name, lesson_for, given)
 
 
 def read_sources(course: Course, id: str) -> Sources:
