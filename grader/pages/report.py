@@ -17,7 +17,7 @@ from grader.model import Grade, Outline, Student, page_name
 from grader.pages.names import display_names, name_order
 from grader.pages.pictures import illustrated
 from grader.pages.report_concerns import concerns
-from grader.pages.report_figures import answers_to_mark, rates, spread, wrong_groups
+from grader.pages.report_figures import rates, spread, wrong_groups
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -43,7 +43,6 @@ def report(
         pairs=pairs,
         statuses=Counter(grade.status for grade in grades),
         concerns=concerns(grades),
-        to_mark=answers_to_mark(grades),
         spread=spread(grades),
         rates=rates(outline, grades),
         wrong=wrong_groups(grades),

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from grader.model import Flag, Grade, Message, Status, Student, Verdict
+from grader.pages.report_figures import answers_to_mark
 
 # A value that is right for more students than this is nobody's own.
 _MOST_OWNERS = 3
@@ -17,6 +18,7 @@ class Topic:
     title: str
     advice: str
     tone: Literal["bad", "warn", "calm"]
+    figure: int = 0  # What to count in its heading, if not its people.
 
 
 Concern = tuple[Student, Message | None]
@@ -99,7 +101,9 @@ def concerns(grades: Sequence[Grade]) -> dict[Topic, list[Concern]]:
     for grade in grades:
         for topic, detail in (*_of_status(grade), *_of_flags(grade), *_borrowed(grade, owners)):
             found[topic].append((grade.student, detail))
-    return {topic: found[topic.id] for topic in TOPICS if topic.id in found}
+    figures = {"unmarked": answers_to_mark(grades)}
+    topics = (replace(topic, figure=figures.get(topic.id, 0)) for topic in TOPICS)
+    return {topic: found[topic.id] for topic in topics if topic.id in found}
 
 
 _Found = Iterator[tuple[str, Message | None]]

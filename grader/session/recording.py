@@ -93,8 +93,9 @@ class Recording:
         if not steps:
             return None
         step = steps[-1]
-        if step.spot.code.startswith("from "):
-            step = next((other for other in reversed(steps) if other.defines), step)
+        if _imports(step):
+            sources = (s for s in reversed(steps) if s.defines or (s.spot.file and not _imports(s)))
+            step = next(sources, step)
         spot, cells = step.spot, self.program.cells
         if spot.file:
             source = self.program.files.get(spot.file, b"").decode(errors="replace")
@@ -122,3 +123,7 @@ class Recording:
 def _order(step: Step) -> tuple[bool, int, int]:
     """Siblings come first: they are imported before they are used."""
     return not step.spot.file, step.spot.cell or 0, step.spot.line
+
+
+def _imports(step: Step) -> bool:
+    return step.spot.code.startswith("from ")
