@@ -12,7 +12,7 @@ from grader import audit
 from grader.model import Course
 from grader.suite import ensure
 
-IDS = ["projections", "pseudoinverse", "housing"]
+IDS = ["projections", "pseudoinverse", "housing", "descent"]
 
 
 @pytest.mark.parametrize("id", IDS)

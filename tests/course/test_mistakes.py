@@ -25,6 +25,10 @@ def submitted(id, suite):
     for mistake in spec.load_hidden(assignment, source, "hidden.py")[1]:
         if kinds[mistake.task] == "function":
             yield mistake, f"{ast.unparse(module)}\n{mistake.task} = {mistake.name}"
+        elif kinds[mistake.task] == "class":
+            right = reference.replace(f"class {mistake.task}", "class Right")
+            wrong = f"class {mistake.task}({mistake.name}, Right): pass"
+            yield mistake, f"{right}\n{ast.unparse(module)}\n{wrong}"
         else:
             code = mistake.function.__code__
             call = f"{mistake.name}({', '.join(code.co_varnames[: code.co_argcount])})"
@@ -35,7 +39,7 @@ def submitted(id, suite):
 
 
 @pytest.mark.parametrize(
-    ("id", "least"), [("projections", 25), ("pseudoinverse", 25), ("housing", 10)]
+    ("id", "least"), [("projections", 25), ("pseudoinverse", 25), ("housing", 10), ("descent", 10)]
 )
 def test_each_declared_mistake_gets_its_own_hint_and_no_other(built, runner, id, least):
     suite = built(id).suite

@@ -9,7 +9,7 @@ from support import REPOSITORY
 
 from grader.cli import main
 
-IDS = ["projections", "pseudoinverse", "housing"]
+IDS = ["projections", "pseudoinverse", "housing", "descent"]
 
 
 @pytest.mark.parametrize("id", IDS)

@@ -11,6 +11,28 @@ from grader.program.choosing import program_at
 SAMPLES = REPOSITORY / "samples"
 # The score, and for each task that was tried and failed, words that name its mistake.
 EXPECTED = {
+    "descent/sample-right.py": (17, {}),
+    "descent/sample-wrong-behaviour.py": (
+        7,
+        {
+            "central_gradient": "more than twice",
+            "standardize": "before it raises",
+            "minibatch": "always neighbours",
+            "RunningFit": "should have raised",
+        },
+    ),
+    "descent/sample-wrong-formulas.py": (
+        5,
+        {
+            "central_gradient": "forward difference",
+            "standardize": "names a new array",
+            "minibatch": "without replacement",
+            "RunningFit": "replaces Xᵀy",
+            "curvatures": "The Hessian of f is 2XᵀX",
+            "w_found": "Take more steps",
+            "convergence": "A right option is missing",
+        },
+    ),
     "projections/sample-blank.py": (0, {}),
     "projections/sample-hangs.py": (4, {"gram_condition": "limit of 2 s"}),
     "projections/sample-right-loops.py": (29, {}),
@@ -98,7 +120,7 @@ def test_a_wrong_pinv_loses_points_once(graded):
     assert Flag.CARRIED in tasks["min_norm_solution"].flags
 
 
-@pytest.mark.parametrize("id", ["projections", "pseudoinverse"])
+@pytest.mark.parametrize("id", ["projections", "pseudoinverse", "descent"])
 def test_the_starter_scores_nothing(built, runner, id):
     suite = built(id).suite
     starter = [suite.assignment.setup, *(task.starter for task in suite.assignment.tasks)]
