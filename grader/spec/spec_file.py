@@ -72,13 +72,13 @@ def load_spec(
             _add_example(marked, tasks, spec)
     title, _, intro = heading.partition("\n")
     outlines = tuple(task.outline for task in tasks.values())
-    given = "\n".join([setup, *(lesson.code if lesson else ())])
+    given_code = "\n".join([setup, *(lesson.code if lesson else ())])
     return Assignment(
         outline=Outline(id=id, title=title.strip(), intro=intro.strip(), tasks=outlines),
         tasks=tuple(tasks.values()),
         setup=setup,
         limits=limits,
-        personal=bool(re.search(r"^[^#\n]*\bstudent_seed\s*\(", given, re.MULTILINE)),
+        personal=bool(re.search(r"^[^#\n]*\bstudent_seed\s*\(", given_code, re.MULTILINE)),
         literals=frozenset(
             node.value
             for node in ast.walk(spec.tree)
