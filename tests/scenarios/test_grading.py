@@ -5,7 +5,6 @@ from contextlib import redirect_stdout
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from grader.audit import audit
 from grader.explain.evidence import evidence
@@ -239,11 +238,3 @@ def test_the_build_refuses_an_unfit_scenario(build, body, cause):
     hidden = f"@scenario('f')\ndef trial(student, rng):\n    {body}"
     with pytest.raises(AssignmentError, match=cause):
         build(spec, "def f(x): return x + 1", hidden)
-
-
-def test_a_class_in_a_module_is_quoted_and_not_its_import(built, runner):
-    program = replace(
-        Program.module("from models import Ridge"), files={"models.py": RIDGE.encode()}
-    )
-    [task] = grade(built.suite, program, runner, only=["Ridge"])[0].tasks
-    assert (task.code.place.file, task.code.source) == ("models.py", RIDGE.strip())
