@@ -25,6 +25,7 @@ PACKAGES = frozenset(
 _ALSO = (
     "__init__.py",
     "__main__.py",
+    "nose_tools.py",
     "cli/__init__.py",
     "cli/check.py",
     "cli/options.py",

@@ -83,11 +83,7 @@ def _import(course: Course, id: str, master: Master, runner: Runner, whole: bool
             write_whole(trial.public(id) / "data" / name, path.read_bytes())
         refusal = ""
         try:
-            cells, scenarios = _write(trial, id, master, history)
-            if scenarios:
-                find_faults(trial, id, runner, master, cells, scenarios)
-                _write(trial, id, master, history)
-            ensure(trial, id, runner)
+            _write_and_try(trial, id, master, history, runner)
         except AssignmentError as error:
             refusal = str(error)
         require_unused(course, id)
@@ -106,6 +102,24 @@ def _import(course: Course, id: str, master: Master, runner: Runner, whole: bool
         remarks=_remarks(master, tests),
         refusal=refusal,
     )
+
+
+def _write_and_try(
+    course: Course, id: str, master: Master, history: History, runner: Runner
+) -> None:
+    """Raises AssignmentError if the build refuses more than a test."""
+    find_faults(course, id, runner, master, *_write(course, id, master, history))
+    while True:  # A test that draws random numbers may fail only now.
+        _, scenarios = _write(course, id, master, history)
+        try:
+            ensure(course, id, runner)
+            return
+        except AssignmentError as error:
+            blamed = re.search(r"(?s)(?:scenario|group) (\w+): (.*)", str(error))
+            if not blamed or blamed[1] not in scenarios:
+                raise
+            for test in scenarios[blamed[1]]:
+                test.fault = f"the build refuses it: {' '.join(blamed[2].split())}"
 
 
 def _fault_in_text(test: Test) -> str:

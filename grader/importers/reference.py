@@ -10,6 +10,8 @@ from grader.importers.tasks import Planned
 from grader.model.landmarks import heading_of
 
 _SOLUTION = re.compile(r"(?m)#+ ?(BEGIN )?SOLUTION\b.*$")
+# Students could not install nose, which does not run on today's Python.
+_NOSE = re.compile(r"(?m)^([ \t]*(?:from|import) +)nose\.tools( +(?:import|as)\b)")
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -52,11 +54,12 @@ def _named(cell: MasterCell, name: str) -> bool:
 
 
 def _saved(number: int, cell: MasterCell) -> dict[str, Any]:
+    source = _NOSE.sub(r"\1grader.nose_tools\2", cell.source) if cell.is_code else cell.source
     saved: dict[str, Any] = {
         "cell_type": cell.kind,
         "id": f"cell-{number}",
         "metadata": {"tags": ["raises-exception"]} if cell.may_fail else {},
-        "source": cell.source.encode(errors="replace").decode().splitlines(keepends=True),
+        "source": source.encode(errors="replace").decode().splitlines(keepends=True),
     }
     if cell.is_code:
         return saved | {"execution_count": None, "outputs": []}

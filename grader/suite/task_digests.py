@@ -18,7 +18,7 @@ from grader.suite.lesson.code import Code
 from grader.suite.sources import Sources
 
 _LENGTH = 32
-_SETTINGS = {"LIMITS", "SETUP"}  # What Gabarito itself reads from a spec.
+_SETTINGS = {"LIMITS", "SETUP", "SEEDING"}  # What Gabarito itself reads from these files.
 _FIND_ANY_NAME = {"globals", "vars", "eval", "exec", "__dict__"}
 _WITH_DOCSTRING = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 

@@ -19,7 +19,7 @@ class _Inert:
 
 def modules() -> dict[str, ModuleType]:
     """By the name that they are imported under: `modules()["nose.tools"].assert_equal`."""
-    from grader.worker.peers import nose_tools
+    import grader.nose_tools as nose_tools
 
     otter, nose = ModuleType("otter"), ModuleType("nose")
     vars(otter).update(Notebook=_Inert)
