@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from grader import intake
+from grader.classroom.case_imports import case_imports
 from grader.classroom.copied_work import remember_starter
 from grader.classroom.enrolling import enrol, last_roster, note_arrivals
 from grader.classroom.given import with_given_cells
@@ -105,7 +106,8 @@ def grade_class(
             remove_pages(course, id, new_owners)
         programs = sample(orders, built.suite.assignment)
         if not request.cluster:
-            runner.warm(source for program in programs for source in sources_of(program))
+            sources = (source for program in programs for source in sources_of(program))
+            runner.warm([*sources, case_imports(built.suite)] if programs else [])
         if orders and not request.dry_run:
             # While the server imports. A broken template shows now, and not after the whole run.
             pages.warm(map(unrun, programs))

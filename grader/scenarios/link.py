@@ -36,6 +36,7 @@ class _Linked:
     step: int
     copy: Any
     as_fetched: bytes
+    entries: dict[Any, Any]  # If it is a dict: what it held then, to tell which have been replaced.
 
 
 class Link:
@@ -75,7 +76,7 @@ class Link:
     def step(self, operation: str, *operands: Any, options: Any = None, about: str = "") -> Any:
         if self.ended:
             raise Ended
-        if operation not in ("overwrite", "seed"):
+        if operation not in ("overwrite", "replace", "seed"):
             self._pass_changes_on()
         options, site = options or {}, f"{operation} {about}"
         mute = any(is_stand_in(subject) and handle_of(subject).mute for subject in operands[:1])
@@ -98,7 +99,9 @@ class Link:
         taken.result = value
         if operation in ("lookup", "getattr") and not is_stand_in(value) and is_mutable(value):
             small = len(cargo.value) <= _LARGEST_LINKED
-            self._linked.append(_Linked(number, value, self._ship(value).value if small else b""))
+            as_fetched = self._ship(value).value if small else b""
+            entries = dict(value) if isinstance(value, dict) else {}
+            self._linked.append(_Linked(number, value, as_fetched, entries))
         return value
 
     def _ask(self, operation: str, shipment: Shipment, plain: bool) -> Reply:
@@ -158,11 +161,26 @@ class Link:
     def _pass_changes_on(self) -> None:
         """Repeat in the submission what the scenario has done out here since the last step."""
         for linked in list(self._linked):
+            if linked.as_fetched and isinstance(linked.copy, dict):
+                self._replace_entries(linked)
             if linked.as_fetched and (now := self._ship(linked.copy).value) != linked.as_fetched:
                 linked.as_fetched = now
                 self.step("overwrite", linked.step, linked.copy)
         if states := self._seeding.changed_states():
             self.step("seed", *states)
+
+    def _replace_entries(self, linked: _Linked) -> None:
+        """`params["w"] = w` must leave the old array as it is, since another name may hold it."""
+        old = linked.entries
+        new = {k: item for k, item in linked.copy.items() if k not in old or old[k] is not item}
+        if not new:
+            return
+        only_these = self._ship(old).value == linked.as_fetched
+        old.update(new)
+        linked.as_fetched = self._ship(old).value if only_these else linked.as_fetched
+        for key, item in new.items():
+            self.step("replace", linked.step, key, item)
+            self.trail.steps[-1].result = linked.copy
 
     def _ship(self, value: Any) -> Shipment:
         new: dict[int, bytes] = {}

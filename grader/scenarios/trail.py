@@ -134,6 +134,8 @@ class _Writer:
                 texts[at] = "argument"
         if step.operation in _STATEMENTS:
             return _STATEMENTS[step.operation].format(*texts)
+        if step.operation == "replace":
+            return hanging(f"{self._names.get(id(step.result), '...')}[{texts[1]}] = ", texts[2])
         if step.operation == "setattr":
             return hanging(f"{texts[0]}.{args[1]} = ", texts[2])
         expression = self._expression(step, args, texts, options)
@@ -157,12 +159,13 @@ class _Writer:
 
     def _statement(self, step: Taken, expression: str, last: bool) -> str:
         result, fetches = step.result, step.operation in ("lookup", "getattr")
+        if fetches:
+            self._names[id(result)] = expression
         if not is_stand_in(result):
             if last or (result is self._watched and result is not None):
                 return hanging("print(", expression) + ")"
             return "" if fetches else expression
         if fetches:
-            self._names[id(result)] = expression
             return ""
         if id(result) in self._names:
             return expression

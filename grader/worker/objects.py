@@ -75,6 +75,7 @@ class _Objects:
             "signature": _signature,
             "seed": _set_random_states,
             "overwrite": self._overwrite,
+            "replace": self._replace,
         }
 
     def operate(self, request: Operate) -> Reply:
@@ -156,6 +157,11 @@ class _Objects:
         """The scenario has changed its copy of what that step fetched."""
         if (original := dict(self._originals).get(step)) is not None:
             overwrite(original, changed)
+
+    def _replace(self, step: int, key: Any, item: Any) -> None:
+        """The scenario has set an entry of the dict that that step fetched."""
+        if (original := dict(self._originals).get(step)) is not None:
+            original[key] = item
 
 
 def _profile(number: int, thing: Any) -> Profile:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from grader.grading import grade
 from grader.model import Program
+from grader.values import wire
 
 SPEC = '''
 @task(points=1)
@@ -56,3 +57,17 @@ def test_a_class_in_a_module_is_quoted_and_not_its_import(built, runner):
     program = replace(Program.module("from models import Line"), files=files)
     [task] = grade(built.suite, program, runner, only=["Line"])[0].tasks
     assert (task.code.place.file, task.code.source) == ("models.py", LINE.strip())
+
+
+def test_entries_that_are_set_are_replaced_though_they_were_one_array(built, result):
+    shared = LINE.replace('{"w": np.random.rand(2), "b": np.random.rand(2)}', "ZEROS.copy()")
+    code = f'ZEROS = dict.fromkeys("wb", np.zeros(2))\n{shared}'
+    assert result(built, "Line", code).points == 1
+
+
+def test_entries_that_are_set_can_be_pasted(built, result, capsys):
+    wrong = LINE.replace("* x +", "* x -")
+    practice = result(built, "Line", wrong).groups[0].practice
+    assert "line_1.params['w'] = " in practice.code.replace('"', "'")
+    exec(f"import numpy as np\n{wrong}\n{practice.code}", {})
+    assert capsys.readouterr().out.strip() == str(wire.decode(practice.got))
