@@ -9,14 +9,14 @@ from grader import __version__
 from grader.gradebook import Gradebook, Stored
 from grader.model import Assignment, Outline, Result, Status, failure_key
 from grader.program import names
-from grader.similarity import ComparedWork, Pair, suspect_pairs
+from grader.similarity import ComparedWork, SuspectPair, suspect_pairs
 
 _LARGEST_MODULE = 200_000  # Bytes. A larger one is data or a library, and nobody's answer.
 
 
 class _Compared(msgspec.Struct):
     inputs: str = ""  # A digest of all that the pairs follow from.
-    pairs: list[Pair] = []
+    pairs: list[SuspectPair] = []
 
 
 def remember_starter(book: Gradebook, assignment: Assignment) -> None:
@@ -26,12 +26,12 @@ def remember_starter(book: Gradebook, assignment: Assignment) -> None:
     book.remember(assignment.outline.id, "starter", sources)
 
 
-def last_pairs(book: Gradebook, id: str) -> list[Pair]:
+def last_pairs(book: Gradebook, id: str) -> list[SuspectPair]:
     """The pairs that `current_pairs` last found."""
     return _recalled(book, id).pairs
 
 
-def current_pairs(book: Gradebook, id: str, latest: dict[str, Stored]) -> list[Pair]:
+def current_pairs(book: Gradebook, id: str, latest: dict[str, Stored]) -> list[SuspectPair]:
     """The suspect pairs among the `latest` results. A team stands under its first member's key."""
     with book.together():
         outline, students = book.outline(id), book.students(id)

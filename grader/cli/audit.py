@@ -2,23 +2,17 @@
 
 import argparse
 
-from grader.cli.options import Commands, add_sandbox, course_of, instructor_command
+from grader.cli.options import Commands, add_sandbox, course_of, instructor_command, positive
 
 
 def register(commands: Commands) -> None:
     summary = "say how well the cases tell right from wrong; exit 1 on a hole"
     parser = instructor_command(commands, "audit", summary, run)
     parser.add_argument(
-        "--seeds", type=_count, metavar="N", help="further seeds to try right methods on"
+        "--seeds", type=positive, metavar="N", help="further seeds to try right methods on"
     )
-    parser.add_argument("--jobs", type=_count, metavar="N", help="default: one for each core")
+    parser.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
     add_sandbox(parser)
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("give a whole number, 1 or more")
-    return int(text)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -5,13 +5,20 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
+from grader.cli.options import (
+    Commands,
+    add_lang,
+    add_sandbox,
+    course_of,
+    instructor_command,
+    positive,
+)
 
 
 def register(commands: Commands) -> None:
     parser = instructor_command(commands, "grade", "grade a file, a folder or an LMS zip", run)
     parser.add_argument("source", type=Path, metavar="SOURCE", help="the submissions")
-    parser.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
+    parser.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
     parser.add_argument("--roster", type=Path, metavar="CSV", help="the class list or worksheet")
     parser.add_argument(
         "--layout",
@@ -30,12 +37,6 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")
     add_sandbox(parser)
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
-    return int(text)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -55,6 +55,13 @@ def _logged(run: Callable[[argparse.Namespace], int], args: argparse.Namespace) 
             raise GraderError(f"{said}\nThe traceback is in {log}.") from None
 
 
+def positive(text: str) -> int:
+    """An argument's `type`, for a count."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)
+
+
 def add_lang(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lang", help="the students' language, such as pt-BR")
 

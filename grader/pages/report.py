@@ -22,7 +22,7 @@ from grader.pages.report_figures import rates, spread, wrong_groups
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-    from grader.similarity import Pair
+    from grader.similarity import SuspectPair
 
 
 def report(
@@ -30,7 +30,7 @@ def report(
     grades: Sequence[Grade],
     notes: Sequence[str] = (),
     templates: Path | None = None,
-    pairs: Sequence[Pair] = (),
+    pairs: Sequence[SuspectPair] = (),
 ) -> str:
     """The class's report, with the last run's `notes` and the course's own `templates`."""
     grades = sorted(grades, key=lambda grade: name_order(grade.student))
@@ -50,7 +50,10 @@ def report(
 
 
 def similar_page(
-    outline: Outline, grades: Sequence[Grade], pairs: Sequence[Pair], templates: Path | None = None
+    outline: Outline,
+    grades: Sequence[Grade],
+    pairs: Sequence[SuspectPair],
+    templates: Path | None = None,
 ) -> str:
     """The code of the suspect `pairs`, side by side."""
     return _render("report/similar.html", templates, assignment=outline, grades=grades, pairs=pairs)

@@ -144,8 +144,7 @@ def _borrowed(grade: Grade, owners: dict[tuple[str, str], list[Student]]) -> _Fo
                 for classmate in classmates:
                     fits[classmate].append(task.name)
     for classmate, names in fits.items():
-        who = f"{classmate.name} ({classmate.key})" if classmate.name else classmate.key
-        values = {"tasks": ", ".join(names), "who": who}
+        values = {"tasks": ", ".join(names), "who": classmate.label}
         yield "classmate", Message("`{tasks}`: right for {who}", values)
 
 

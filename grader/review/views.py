@@ -26,7 +26,7 @@ from grader.review.handing_out import Dispatcher
 from grader.review.markers import Marker, Markers, shown_name
 from grader.review.progress import tallies
 from grader.review.state import ClassState, handle_of
-from grader.similarity import Pair
+from grader.similarity import SuspectPair
 
 # Their details give away who someone is.
 _TELLING = ("classmate", "wrong-id", "unreadable", "error")
@@ -248,7 +248,7 @@ class Views:
     def _withheld(self, topic: str) -> bool:
         return self._hidden and topic in _TELLING
 
-    def _pairs(self) -> list[Pair]:
+    def _pairs(self) -> list[SuspectPair]:
         """Those of the last comparison, less any with a student who has been dropped since."""
         keys = {*self._state.order(self._hidden)}
         pairs = last_pairs(self._state.book, self._state.id)

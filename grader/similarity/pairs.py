@@ -54,7 +54,7 @@ class Match(Struct, frozen=True):
     right: Passage
 
 
-class Pair(Struct, frozen=True):
+class SuspectPair(Struct, frozen=True):
     """Two works that a person should look at."""
 
     student: str
@@ -64,7 +64,7 @@ class Pair(Struct, frozen=True):
     mistakes: tuple[str, ...]  # The tasks in which they share a rare mistake.
 
 
-def suspect_pairs(works: Sequence[ComparedWork], starter: Iterable[str] = ()) -> list[Pair]:
+def suspect_pairs(works: Sequence[ComparedWork], starter: Iterable[str] = ()) -> list[SuspectPair]:
     """The pairs among `works` that chance does not explain, the likeliest first.
 
     Whatever is in the `starter`'s sources counts for nobody.
@@ -88,7 +88,7 @@ def suspect_pairs(works: Sequence[ComparedWork], starter: Iterable[str] = ()) ->
     pairs = []
     for rank, (score, one, other, tasks) in enumerate(sorted(found, key=lambda pair: -pair[0])):
         matches = islice(cohort.matches(one, other), _BLOCKS_SHOWN if rank < PAIRS_SHOWN else 0)
-        pairs.append(Pair(works[one].key, works[other].key, score, tuple(matches), tasks))
+        pairs.append(SuspectPair(works[one].key, works[other].key, score, tuple(matches), tasks))
     return pairs
 
 
