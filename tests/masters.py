@@ -7,7 +7,7 @@ from grader.grading import grade
 from grader.importers import Imported, import_assignments
 from grader.model import Course, Suite
 from grader.program.choosing import program_of
-from grader.program.records import File, Files
+from grader.program.records import Files, SubmittedFile
 from grader.session.runner import Runner
 from grader.suite import ensure
 
@@ -45,7 +45,7 @@ class Moved:
     runner: Runner
 
     def results(self, cells):
-        files = Files({"hw.ipynb": File(notebook(cells).encode())})
+        files = Files({"hw.ipynb": SubmittedFile(notebook(cells).encode())})
         program = program_of(files, self.suite.assignment.outline)
         return {task.name: task for task in grade(self.suite, program, self.runner)[0].tasks}
 
