@@ -36,6 +36,7 @@ class Dependence:
         self._generators = {"random"} | _bound_by(
             node for node in body if isinstance(node, ast.Assign) and _GENERATORS & _words(node)
         )
+        self._aliases = dict(_aliases(body))
         self._reads = [_reads([node]) for node in body]
         self._plotting = _bound_by(
             node for node in imports if any(x in ast.unparse(node) for x in _PLOTTING_LIBRARIES)
@@ -51,19 +52,18 @@ class Dependence:
         statements: Collection[int] = (),
         *,
         taken_as_right: Collection[str] = (),
-        at_any_time: bool = False,
+        until: int | None = None,
     ) -> set[int]:
         """The `statements`, and those behind them and behind the last values of `names`.
 
-        What is behind a name that is `taken_as_right` is left out. With `at_any_time`, the
-        earlier values of `names` count too.
+        What is behind a name that is `taken_as_right` is left out. With `until`, the program
+        ends before that statement.
         """
-        wanted = self._through_calls(names, taken_as_right)
-        live, found = set(wanted), set()
-        for at, node in reversed([*enumerate(self._body)]):
+        live, found = self._through_calls(names, taken_as_right), set()
+        for at, node in reversed([*enumerate(self._body[:until])]):
             if at in statements or live & self._changes[at]:
                 found.add(at)
-                live -= _replaced_by(node) - (wanted if at_any_time else set())
+                live -= _replaced_by(node)
                 live |= self._through_calls(self._reads[at], taken_as_right)
                 live |= self._changes[at] & {_RANDOM}
         return found
@@ -117,11 +117,12 @@ class Dependence:
             match each:
                 case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
                     targets.append(each)
-                case ast.Global(names):
-                    targets += map(ast.Name, names)
+                case ast.Global(declared):
+                    targets += map(ast.Name, declared)
                 case ast.Expr(ast.Call(func, args)) if _root(func) not in _SHOWING | self._plotting:
                     targets += [func, *args] if isinstance(func, ast.Attribute) else args
-        return set(filter(None, map(_root, targets)))
+        names = set(filter(None, map(_root, targets)))
+        return names | {self._aliases[name] for name in names & self._aliases.keys()}
 
     def _is_setting(self, at: int, node: ast.stmt) -> bool:
         reads = self._reads[at]
@@ -148,6 +149,14 @@ def _reads(statements: Iterable[ast.stmt]) -> set[str]:
         found |= own - known
         known |= _replaced_by(node)
     return found
+
+
+def _aliases(body: Iterable[ast.stmt]) -> Iterator[tuple[str, str]]:
+    """After `row = A[0]`, a change to `row` is one to `A`."""
+    for node in body:
+        match node:
+            case ast.Assign([ast.Name(name)], value) if _root(value):
+                yield name, _root(value)
 
 
 def _loaded(node: ast.AST) -> set[str]:

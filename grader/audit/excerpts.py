@@ -45,6 +45,17 @@ class Subject:
         return any(trial.case.script for trial in graded(self.suite.keys[self.task.name]))
 
     @property
+    def place(self) -> int | None:
+        """The cell after which it is tested, if it has a place of its own."""
+        return self.suite.reference.tested_at.get(self.task.name) if self.suite.reference else None
+
+    @property
+    def end(self) -> int:
+        """How many of the reference's statements run before it is tested."""
+        statements, place = self.reference.statements, self.place
+        return sum(place is None or bool(each.path) or each.cell <= place for each in statements)
+
+    @property
     def limits(self) -> Limits:
         limits = self.suite.assignment.limits
         limits = replace(limits, submission_cpu=_BUDGETS * limits.submission_cpu)
@@ -52,6 +63,7 @@ class Subject:
         return limits if self.has_scenarios else replace(limits, cell_output=0)
 
     def start(self, program: Program, limits: Limits | None = None) -> RemoteSession:
+        program = replace(program, places=() if self.place is None else (self.place,))
         return self.runner.start(program, self.suite.data, limits or self.limits)
 
     def attempts(self, session: RemoteSession) -> Iterator[Attempt]:
@@ -61,11 +73,16 @@ class Subject:
 
     def passes(self, program: Program, limits: Limits | None = None) -> bool:
         with self.start(program, limits) as session:
-            return all(each.passed for each in self.attempts(session))
+            return all(earns_all(each) for each in self.attempts(session))
+
+
+def earns_all(made: Attempt) -> bool:
+    """A test that passes may still give only part of its points."""
+    return made.passed and made.outcome.credit >= 1
 
 
 def excerpt_for(subject: Subject) -> Excerpt:
-    """Where the guess falls short, as after `exec` or a change through an alias, all is kept."""
+    """Where the guess falls short, as after `exec` or `%run`, all is kept."""
     task, reference = subject.task, subject.reference
     figures = _figures_needed(subject) if kind_of(task).drawn else []
     names = {task.name}
@@ -73,7 +90,7 @@ def excerpt_for(subject: Subject) -> Excerpt:
         kept = statements_for(subject, names, figures)
         with subject.start(reference.cut(kept).reference) as session:
             attempts = list(subject.attempts(session))
-            passed = all(each.passed for each in attempts)
+            passed = all(earns_all(each) for each in attempts)
         asked = {name for each in attempts for name in _looked_up(each.outcome.value)}
         if asked <= names:
             break
@@ -81,13 +98,13 @@ def excerpt_for(subject: Subject) -> Excerpt:
     others = {other.name for other in subject.suite.assignment.tasks} - {task.name}
     # Errors are carried forward, so a fault in another task's answer is that task's to catch.
     answering = reference.dependence.needed(
-        names, figures, taken_as_right=others, at_any_time=subject.has_scenarios
+        names, figures, taken_as_right=others, until=subject.end
     )
     if not passed:
         kept = reference.whole
         with subject.start(reference.sources.reference) as session:
             pass  # To time it.
-        answering |= _loosely_behind(reference, task, others)
+        answering |= _loosely_behind(subject, names, others)
     return Excerpt(kept, frozenset(answering), frozenset(names), session.slowest)
 
 
@@ -96,8 +113,7 @@ def statements_for(
 ) -> frozenset[int]:
     """What has to run for these names and statements."""
     dependence = subject.reference.dependence
-    # A scenario may look at the notebook as it stood at an earlier cell.
-    needed = dependence.needed(names, statements, at_any_time=subject.has_scenarios)
+    needed = dependence.needed(names, statements, until=subject.end)
     return frozenset(needed | dependence.settings)
 
 
@@ -113,10 +129,11 @@ def _figures_needed(subject: Subject) -> list[int]:
     return drawing
 
 
-def _loosely_behind(reference: Reference, task: Task, others: set[str]) -> set[int]:
+def _loosely_behind(subject: Subject, names: set[str], others: set[str]) -> set[int]:
     """Each statement that as much as mentions what the answer comes from."""
-    nodes = [each.node for each in reference.statements]
-    behind = nodes if kind_of(task).drawn else syntax.needed(ast.Module(nodes, []), task.name)
+    nodes = [each.node for each in subject.reference.statements[: subject.end]]
+    behind = {node for name in names for node in syntax.needed(ast.Module(nodes, []), name)}
+    behind.update(nodes if kind_of(subject.task).drawn else ())
     return {
         at
         for at, node in enumerate(nodes)

@@ -12,7 +12,9 @@ class Finding:
     diff: str = ""
 
     def __str__(self) -> str:
-        return f"{self.task}: {self.text}" + (f"\n{indent(self.diff, '    ')}" if self.diff else "")
+        first, _, rest = self.text.partition("\n")
+        below = [indent(part, "    ") for part in (self.diff, rest) if part]
+        return "\n".join([f"{self.task}: {first}", *below])
 
 
 @dataclass

@@ -30,6 +30,18 @@ def perturbed(case: Case) -> Iterator[Case]:
         yield from (Case(label, case.arguments | change) for label, change in changes)
 
 
+def perturbed_by_hand(case: Case) -> Iterator[Case]:
+    """As `perturbed`, for arguments that somebody typed: whole numbers and lists count too."""
+    for name, value in case.arguments.items():
+        if type(value) is int:
+            yield Case(f"{name} larger", case.arguments | {name: value + 3})
+        elif type(value) in (list, tuple) and value and {*map(type, value)} <= {int, float}:
+            shifted = type(value)(entry + 3 for entry in value)
+            yield Case(f"{name} shifted", case.arguments | {name: shifted})
+            yield Case(f"{name} shorter", case.arguments | {name: value[:-1] or value})
+    yield from perturbed(case)
+
+
 def _values(name: str, array: Any, rng: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     yield f"{name} 10,000 times larger", {name: array * 1e4}
     # Factors keep zeros where they are, so a diagonal or triangular matrix stays one.

@@ -1,10 +1,12 @@
 """Inputs beyond the graded ones. Right methods must pass them; a hole shows itself on them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from grader.audit import steps
 from grader.audit.findings import Audit, Finding
-from grader.audit.perturb import perturbed
+from grader.audit.perturb import perturbed, perturbed_by_hand
+from grader.audit.shortcuts import graded
 from grader.grading import judge
 from grader.model import AssignmentError, Case, Key, Task, Trial
 from grader.suite import cases
@@ -12,6 +14,7 @@ from grader.suite.bench import Bench
 from grader.suite.keys import locate
 from grader.suite.methods import ROUNDED, Running
 from grader.values import walk
+from grader.values.digest import hashed
 from grader.worker.protocol import Variation
 
 PERTURBED_PER_GROUP = 4
@@ -25,7 +28,7 @@ class Probe:
     trial: Trial
     where: str
     invented: bool = False  # By the audit, and not by the author.
-    advice: str = "Add such a case."
+    advice: str = " Add such a case."
 
 
 def shipped(key: Key) -> list[Probe]:
@@ -43,7 +46,7 @@ def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
     found = []
     for generator in (g for g in bench.generators if g.task == task.name):
         [group] = (group for group in key.groups if group.name == generator.name)
-        seen = {cases.identity([trial.case]) for trial in group.trials}
+        seen = {_identity(bench, task, trial.case) for trial in group.trials}
         try:
             for number, trial in enumerate(group.trials, 1):
                 hold_out(bench, task, trial, locate(task, group.name, number, trial.case), audit)
@@ -52,7 +55,7 @@ def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
                     task, generator, sources.hidden.name, sources.seed, f"audit {seed}"
                 )
                 for number, case in enumerate(drawn, 1):
-                    if (identity := cases.identity([case])) not in seen:
+                    if (identity := _identity(bench, task, case)) not in seen:
                         seen.add(identity)
                         where = f"{locate(task, group.name, number, case)}, on another seed"
                         trial = bench.measure(task, case, where)
@@ -63,6 +66,14 @@ def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
         except AssignmentError as error:
             audit.holes.append(Finding(task.name, str(error)))
     return found
+
+
+def _identity(bench: Bench, task: Task, case: Case) -> int:
+    """A scenario that draws nothing is the same on every seed, and one run costs far less."""
+    if not case.script:
+        return cases.identity([case])
+    observations = bench.reference.ask(task, case).value
+    return hashed(steps.data_of(observations), dict(observations))
 
 
 def hold_out(bench: Bench, task: Task, trial: Trial, where: str, audit: Audit) -> None:
@@ -94,6 +105,25 @@ def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
             for case in perturbed(base.case):
                 if trial := _settled(bench, task, case):
                     yield Probe(trial, f"case {number} of {group.name} with {case.label}", True)
+
+
+def further_calls(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
+    """Calls that the scenarios make and only `assert` on, with their arguments changed."""
+    by_function: dict[str, list[steps.Call]] = {}
+    for case in (trial.case for trial in graded(key)):
+        if case.script:
+            for call in steps.calls_in(bench.reference.ask(task, case).value, case.script):
+                by_function.setdefault(call.function, []).append(call)
+    for calls in by_function.values():
+        pastable = [call for call in calls if call.code()]
+        for base in pastable[-1:] + pastable[:-1][:1]:  # The first is often an edge case.
+            for changed in perturbed_by_hand(Case("", base.arguments)):
+                call = replace(base, arguments=changed.arguments)
+                if (code := call.code()) and (trial := _settled(bench, task, call.as_scenario())):
+                    advice = (
+                        f'\nAdd to scenario {call.script.name}: observe("{call.function}", {code})'
+                    )
+                    yield Probe(trial, "a call that no scenario makes", True, advice)
 
 
 def _settled(bench: Bench, task: Task, case: Case) -> Trial | None:

@@ -9,6 +9,7 @@ from grader.audit.mutants import Mutant
 from grader.audit.reference import Reference
 from grader.audit.shortcuts import graded
 from grader.audit.survivors import Fate
+from grader.kinds import kind_of
 from grader.model.engine import engine_version
 from grader.suite import Build, cache
 from grader.suite.task_digests import digest_of
@@ -37,6 +38,7 @@ class Shelf:
 
     def __init__(self, path: Path | None, built: Build, seeds: int) -> None:
         self._path, self._keys = path, built.suite.keys
+        self._files = [file.name for file in built.sources.code]
         self._stamp = digest_of([built.sources.seed, engine_version(), built.software, seeds])
 
     def still_true(self, reference: Reference) -> dict[str, Record]:
@@ -53,10 +55,14 @@ class Shelf:
         }
 
     def save(self, records: dict[str, Record]) -> None:
-        """A right answer that failed is tried again: its message names lines."""
+        """Leaves out a task with a hole that names a file, and so perhaps a line."""
+        lasting = {
+            name: record
+            for name, record in records.items()
+            if not any(file in hole.text for hole in record.found.holes for file in self._files)
+        }
         if self._path:
-            sound = {name: record for name, record in records.items() if not record.found.holes}
-            cache.save(self._path, self._stamp, sound)
+            cache.save(self._path, self._stamp, lasting)
 
 
 def summed_up(built: Build, reference: Reference, seeds: int, records: dict[str, Record]) -> Audit:
@@ -66,21 +72,27 @@ def summed_up(built: Build, reference: Reference, seeds: int, records: dict[str,
         audit.tasks[name] = replace(record.found.tasks[name])
         audit.holes += record.found.holes
         audit.notes += record.found.notes
+    joint = {task.name for task in built.suite.assignment.tasks if kind_of(task).in_place}
     for statement in reference.statements:
         tried = {n: r.fates[statement.id] for n, r in records.items() if statement.id in r.fates}
         for mutant in statement.mutants if tried else ():
-            _add(audit, mutant, {name: fates[mutant.code] for name, fates in tried.items()})
+            _add(audit, mutant, {name: fates[mutant.code] for name, fates in tried.items()}, joint)
     return audit
 
 
-def _add(audit: Audit, mutant: Mutant, fates: dict[str, Fate]) -> None:
-    """Each task that the fault reaches must catch it, as students write each by itself."""
+def _add(audit: Audit, mutant: Mutant, fates: dict[str, Fate], joint: set[str]) -> None:
+    """Each task that the fault reaches must catch it, as students write each by itself.
+
+    The `joint` tasks are test cells, several of which may test one answer. One has to catch it.
+    """
+    settled = any(fate.caught for fate in fates.values())
     for name, fate in fates.items():
         if fate.caught:
             audit.tasks[name].caught(fate.margin)
-        elif fate.hole:
+        elif fate.hole and not (settled and name in joint):
             text = f"this mutant earns full marks, yet {fate.hole}"
             audit.holes.append(Finding(name, text, mutant.diff))
+            settled = True
     if any(fate.caught or fate.hole for fate in fates.values()):
         return
     name = max(fates, key=lambda name: fates[name].change)

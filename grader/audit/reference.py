@@ -81,7 +81,7 @@ class Reference:
         """
         changed, order = self.statements[at], sorted(kept)
         program = self.with_code(kept, at, code)
-        if program.files:  # The runner shares nothing then.
+        if program.files or program.seeding:  # The runner shares nothing then.
             return program
         if may_move and self.dependence.may_come_last(at, kept):
             return _notebook(self.with_code(kept, at, changed.code).cells, (Cell("code", code),))

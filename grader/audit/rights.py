@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from grader.audit import probes, shortcuts
+from grader.audit import probes, shortcuts, steps
 from grader.audit.excerpts import Excerpt, Subject, excerpt_for, statements_for
 from grader.audit.findings import Audit, Finding
 from grader.grading import grade, judge
@@ -24,6 +24,7 @@ class Groundwork:
 
     excerpt: Excerpt
     probes: list[probes.Probe]
+    routes: dict[int, steps.Route]  # Of the scenarios, by their index among the graded trials.
 
 
 def try_task(subject: Subject, found: Audit) -> Groundwork:
@@ -40,7 +41,13 @@ def try_task(subject: Subject, found: Audit) -> Groundwork:
         shortcuts.try_memorised(task, key, found)
         shortcuts.try_mistakes(bench, task, key, found)
         drawn = _probes(bench, task, key, found)
-        return Groundwork(excerpt, [*drawn, *probes.invented(bench, task, key)])
+        drawn += [*probes.invented(bench, task, key), *probes.further_calls(bench, task, key)]
+        routes = {
+            number: steps.route_of(trial, task, probes.right_methods(bench, task))
+            for number, trial in enumerate(shortcuts.graded(key))
+            if trial.case.script
+        }
+        return Groundwork(excerpt, drawn, routes)
 
 
 def _sources_for_bench(subject: Subject, excerpt: Excerpt) -> Sources:

@@ -12,7 +12,10 @@ from grader.suite.bench import Bench
 
 
 def graded(key: Key) -> list[Trial]:
-    return [trial for group in key.groups for trial in group.trials] or list(key.examples)
+    """The trials that carry points."""
+    public = [trial for trial in key.examples if trial.case.script and trial.case.script.weight]
+    hidden = [trial for group in key.groups for trial in group.trials]
+    return [*public, *hidden] if hidden else list(key.examples)
 
 
 def try_constants(task: Task, key: Key, audit: Audit) -> None:
@@ -46,7 +49,8 @@ def try_memorised(task: Task, key: Key, audit: Audit) -> None:
         if all(cases.identity([trial.case]) in public for trial in group.trials)
     ]
     if len(passed) == len(key.groups):
-        text = "hard-coding the examples earns full marks. Add a hidden group of other cases."
+        more = "group of other cases" if kind_of(task).has_cases else "scenario"
+        text = f"hard-coding the examples earns full marks. Add a hidden {more}."
         audit.holes.append(Finding(task.name, text))
         return
     audit.tasks[task.name].caught()

@@ -13,7 +13,7 @@ from grader.audit.rights import Groundwork
 from grader.audit.shortcuts import graded, worst
 from grader.grading import judge
 from grader.grading.trials import ask
-from grader.model import Comparison, Limits, Program, Trial
+from grader.model import Comparison, Limits, Program, Trial, Verdict
 from grader.session.base import Outcome, Session
 from grader.spec.surroundings import seeded, workplace
 from grader.values import walk
@@ -58,8 +58,7 @@ class MutantRun:
         """The quick way only if the unchanged statement passes by it, and limits to suit."""
         subject, reference = self.subject, self.subject.reference
         kept, right = self.groundwork.excerpt.kept | {at}, reference.statements[at].code
-        # A scenario may ask at an earlier cell of a notebook, above a definition that was moved.
-        may_move = not (subject.has_scenarios and reference.sources.solution.cells)
+        may_move = subject.place is None  # Its tests would not see a definition below them.
         limits = subject.limits
         quick = replace(limits, statement_cpu=1 + _SLOWER * self.groundwork.excerpt.slowest)
         sharing = partial(reference.sharing, kept, at, may_move=may_move)
@@ -69,9 +68,11 @@ class MutantRun:
 
     def _fate(self, session: Session) -> Fate:
         failures: list[float | None] = []
-        tolerated = 0.0
-        for trial in graded(self.subject.suite.keys[self.subject.task.name]):
+        tolerated, played = 0.0, []
+        for number, trial in enumerate(graded(self.subject.suite.keys[self.subject.task.name])):
             outcome, comparison = self._attempt(session, trial)
+            if number in self.groundwork.routes:
+                played.append((self.groundwork.routes[number], outcome.value))
             if not comparison.passed:
                 failures.append(comparison.margin)
                 if (comparison.margin or FAR) >= FAR:
@@ -80,14 +81,16 @@ class MutantRun:
                 tolerated = max(tolerated, walk.distance(outcome.value, trial.expected.value))
         if failures:
             return Fate(caught=True, margin=worst(failures))
-        return Fate(hole=self._failed_probe(session), change=tolerated)
+        departures = (route.departure(observations) for route, observations in played)
+        hole = next(filter(None, departures), "") or self._failed_probe(session)
+        return Fate(hole=hole, change=tolerated)
 
     def _failed_probe(self, session: Session) -> str:
         for probe in self.groundwork.probes:
             _, comparison = self._attempt(session, probe.trial)
             near = comparison.margin is not None and comparison.margin < CLEAR
             if not comparison.passed and not (near and probe.invented):
-                return f"fails {probe.where}. {probe.advice}"
+                return f"fails {probe.where}.{probe.advice}"
         return ""
 
     def _attempt(self, session: Session, trial: Trial) -> tuple[Outcome, Comparison]:
@@ -96,4 +99,6 @@ class MutantRun:
         outcome = ask(session, task, trial.case, cpu)
         if outcome.verdict is not None:
             return outcome, Comparison(outcome.verdict)
+        if outcome.credit < 1:
+            return outcome, Comparison(Verdict.WRONG)
         return outcome, judge(task, trial, outcome.value)

@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     with open_runner(sandbox=args.sandbox, secrets=secrets, own_code=True) as runner:
         from grader import handout, intake, suite
 
-        built = suite.ensure(course, args.id, runner, force=True)
+        built = suite.ensure(course, args.id, runner)
     path = handout.write_handout(course, built, args.lang or intake.read_settings(course).lang)
     outline = built.suite.assignment.outline
     cases = sum(len(group.trials) for key in built.suite.keys.values() for group in key.groups)

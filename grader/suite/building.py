@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from grader.kinds import kind_of
-from grader.model import Assignment, Course, Key, Limits, Suite, Task, Trial
+from grader.model import Course, Key, Limits, Suite, Task, Trial
 from grader.session.runner import Runner
 from grader.suite import cache, opened, refusals
-from grader.suite.bench import open_bench
+from grader.suite.bench import Bench, open_bench
 from grader.suite.keys import make_keys
+from grader.suite.reuse import brought_up_to_date
 from grader.suite.software import software_for
 from grader.suite.sources import Sources, load_spec, read_sources
 from grader.suite.task_digests import data_digest, digest_of, task_digests
@@ -29,40 +30,39 @@ class Build:
 
 @dataclass(frozen=True)
 class _Made:
-    """What the cache holds."""
+    """What the cache holds. The mappings are by the task's name."""
 
+    version: str  # Of all the files, comments included.
     keys: Mapping[str, Key]
     limits: Limits
-    warnings: tuple[str, ...]
+    warnings: Mapping[str, list[str]]
     digests: dict[str, str]
-    opened: dict[str, str]
+    opened: dict[str, str]  # A digest of each, by its name.
 
 
 def ensure(course: Course, id: str, runner: Runner, *, force: bool = False) -> Build:
-    """Raises AssignmentError, naming the file, the task and the cause, if it is unfit to grade."""
+    """Build the tasks that an edit has touched since the last build or, with `force`, all.
+
+    Raises AssignmentError, naming the file, the task and the cause, if it is unfit to grade.
+    """
     sources = read_sources(course, id)
     assignment = load_spec(course, id, sources)
     software = software_for(file.text for file in sources.code)
     path = course.results(id) / "build.cache"
-    stamp = digest_of([replace(sources, data={}), data_digest(sources), software])
+    stamp = digest_of([sources.seed, software])
+    version = digest_of([replace(sources, data={}), data_digest(sources)])
     made: _Made | None = None if force else cache.load(path, stamp)
-    if made is None or made.opened != opened.digests(course.root, made.opened):
-        with opened.watching([sources.spec.name, sources.hidden.name], names := set[str]()):
-            suite, warnings = _make(sources, load_spec(course, id, sources), runner)
-        read = opened.digests(course.root, names)
-        made = _Made(
-            suite.keys,
-            suite.assignment.limits,
-            warnings,
-            task_digests(sources, assignment.outline, read),
-            read,
-        )
+    if made and made.opened != opened.digests(course.root, made.opened):
+        made = None
+    if made is None or made.version != version:
+        made = _make(course, id, sources, runner, version, made)
         cache.save(path, stamp, made)
     with_software = {name: task + digest_of(software) for name, task in made.digests.items()}
     keys = {name: replace(key, digest=with_software[name]) for name, key in made.keys.items()}
     assignment = replace(assignment, limits=made.limits)
     suite = Suite(assignment, keys, sources.data, sources.reference)
-    return Build(suite, made.warnings, sources, made.digests, software, tuple(made.opened))
+    warnings = tuple(text for name in keys for text in made.warnings[name])
+    return Build(suite, warnings, sources, made.digests, software, tuple(made.opened))
 
 
 def current_digests(course: Course, id: str, other_files: Iterable[str]) -> dict[str, str]:
@@ -73,20 +73,60 @@ def current_digests(course: Course, id: str, other_files: Iterable[str]) -> dict
 
 
 def _make(
-    sources: Sources, assignment: Assignment, runner: Runner
-) -> tuple[Suite, tuple[str, ...]]:
-    refusals.require_same_names(sources, assignment)
-    with open_bench(sources, assignment, runner) as bench:
-        keys = make_keys(bench)
-        assignment = replace(assignment, limits=bench.reference.limits_for_students())
-        suite = Suite(assignment, keys, sources.data, sources.reference)
-        refusals.require_answers(sources.solution.name, suite)
-        refusals.require_repeatable(bench, suite, runner)
-        warnings = refusals.require_no_freedom(bench, suite) + refusals.warnings(bench, suite)
-        refusals.require_mistakes_caught(bench, suite)
-    refusals.require_full_marks(sources.solution.name, suite, runner)
-    refusals.require_blank_zero(sources.spec.name, suite, runner)
-    return suite, tuple(warnings)
+    course: Course, id: str, sources: Sources, runner: Runner, version: str, earlier: _Made | None
+) -> _Made:
+    with opened.watching([sources.spec.name, sources.hidden.name], names := set[str]()):
+        assignment = load_spec(course, id, sources)
+        refusals.require_same_names(sources, assignment)
+        with open_bench(sources, assignment, runner) as bench:
+            read = opened.digests(course.root, names)
+            keys = _untouched(bench, earlier, task_digests(sources, assignment.outline, read))
+            warnings = {name: earlier.warnings[name] for name in keys} if earlier else {}
+            touched = [task for task in assignment.tasks if task.name not in keys]
+            keys |= make_keys(bench, touched)
+            keys = {task.name: keys[task.name] for task in assignment.tasks}
+            assignment = replace(assignment, limits=bench.reference.limits_for_students())
+            suite = Suite(assignment, keys, sources.data, sources.reference)
+            warnings |= _examine(bench, suite, touched, runner)
+        if touched:
+            own = [task.name for task in touched]
+            refusals.require_full_marks(sources.solution.name, suite, runner, own)
+        refusals.require_blank_zero(sources.spec.name, suite, runner)
+    read = opened.digests(course.root, names)
+    digests = task_digests(sources, assignment.outline, read)
+    return _Made(version, keys, assignment.limits, warnings, digests, read)
+
+
+def _untouched(bench: Bench, earlier: _Made | None, digests: dict[str, str]) -> dict[str, Key]:
+    """`digests` know only the files that were opened so far.
+
+    So if a generator opened another last time, they all differ, and no key is kept.
+    """
+    kept = {
+        task.name: brought_up_to_date(
+            earlier.keys[task.name], task, bench.generators, bench.sources
+        )
+        for task in bench.assignment.tasks
+        if earlier and earlier.digests.get(task.name) == digests[task.name]
+    }
+    return {name: key for name, key in kept.items() if key}
+
+
+def _examine(bench: Bench, suite: Suite, tasks: list[Task], runner: Runner) -> dict[str, list[str]]:
+    """Refuse any of these tasks that is unfit. Returns the warnings about each."""
+
+    def only(*chosen: Task) -> Suite:
+        return replace(suite, assignment=replace(suite.assignment, tasks=chosen))
+
+    refusals.require_answers(bench.sources.solution.name, only(*tasks))
+    refusals.require_repeatable(bench, only(*tasks), runner)
+    warnings = {
+        task.name: refusals.require_no_freedom(bench, only(task))
+        + refusals.warnings(bench, only(task))
+        for task in tasks
+    }
+    refusals.require_mistakes_caught(bench, only(*tasks))
+    return warnings
 
 
 def personalise(built: Build, student_id: str, runner: Runner) -> Suite:

@@ -12,11 +12,12 @@ from grader.suite import cases
 from grader.suite.bench import Bench, is_personal, load_hidden
 
 
-def make_keys(bench: Bench) -> dict[str, Key]:
+def make_keys(bench: Bench, tasks: Sequence[Task]) -> dict[str, Key]:
+    """By the task's name."""
     # Loaded afresh, so that cases which depend on anything but the seed come out different.
     twins, _ = load_hidden(bench.sources, bench.assignment)
     keys = {}
-    for task in bench.assignment.tasks:
+    for task in tasks:
         with seeded(0):  # A mistake may draw random numbers, and must not shift the next task's.
             keys[task.name] = _key(bench, task, twins)
     return keys

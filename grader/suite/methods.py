@@ -2,7 +2,9 @@
 
 import dataclasses
 import math
+import os
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -35,6 +37,7 @@ from grader.suite.sources import Sources
 from grader.values.walk import foreign_in, has_nan
 from grader.worker.protocol import Variation
 
+_SLOW = 0.1  # Seconds of CPU for one statement. A top level with none so slow starts at once.
 RESEEDED = Variation(seed=1)
 ROUNDED = [Variation(rounding=run) for run in range(1, RUNS + 1)]
 COARSELY_ROUNDED = [Variation(rounding=run, scale=COARSE) for run in range(1, COARSE_RUNS + 1)]
@@ -113,6 +116,7 @@ class Running:
     varied: Callable[
         [Variation], RemoteSession
     ]  # The same method run another way, started on first use.
+    eager: bool = False  # Its variations are worth starting side by side.
 
     def ask(self, task: Task, case: Case, variation: Variation | None = None) -> Outcome:
         session = self.varied(variation) if variation else self.session
@@ -127,6 +131,9 @@ class Running:
 
         Rounding may take a step out of its domain, or trip an `assert`. Such a run tells nothing.
         """
+        if self.eager:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                list(pool.map(self.varied, variations))
         for variation in variations:
             outcome = self.ask(task, case, variation)
             if outcome.verdict is Verdict.LIMIT:  # The others would take as long.
@@ -215,6 +222,8 @@ def start(
                 )
             )
 
-        running = Running(method, varied(Variation()), declared, varied)
+        session = varied(Variation())
+        eager = student_id is None and session.slowest > _SLOW  # A class already fills the cores.
+        running = Running(method, session, declared, varied, eager)
         running.refuse_failures(data, assignment.outline.id)
         yield running

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Collection
 from pkgutil import resolve_name
 
 from grader import checks
@@ -83,7 +84,7 @@ def require_repeatable(bench: Bench, suite: Suite, runner: Runner) -> None:
     if not moved:
         return
     # A random start is fine if the answer does not depend on it. A clock or a fresh seed is not.
-    with start(method, assignment, suite.data, runner) as third:
+    with start(method, bench.assignment, suite.data, runner) as third:
         for task, where, trial, answer in moved:
             steady = hashed(third.ask(task, trial.case, RESEEDED).value) == hashed(answer)
             if not steady or not judge(task, trial, answer).passed:
@@ -119,7 +120,7 @@ def require_no_freedom(bench: Bench, suite: Suite) -> list[str]:
 def require_mistakes_caught(bench: Bench, suite: Suite) -> None:
     """Each declared mistake loses points."""
     tasks = {task.name: task for task in suite.assignment.tasks}
-    for mistake in bench.mistakes:
+    for mistake in (mistake for mistake in bench.mistakes if mistake.task in tasks):
         task, key = tasks[mistake.task], suite.keys[mistake.task]
         trials = [(where, trial) for where, trial in located(task, key)]
         graded = trials[len(key.examples) :] or trials
@@ -168,9 +169,9 @@ def _how_it_passes(
     return f"The cases let it through: it gives the right answer to each. {advice}"
 
 
-def require_full_marks(file: str, suite: Suite, runner: Runner) -> None:
+def require_full_marks(file: str, suite: Suite, runner: Runner, tasks: Collection[str]) -> None:
     assert suite.reference
-    for task in scored(suite, suite.reference, runner, file).tasks:
+    for task in scored(suite, suite.reference, runner, file, tasks).tasks:
         if task.verdict is not Verdict.PASSED:
             raise AssignmentError(
                 f"{file}: task {task.name}: graded as a submission, the reference scores "
@@ -181,7 +182,7 @@ def require_full_marks(file: str, suite: Suite, runner: Runner) -> None:
 def require_blank_zero(file: str, suite: Suite, runner: Runner) -> None:
     assignment = suite.assignment
     given = "the notebook's given code" if assignment.lesson else "SETUP or the stub"
-    for task in scored(suite, assignment.starter, runner, file).tasks:
+    for task in scored(suite, assignment.starter, runner, file, suite.keys).tasks:
         if task.points > 0:
             passed = [group.name for group in task.groups if group.verdict is Verdict.PASSED]
             raise AssignmentError(
@@ -191,8 +192,10 @@ def require_blank_zero(file: str, suite: Suite, runner: Runner) -> None:
             )
 
 
-def scored(suite: Suite, program: Program, runner: Runner, file: str) -> Result:
-    result, _ = grade(suite, program, runner, only=automatic(suite.assignment))
+def scored(
+    suite: Suite, program: Program, runner: Runner, file: str, tasks: Collection[str]
+) -> Result:
+    result, _ = grade(suite, program, runner, only=automatic(suite.assignment).intersection(tasks))
     if result.status is not Status.GRADED:
         raise AssignmentError(f"{file}: it could not be graded: {result.reason}")
     return result
