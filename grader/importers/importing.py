@@ -133,6 +133,10 @@ def _fault_in_text(test: Test) -> str:
 def _write(
     course: Course, id: str, master: Master, history: History
 ) -> tuple[list[MasterCell], dict[str, list[Test]]]:
+    for question in master.questions:
+        if question.all_or_nothing and any(test.fault for test in question.tests):
+            for test in question.tests:
+                test.fault = test.fault or "it is all or nothing with a test that is listed here."
     tasks = plan(master)
     cells, written = (
         reference_cells(master, tasks),

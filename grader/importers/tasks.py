@@ -14,6 +14,8 @@ _RESERVED = {
     *("tested", "written", "scenario", "run_test", "landmark", "limits", "setup"),
 }
 _MACHINE_MADE = re.compile(r"(cell-)?[0-9a-f-]{8,}")
+# A starter has no comments, and may give a picture another address.
+_UNSTEADY = re.compile(r"!\[.*|<img.*|data:image.*|(?s:<!--.*?-->)|\[//\]:.*")
 # Fewer letters might be in a student's answer too. More would only lengthen the spec.
 _FEWEST_LETTERS, _MOST_LETTERS = 12, 40
 
@@ -37,8 +39,6 @@ def plan(master: Master) -> list[Planned]:
         name = _name(question.id, number, taken)
         sound = [test for test in question.tests if not test.fault]
         lost = [test for test in question.tests if test.fault]
-        if question.all_or_nothing and lost:
-            sound, lost = [], question.tests
         below = _words_below(master, question.place)
         if sound:
             points = math.fsum(test.points for test in sound)
@@ -85,8 +85,7 @@ def _words(master: Master, cell: MasterCell) -> str:
     if cell.is_answer or "### BEGIN" in cell.source:
         return ""
     others = [letters(other.source) for other in master.cells if other is not cell]
-    # A starter may give a picture another address.
-    for passage in re.split(r"!\[.*|<img.*|data:image.*", cell.source):
+    for passage in _UNSTEADY.split(cell.source):
         words = passage.split()
         for start in range(len(words)):
             chosen: list[str] = []

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from grader.grading.preparing import placed
 from grader.grading.trials import ask
 from grader.importers.master import Master, MasterCell, Test
-from grader.model import AssignmentError, Case, Course, Note, Program, Task
+from grader.model import AssignmentError, Case, Course, Note, Program, Task, Verdict
 from grader.scenarios.observations import Observations
 from grader.session.base import Session
 from grader.session.remote import RemoteSession
@@ -77,6 +77,8 @@ def _played(session: Session, task: Task, case: Case) -> tuple[float, str]:
         return 0, _brief(str(error).split(": ", 2)[-1])
     seen = outcome.value
     assert isinstance(seen, Observations)
+    if outcome.verdict is Verdict.BLANK:
+        return 0, "A name that it reads has no solution in the master."
     if outcome.verdict or seen.failure:
         return 0, _brief(str(outcome.message or outcome.verdict or seen.failure))
     return outcome.credit, f"Its last line gives {outcome.credit:.0%} of the points."
