@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.suite import syntax
-from grader.suite.files import File
+from grader.suite.files import SourceFile
 
 OPT_OUT = "# no mutants"
 
@@ -56,7 +56,7 @@ class Mutant:
     diff: str
 
 
-def mutants(file: File) -> Iterator[Mutant]:
+def mutants(file: SourceFile) -> Iterator[Mutant]:
     spared = {n for n, line in enumerate(file.text.split("\n"), 1) if OPT_OUT in line}
     for index, statement in enumerate(syntax.parse(file).body):
         original = ast.unparse(statement)
@@ -69,7 +69,7 @@ def mutants(file: File) -> Iterator[Mutant]:
                 yield Mutant(index, code, "\n".join([_place(file, line), *lines]))
 
 
-def _place(file: File, line: int) -> str:
+def _place(file: SourceFile, line: int) -> str:
     if not file.cells:
         return f"{file.name}:{line}"
     return "{}, cell {}, line {}".format(file.name, *file.cell_at(line))

@@ -12,7 +12,7 @@ from grader.audit.dependence import Dependence
 from grader.audit.mutants import Mutant, mutants
 from grader.model import Assignment, AssignmentError, Cell, Program
 from grader.suite import syntax
-from grader.suite.files import File
+from grader.suite.files import SourceFile
 from grader.suite.sources import Sources
 from grader.suite.task_digests import digest_of
 
@@ -55,7 +55,9 @@ class Reference:
             replace(cell, source=sources.get(number, cell.source))
             for number, cell in enumerate(file.cells, 1)
         )
-        return replace(self.sources, solution=File(file.name, "\n".join(sources.values()), cells))
+        return replace(
+            self.sources, solution=SourceFile(file.name, "\n".join(sources.values()), cells)
+        )
 
     def with_code(self, kept: Collection[int], at: int, code: str) -> Program:
         """The `kept` statements, with `code` in the place of the one `at`."""
@@ -117,7 +119,7 @@ def _given(assignment: Assignment) -> set[str]:
     found = set[str]()
     for source in assignment.starter_code:
         with suppress(AssignmentError):  # It holds a magic, or a blank that is not Python.
-            found.update(map(ast.unparse, syntax.parse(File("", source)).body))
+            found.update(map(ast.unparse, syntax.parse(SourceFile("", source)).body))
     return found
 
 

@@ -16,7 +16,7 @@ from grader.lms.matching import Notices
 from grader.model import MIB, Course, Limits, write_whole
 from grader.pages.feedback import Pages
 from grader.suite import Build
-from grader.suite.files import File
+from grader.suite.files import SourceFile
 from grader.suite.sources import Sources
 
 _OURS = 320 * MIB  # Of the container's memory, for the judge and the warm server.
@@ -74,7 +74,7 @@ def export_autograder(
     ]
 
 
-def _code(sources: Sources) -> list[File]:
+def _code(sources: Sources) -> list[SourceFile]:
     return [file for file in sources.code if file.text or file is not sources.hidden]
 
 

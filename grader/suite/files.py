@@ -10,7 +10,7 @@ from grader.suite.notebooks import AuthorsCell, cells_of
 
 
 @dataclass(frozen=True)
-class File:
+class SourceFile:
     name: str  # From the course's root, as messages give it.
     text: str  # Of a notebook: its code cells, one below the other.
     cells: tuple[AuthorsCell, ...] = ()  # Only a notebook has any.
@@ -43,14 +43,14 @@ def name_of(course: Course, path: Path) -> str:
     return path.relative_to(course.root).as_posix()
 
 
-def read_file(course: Course, path: Path) -> File:
+def read_file(course: Course, path: Path) -> SourceFile:
     """Raises AssignmentError if it is neither UTF-8 text nor, by its name, a notebook."""
     name = name_of(course, path)
     if path.suffix == ".ipynb":
         if not (cells := cells_of(name, path.read_bytes())):
             raise AssignmentError(f"{name} has no cell. Write the reference solution there.")
-        return File(name, "\n".join(cell.source for cell in cells if cell.is_code), cells)
+        return SourceFile(name, "\n".join(cell.source for cell in cells if cell.is_code), cells)
     try:
-        return File(name, decode_source(path.read_bytes()))
+        return SourceFile(name, decode_source(path.read_bytes()))
     except (SyntaxError, UnicodeError):
         raise AssignmentError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None

@@ -32,7 +32,7 @@ from grader.session.base import Outcome
 from grader.session.remote import RemoteSession
 from grader.session.runner import Runner
 from grader.suite import syntax
-from grader.suite.files import File
+from grader.suite.files import SourceFile
 from grader.suite.sources import Sources
 from grader.values.walk import foreign_in, has_nan
 from grader.worker.protocol import Variation
@@ -65,7 +65,7 @@ class Method:
         return cls(file, sources.reference, tasks, may_fail=may_fail, plots=plots)
 
     @classmethod
-    def accepted(cls, file: File, sources: Sources, assignment: Assignment) -> "Method":
+    def accepted(cls, file: SourceFile, sources: Sources, assignment: Assignment) -> "Method":
         """It runs after the reference, so that it can use the reference's other names."""
         names = syntax.bound(syntax.parse(file)) & {
             task.name for task in assignment.tasks if kind_of(task).named

@@ -16,7 +16,7 @@ from grader.model.landmarks import Landmark, headed, with_places
 from grader.model.time_limit import TimeLimit
 from grader.spec import spec_file
 from grader.spec.surroundings import seeded
-from grader.suite.files import File, name_of, read_file
+from grader.suite.files import SourceFile, name_of, read_file
 from grader.suite.lesson import lesson_of
 from grader.suite.modules import imported_by
 from grader.suite.seed import read_seed
@@ -28,16 +28,18 @@ NOTEBOOK = "solution.ipynb"
 class Sources:
     """All that a build depends on, read once so that an edit cannot land halfway through."""
 
-    spec: File
-    solution: File
-    hidden: File
-    accepted: tuple[File, ...]
+    spec: SourceFile
+    solution: SourceFile
+    hidden: SourceFile
+    accepted: tuple[SourceFile, ...]
     data: dict[str, bytes]
     seed: str
-    modules: dict[str, File] = field(default_factory=dict)  # That the reference imports, by path.
+    modules: dict[str, SourceFile] = field(
+        default_factory=dict
+    )  # That the reference imports, by path.
 
     @property
-    def code(self) -> tuple[File, ...]:
+    def code(self) -> tuple[SourceFile, ...]:
         return self.spec, self.hidden, self.solution, *self.accepted, *self.modules.values()
 
     @property
@@ -53,7 +55,7 @@ class Sources:
         return with_places(program, dict.fromkeys(headed(self.solution.text), Landmark()))
 
 
-def _seeding(hidden: File) -> str:
+def _seeding(hidden: SourceFile) -> str:
     """The code of `SEEDING = "..."`. It is read, not run: the reference starts before hidden.py."""
     line = re.search(r"(?m)^SEEDING *=(.*)", hidden.text)
     try:
@@ -77,7 +79,11 @@ def load_spec(course: Course, id: str, sources: Sources) -> Assignment:
 
 
 def _load(
-    course: Course, id: str, spec: File, notebook: File | None, modules: dict[str, File]
+    course: Course,
+    id: str,
+    spec: SourceFile,
+    notebook: SourceFile | None,
+    modules: dict[str, SourceFile],
 ) -> Assignment:
     data = course.public(id) / "data"
     given = data.resolve() if data.is_dir() else None
@@ -101,7 +107,9 @@ def read_sources(course: Course, id: str) -> Sources:
     return Sources(
         spec=spec,
         solution=solution,
-        hidden=read_file(course, hidden) if hidden.exists() else File(name_of(course, hidden), ""),
+        hidden=read_file(course, hidden)
+        if hidden.exists()
+        else SourceFile(name_of(course, hidden), ""),
         accepted=tuple(read_file(course, path) for path in _files(secret / "accepted", "*.py")),
         data=_read_data(course.public(id) / "data"),
         seed=read_seed(course, id),
@@ -109,7 +117,7 @@ def read_sources(course: Course, id: str) -> Sources:
     )
 
 
-def _read_reference(course: Course, id: str) -> tuple[File, dict[str, File]]:
+def _read_reference(course: Course, id: str) -> tuple[SourceFile, dict[str, SourceFile]]:
     """The main file, and the modules that it imports from its folder."""
     secret = course.secret(id)
     paths = [path for path in (secret / "solution.py", secret / NOTEBOOK) if path.is_file()]
@@ -130,10 +138,12 @@ def _read_reference(course: Course, id: str) -> tuple[File, dict[str, File]]:
 
     main = read_file(course, paths[0])
     texts = imported_by([main.text], read)
-    return main, {path: File(name_of(course, secret / path), text) for path, text in texts.items()}
+    return main, {
+        path: SourceFile(name_of(course, secret / path), text) for path, text in texts.items()
+    }
 
 
-def _read_spec(course: Course, id: str) -> File:
+def _read_spec(course: Course, id: str) -> SourceFile:
     known = course.ids()
     if id in known:
         return read_file(course, course.public(id) / "spec.py")

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from grader.model import AssignmentError
 from grader.selfcheck.parsing import as_python
-from grader.suite.files import File
+from grader.suite.files import SourceFile
 from grader.worker import bindings
 from grader.worker.statements import split
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def parse(file: File) -> ast.Module:
+def parse(file: SourceFile) -> ast.Module:
     """A notebook is one module, with its magics as calls. Lines are those of `file.text`."""
     if file.cells:
         return ast.Module(list(_notebook_statements(file)), [])
@@ -24,7 +24,7 @@ def parse(file: File) -> ast.Module:
         ) from None
 
 
-def _notebook_statements(file: File) -> Iterator[ast.stmt]:
+def _notebook_statements(file: SourceFile) -> Iterator[ast.stmt]:
     for number, above, source in file.code_cells:
         for statement in split(source, as_python):
             if statement.node:

@@ -13,7 +13,7 @@ from typing import Any
 
 from grader.model import AssignmentError, Outline
 from grader.suite import syntax
-from grader.suite.files import File
+from grader.suite.files import SourceFile
 from grader.suite.lesson.code import Code
 from grader.suite.sources import Sources
 
@@ -64,7 +64,7 @@ def digest_of(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:_LENGTH]
 
 
-def _cell_layout(notebook: File) -> list[Any]:
+def _cell_layout(notebook: SourceFile) -> list[Any]:
     """Where cells end and solutions are marked: that decides what is given, and whose a plot is."""
     cells = (Code(source, notebook.name) for _, _, source in notebook.code_cells)
     return [
@@ -87,7 +87,7 @@ def _reached(statements: list[_Statement], tasks: set[str]) -> list[str]:
         names = further
 
 
-def _statements(file: File, sources: Sources, tasks: set[str]) -> Iterator[_Statement]:
+def _statements(file: SourceFile, sources: Sources, tasks: set[str]) -> Iterator[_Statement]:
     try:
         module = syntax.parse(file)
     except (AssignmentError, ValueError):  # The build names the fault.

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from grader.model import Outline, TaskOutline
-from grader.suite.sources import File, Sources
+from grader.suite.sources import SourceFile, Sources
 from grader.suite.task_digests import task_digests
 
 OUTLINE = Outline(
@@ -12,9 +12,11 @@ OUTLINE = Outline(
     tasks=tuple(TaskOutline(name=n, kind="function", points=1, statement="") for n in "fg"),
 )
 SOURCES = Sources(
-    spec=File("spec.py", "@task(points=1)\ndef f(x): 'F.'\n@task(points=1)\ndef g(x): 'G.'\n"),
-    solution=File("solution.py", "def f(x): return x\ndef g(x): return -x\n"),
-    hidden=File("hidden.py", ""),
+    spec=SourceFile(
+        "spec.py", "@task(points=1)\ndef f(x): 'F.'\n@task(points=1)\ndef g(x): 'G.'\n"
+    ),
+    solution=SourceFile("solution.py", "def f(x): return x\ndef g(x): return -x\n"),
+    hidden=SourceFile("hidden.py", ""),
     accepted=(),
     data={},
     seed="0",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.kinds import Kind
 from grader.model import AssignmentError, Cell, Lesson, StarterCell, Taught
-from grader.suite.files import File
+from grader.suite.files import SourceFile
 from grader.suite.lesson import prose
 from grader.suite.lesson.code import Code, Definition, statements_in
 from grader.suite.lesson.given import given_code
@@ -16,7 +16,10 @@ from grader.suite.modules import imported_by
 
 
 def lesson_of(
-    notebook: File, modules: Mapping[str, File], folders: Sequence[Path], kinds: Mapping[str, Kind]
+    notebook: SourceFile,
+    modules: Mapping[str, SourceFile],
+    folders: Sequence[Path],
+    kinds: Mapping[str, Kind],
 ) -> Lesson:
     """Raises AssignmentError if the markers are unbalanced, or an answer is left outside them.
 
