@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
-from grader.checks import resembles
+from grader.checks import draws_for, resembles
 from grader.grading.pictures import picture_of
 from grader.kinds import kind_of
 from grader.model import (
@@ -29,6 +29,8 @@ from grader.values import wire
 from grader.values.printer import Style, Unwritable
 
 _MOST_SHOWN = 128 << 10
+# The draws of a case share this many calls' CPU: 2.5 ms each by default, enough for a plain loop.
+_CALLS_FOR_DRAWS = 5
 
 
 def check_for(task: Task, case: Case) -> Check:
@@ -160,5 +162,6 @@ def ask(
 
 def attempt(session: Session, task: Task, trial: Trial, relay: Relay | None = None) -> Attempt:
     limits = session.limits
-    cpu = max(limits.call_cpu, limits.reference_factor * trial.cpu)
+    calls = _CALLS_FOR_DRAWS if draws_for(check_for(task, trial.case)) > 1 else 1
+    cpu = max(calls * limits.call_cpu, limits.reference_factor * trial.cpu)
     return Attempt(task, trial, ask(session, task, trial.case, cpu, relay))
