@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from grader.grading import notes
 from grader.grading.trials import judge
+from grader.grading.versions import versions_of_value
 from grader.kinds import kind_of
-from grader.model import Case, Flag, Key, Note, Program, Suite, Task, TaskResult, Verdict, msg
+from grader.model import Case, Flag, Key, Program, Suite, Task, TaskResult, Verdict
 from grader.session.base import Outcome, Relay, Session
 from grader.session.runner import Runner
 from grader.values import wire
@@ -55,18 +57,35 @@ class Carrier:
         self, session: Session, program: Program, task: Task, result: TaskResult
     ) -> TaskResult:
         """`result`, or a pass if the student's code gives the right value from right ones."""
-        needed = self._needed(task)
-        if result.verdict is Verdict.PASSED or not needed or not result.code:
+        if result.verdict is Verdict.PASSED or not result.code:
             return result
-        last = result.code.place.cell or len(program.cells)
-        codes = filter(None, (session.excerpt(used.name) for used in needed))
-        first = min(code.place.cell or 1 for code in (*codes, result.code))
+        versions = versions_of_value(session, task, self._suite.keys[task.name])
+        sound = (each for each in versions if self._follows(session, each, program, task))
+        if not (version := next(sound, None)):
+            return result
+        passed = {"points": result.max, "verdict": Verdict.PASSED}
+        return structs.replace(
+            result,
+            **passed,
+            groups=tuple(structs.replace(g, **passed, mistake="", hint="") for g in result.groups),
+            answer=result.answer and structs.replace(result.answer, message=None, hint=""),
+            cause=None,
+            code=version.excerpt(task.name),
+            notes=(notes.on_carrying(task.outline.uses),),
+            flags=(*result.flags, Flag.CARRIED),
+            behaviour="",
+        )
+
+    def _follows(self, session: Session, version: Session, program: Program, task: Task) -> bool:
+        """Whether this version of a variable comes out right, given right ones for all it uses."""
+        needed = self._needed(task)
+        first = _first_cell(session, version, task, needed)
+        cells = _cells_making(session, version, program, task)[first - 1 :]
         values = {
             used.name: self._suite.keys[used.name].groups[0].trials[0].expected.value
             for used in needed
             if not kind_of(used).takes_input
         }
-        cells = [cell.source for cell in program.cells[first - 1 : last] if cell.kind == "code"]
         relay, cpu = self.relay(task), session.limits.statement_cpu
         trial = self._suite.keys[task.name].groups[0].trials[0]
 
@@ -78,19 +97,7 @@ class Carrier:
             return not outcome.verdict and judge(task, trial, outcome.value).passed
 
         # The reference's container is tried too, since a student who leaves a blank gets that one.
-        if not (passes(as_own=False) or (values and passes(as_own=True))):
-            return result
-        passed = {"points": result.max, "verdict": Verdict.PASSED}
-        return structs.replace(
-            result,
-            **passed,
-            groups=tuple(structs.replace(g, **passed, mistake="", hint="") for g in result.groups),
-            answer=result.answer and structs.replace(result.answer, message=None, hint=""),
-            cause=None,
-            notes=(carried_note(task.outline.uses),),
-            flags=(*result.flags, Flag.CARRIED),
-            behaviour="",
-        )
+        return passes(as_own=False) or (bool(values) and passes(as_own=True))
 
     def _needed(self, task: Task) -> list[Task]:
         return [self._tasks[name] for name in self._suite.assignment.outline.needs(task.name)]
@@ -110,13 +117,31 @@ class Carrier:
         return self._reference.call(name, given, pickles=pickles)
 
 
-def carried_note(names: Sequence[str]) -> Note:
-    message = msg(
-        "This failed only because of `{names}`. It was tried again with a right version "
-        "in place, so you do not lose points twice for one mistake.",
-        names=", ".join(names),
-    )
-    return Note(message=message)
+def _first_cell(session: Session, version: Session, task: Task, needed: list[Task]) -> int:
+    """The number of the first cell that set the variable, or any version of what it uses."""
+    codes = [version.excerpt(task.name)]
+    for used in needed:
+        codes += [each.excerpt(used.name) for each in (session, *session.earlier(used.name))]
+    return min((code.place.cell or 1 for code in codes if code), default=1)
+
+
+def _cells_making(session: Session, version: Session, program: Program, task: Task) -> list[str]:
+    """Each cell's code, from the top down to where this version of the variable was finished."""
+    end, code = version.spoilt_by, version.excerpt(task.name)
+    changes = [
+        code.place if code else None,
+        *(each.spoilt_by for each in session.earlier(task.name)),
+    ]
+    cells = [
+        place.cell or len(program.cells)
+        for place in filter(None, changes)
+        if not end or place.file or (place.cell or 0, place.line) < (end.cell or 0, end.line)
+    ]
+    last = min(max(cells, default=0), end.cell or 1) if end else max(cells, default=0)
+    sources = [cell.source if cell.kind == "code" else "" for cell in program.cells[:last]]
+    if end and (end.cell or 1) == last:
+        sources[-1] = "\n".join(sources[-1].split("\n")[: end.line - 1])
+    return sources
 
 
 def _cases(key: Key) -> list[Case]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from grader.checks import jitter
 from grader.grading import notes
-from grader.grading.carried import carried_note
 from grader.grading.mistakes import best_fit, is_telling
 from grader.grading.trials import Attempt, SealedAttempt, attempt
 from grader.model import (
@@ -106,7 +105,7 @@ class FunctionRun:
         fixed = {note.text: note for made in seen for note in made.comparison.notes}
         remarks += [Note(message=note) for note in fixed.values() if not note.values]
         if carried and relay:
-            remarks.insert(0, carried_note(sorted(relay.used)))
+            remarks.insert(0, notes.on_carrying(sorted(relay.used)))
         flags = {
             Flag.CARRIED: carried,
             Flag.FORBIDDEN: any(made.outcome.verdict is Verdict.FORBIDDEN for made in failed),

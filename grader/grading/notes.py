@@ -1,6 +1,7 @@
 """Remarks on how an answer was written, made only from what was seen before any hidden input."""
 
 import ast
+from collections.abc import Sequence
 
 from grader.kinds import kind_of
 from grader.model import Excerpt, Note, Task, Verdict, msg
@@ -73,6 +74,15 @@ def on_changes(arguments: bool, state: bool) -> list[Note]:
     if state:
         messages.append(msg("It changes a global. Each case was run from a clean start."))
     return [Note(message=message) for message in messages]
+
+
+def on_carrying(names: Sequence[str]) -> Note:
+    message = msg(
+        "This failed only because of `{names}`. It was tried again with a right version "
+        "in place, so you do not lose points twice for one mistake.",
+        names=", ".join(names),
+    )
+    return Note(message=message)
 
 
 def is_starter(code: Excerpt | None, task: Task) -> bool:

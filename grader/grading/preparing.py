@@ -23,8 +23,9 @@ def prepared(program: Program, suite: Suite) -> Program:
         # Not even a comment may differ: inside a string, it could be code.
         return cell.kind != "code" or cell.source.rstrip() in given
 
-    tasks = suite.assignment.tasks
-    answers = tuple(task.name for task in tasks if kind_of(task).named)
+    named = [task.name for task in suite.assignment.tasks if kind_of(task).named]
+    read = [other for name in named for other in suite.keys[name].reads]
+    answers = tuple(dict.fromkeys([*named, *read]))
     seeding = suite.reference.seeding if suite.reference else ""
     count = 0 if seeding else len(list(takewhile(is_given, program.cells)))
     program = placed(program, suite.assignment.outline)

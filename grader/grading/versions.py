@@ -5,6 +5,7 @@ nobody gains by writing down several guesses.
 """
 
 import functools
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -22,34 +23,55 @@ _MOST_HANGS = 2  # Each costs a whole time limit, and the other tasks need their
 
 def version_of_value(session: Session, task: Task, key: Key) -> Session:
     """The session as it stood when it held the value that counts. A tie goes to the latest."""
-    versions = [session, *session.earlier(task.name)]
+    versions = versions_of_value(session, task, key)
     if len(versions) == 1:
-        return session
-    found = functools.cache(lambda version: ask(version, task, Case("", {})))
+        return versions[0]
+
+    @functools.cache
+    def merit(version: Session) -> tuple[float, bool]:
+        comparison = Attempt(task, key.groups[0].trials[0], _read(version, task)).comparison
+        return comparison.share or float(comparison.passed), comparison.verdict not in _NO_ANSWER
+
+    return session if merit(session)[0] == 1 else max(versions, key=merit)
+
+
+def versions_of_value(session: Session, task: Task, key: Key) -> list[Session]:
+    """Those of which the best counts, latest first."""
+    earlier = session.earlier(task.name)
+    if not earlier:
+        return [session]
     want = key.groups[0].trials[0].expected.value if key.groups else None
     if task.outline.items or not key.groups or _is_truth(want):
         # So few answers are possible that only the last may count, whatever the key says.
-        answered = (version for version in versions if _is_an_answer(task, found(version), want))
-        return next(answered, session)
-
-    def merit(version: Session) -> tuple[float, bool]:
-        comparison = Attempt(task, key.groups[0].trials[0], found(version)).comparison
-        return comparison.share or float(comparison.passed), comparison.verdict not in _NO_ANSWER
-
-    if merit(session)[0] == 1:
-        return session
-    if not is_telling(want):  # A count or a label can be guessed: only one more try.
-        given = [version for version in versions[1:] if found(version).value is not None]
-        versions = [session, *_at_its_place(given, task.name)]
-    return max(versions, key=merit)
+        versions = (session, *earlier)
+        return [next((v for v in versions if _is_an_answer(task, _read(v, task), want)), session)]
+    # A count or a label can be guessed, so it gets only one more try.
+    return [session, *(earlier if is_telling(want) else _at_its_place(earlier, task))]
 
 
-def _at_its_place(earlier: list[Session], name: str) -> list[Session]:
-    """At most one: the last from the first cell that set the name, or in a module the first."""
-    cells = [code.place.cell if (code := version.excerpt(name)) else None for version in earlier]
-    if not earlier or cells[-1] is None:
-        return earlier[-1:]
-    return [earlier[cells.index(cells[-1])]]
+def _read(version: Session, task: Task) -> Outcome:
+    return ask(version, task, Case("", {}))
+
+
+def _at_its_place(earlier: list[Session], task: Task) -> list[Session]:
+    """At most one: the last from the first cell that gave a value, or in a module the first."""
+    given = [version for version in earlier if _read(version, task).value is not None]
+    cells = [code.place.cell if (code := v.excerpt(task.name)) else None for v in given]
+    if not given or cells[-1] is None:
+        return given[-1:]
+    return [given[cells.index(cells[-1])]]
+
+
+def _of_a_played_value(session: Session, task: Task, key: Key) -> list[Session]:
+    """The last value before anything else that its scenarios read changed, and the first value.
+
+    No more, since it may be one to guess.
+    """
+    own = session.earlier(task.name)
+    last_change = own[0].spoilt_by if own else None
+    every = session.earlier(task.name, *key.reads)
+    since = list(takewhile(lambda version: version.spoilt_by != last_change, every))
+    return [*since[-1:], *_at_its_place(own, task)]
 
 
 def _is_an_answer(task: Task, outcome: Outcome, want: Any) -> bool:
@@ -76,9 +98,10 @@ class FunctionVersions:
         self._task, self._suite = task, suite
         self._last = self._run(session)
         self.costly = self._last.costly
-        self._versions = session.earlier(task.name)
-        if not kind_of(task).takes_input:  # A value that scenarios judge may be one to guess.
-            self._versions = _at_its_place(self._versions, task.name)
+        if kind_of(task).takes_input:
+            self._versions = session.earlier(task.name, *suite.keys[task.name].reads)
+        else:
+            self._versions = _of_a_played_value(session, task, suite.keys[task.name])
         doubtful = self._versions and self._last.public_share < 1
         self._earlier = self._earlier_runs() if doubtful else None
 

@@ -46,6 +46,7 @@ class TaskOutline(Struct, frozen=True, kw_only=True):
     uses: tuple[str, ...] = ()
     pictures: tuple[Picture, ...] = ()  # Of a statement that comes from a notebook.
     landmark: Landmark | None = None
+    starter: str = ""  # Code for the student to fill in: the stub, or `name = ...`.
 
 
 class Outline(Struct, frozen=True, kw_only=True):
@@ -79,6 +80,7 @@ class Script:
     source: str  # Of that file.
     literals: frozenset[str]  # Its string constants, which hold nothing of any run.
     public: bool
+    reads: tuple[str, ...] = ()  # Each NAME of its `student.NAME`s.
     seed: int = 0  # Of its `rng`.
     plain: frozenset[str] = frozenset()  # The steps at which the reference gave nothing but data.
     mistake: bytes = b""  # The pickle of a `@mistake`, to put in the answer's place first.
@@ -101,7 +103,6 @@ class Case:
 @dataclass(frozen=True, eq=False)
 class Task:
     outline: TaskOutline
-    starter: str  # Code for the student to fill in: the stub, or `name = ...`.
     check: Check  # Unused for a written answer.
     examples: tuple[Case, ...] = ()
     # Where the spec was loaded, which is beside the assignment's data. Scenarios are played there.
@@ -113,6 +114,10 @@ class Task:
     @property
     def name(self) -> str:
         return self.outline.name
+
+    @property
+    def starter(self) -> str:
+        return self.outline.starter
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +201,12 @@ class Key:
     groups: tuple[Group, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)  # By the mistake's name.
     by_scenarios: bool = False  # Scenarios grade it, so its value is never compared as a whole.
+
+    @property
+    def reads(self) -> list[str]:
+        """The names that its scenarios look up in a submission."""
+        trials = (*self.examples, *(trial for group in self.groups for trial in group.trials))
+        return sorted({name for t in trials if t.case.script for name in t.case.script.reads})
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,15 +50,13 @@ def _program_of(files: Files, outline: Outline) -> Program:
         raise Unreadable(faults[0] if faults else _nothing_to_run(files))
     path, rivals, answered = next(iter(candidates)), list[str](), True
     homes: dict[str, str] = {}
+    modules = packages.Modules(files.by_path)
     if len(candidates) > 1 or faults:
-        path, rivals, answered, homes = _choose(candidates, files, outline)
+        path, rivals, answered, homes = _choose(candidates, files, modules, outline)
     program = candidates[path]
     if path in homes.values():  # It is part of a package, so it is imported and not run.
         program = Program.module("", "__main__.py")
-    modules = {
-        task: packages.module_name(home, files.by_path) or "" for task, home in homes.items()
-    }
-    program = packages.with_imports(program, modules)
+    program = packages.with_imports(program, {t: modules.name_of(p) for t, p in homes.items()})
     if len(files.by_path) > 1:
         folder = path.removesuffix(names.base(path))
         program = replace(program, cells=pictures.with_files(program.cells, folder, files.by_path))
@@ -76,7 +74,7 @@ def _program_of(files: Files, outline: Outline) -> Program:
             others=listed(rivals),
         )
         notes.append(choice)
-    siblings = _siblings(path, program, files)
+    siblings = _siblings(path, program, files, modules)
     answers = enclosures.attach(answers, program, files, outline)
     return replace(program, files=siblings, notes=tuple(notes), written=answers)
 
@@ -126,7 +124,11 @@ def _candidates(files: Files, outline: Outline) -> tuple[dict[str, Program], lis
 
 
 def _is_work(program: Program, outline: Outline) -> bool:
-    return survey.is_python(survey.code_of(program)) and bool(
+    code = survey.code_of(program)
+    # Looked for first, since a column of numbers is Python too, and slow to parse.
+    if not any(re.search(rf"\b{task.name}\b", code) for task in outline.tasks):
+        return False
+    return survey.is_python(code) and bool(
         survey.survey(program, outline, lambda _: set()).attempted
     )
 
@@ -140,9 +142,11 @@ def _nothing_to_run(files: Files) -> Message:
     )
 
 
-def _choose(candidates: dict[str, Program], files: Files, outline: Outline) -> _Choice:
+def _choose(
+    candidates: dict[str, Program], files: Files, modules: packages.Modules, outline: Outline
+) -> _Choice:
     codes = {path: survey.code_of(program) for path, program in candidates.items()}
-    modules = {_module_name(path): path for path in sorted(candidates, key=len, reverse=True)}
+    by_name = {_module_name(path): path for path in sorted(candidates, key=len, reverse=True)}
     surveys: dict[str, survey.Survey] = {}
 
     def surveyed(path: str) -> survey.Survey:
@@ -153,8 +157,13 @@ def _choose(candidates: dict[str, Program], files: Files, outline: Outline) -> _
         return surveys[path]
 
     def answered_by(module: str) -> set[str]:
-        path = modules.get(module.rpartition(".")[2] + ".py")
+        path = by_name.get(module.rpartition(".")[2] + ".py")
         return surveyed(path).answered if path else set()
+
+    def with_its_modules(path: str) -> set[str]:
+        """A notebook that says `import mine` must be the one to run: it cannot be imported."""
+        imported = survey.imported(codes[path]) if candidates[path].notebook else ()
+        return surveyed(path).answered.union(*map(answered_by, imported))
 
     def by_name_and_age(path: str) -> tuple[object, ...]:
         name, expected = fold(names.stem(names.base(path))), fold(outline.id)
@@ -171,7 +180,8 @@ def _choose(candidates: dict[str, Program], files: Files, outline: Outline) -> _
         if not found.attempted:
             wrote = bool(written.answers(program.cells, outline))
             effort = (wrote, own and not found.stubs, bool(found.stubs))
-        return len(found.answered), len(found.attempted), effort, *by_name_and_age(path)
+        counts = len(found.answered), len(found.attempted)
+        return len(with_its_modules(path)), *counts, effort, *by_name_and_age(path)
 
     defined = {task.name for task in outline.tasks if kind_of(task).named}
     shortlist = sorted(candidates, key=promise, reverse=True)[:_MOST_SURVEYED]
@@ -179,7 +189,7 @@ def _choose(candidates: dict[str, Program], files: Files, outline: Outline) -> _
     helpers = {f"{name}.py" for name in survey.imported(codes[best])}
 
     def importable(path: str) -> str:
-        return "" if candidates[path].notebook else packages.module_name(path, files.by_path) or ""
+        return "" if candidates[path].notebook else modules.name_of(path)
 
     homes = dict.fromkeys(sorted(surveys[best].attempted), best) if "." in importable(best) else {}
     for path in others:
@@ -200,7 +210,9 @@ def _module_name(path: str) -> str:
     return _COPY_MARK.sub("", re.sub(r"(?i)\.py(\.txt)?$", ".py", names.base(path)))
 
 
-def _siblings(main: str, program: Program, files: Files) -> dict[str, bytes]:
+def _siblings(
+    main: str, program: Program, files: Files, modules: packages.Modules
+) -> dict[str, bytes]:
     """The other files, by their path from the main one, and by the names that they once had."""
     if len(files.by_path) == 1:
         return {}
@@ -218,7 +230,7 @@ def _siblings(main: str, program: Program, files: Files) -> dict[str, bytes]:
         beside = path == folder + names.base(path)
         if beside or name in helpers or not path.startswith(folder):
             places.append((name, path))
-    places += packages.places(code, files.by_path)
+    places += modules.places(code)
     siblings: dict[str, bytes] = {}
     folders: set[str] = set()
     for place, path in places:

@@ -3,9 +3,11 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+import grader
 from grader.kinds import kind_of
 from grader.model import Outline, Program
 from grader.model.landmarks import with_places
@@ -46,12 +48,13 @@ def is_python(code: str) -> bool:
 def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]]) -> Survey:
     """`sibling` gives the tasks answered by the module of a name."""
     tasks = {task.name for task in outline.tasks if not kind_of(task).by_hand}
+    starters = {task.name: task.starter for task in outline.tasks}
     found = Survey()
     code = code_of(program)
     for cell in program.cells:
         if cell.kind != "code":
             continue
-        for name, real in _bindings(cell.source, sibling, parse=len(code) <= _LONGEST):
+        for name, real in _bindings(cell.source, starters, sibling, parse=len(code) <= _LONGEST):
             if name in tasks and real:
                 found.answered.add(name)
                 found.attempted.add(name)
@@ -79,25 +82,27 @@ def _parsed(code: str) -> ast.Module | None:
 
 
 def _bindings(
-    source: str, sibling: Callable[[str], set[str]], parse: bool
+    source: str, starters: Mapping[str, str], sibling: Callable[[str], set[str]], parse: bool
 ) -> Iterator[tuple[str, bool]]:
     """Each name that is bound at top level, in order, and whether to more than a placeholder."""
     source = _without_magics(source)
     if parse and (tree := _parsed(source)):
-        yield from _bound(tree, sibling)
+        yield from _bound(tree, starters, sibling)
         return
     for piece in _STATEMENT.split(source):
         if parse and (tree := _parsed(piece)):
-            yield from _bound(tree, sibling)
+            yield from _bound(tree, starters, sibling)
         elif name := _NAME.match(piece):  # Starters parse, so this is the student's own work.
             yield name[1] or name[2], True
 
 
-def _bound(tree: ast.Module, sibling: Callable[[str], set[str]]) -> Iterator[tuple[str, bool]]:
+def _bound(
+    tree: ast.Module, starters: Mapping[str, str], sibling: Callable[[str], set[str]]
+) -> Iterator[tuple[str, bool]]:
     for name, statement in bindings(tree):
         match statement:
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                yield name, not _is_filler(statement)
+                yield name, not (_is_filler(statement) or _is_given(statement, starters.get(name)))
             case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
                 yield name, not _is_placeholder(value)
             case ast.ImportFrom(module=str(module)) if name == "*":
@@ -105,6 +110,26 @@ def _bound(tree: ast.Module, sibling: Callable[[str], set[str]]) -> Iterator[tup
             case ast.ImportFrom(module=str(module), names=aliases):
                 if name in sibling(module) or any(alias.asname == name for alias in aliases):
                     yield name, True
+
+
+def _is_given(
+    definition: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, starter: str | None
+) -> bool:
+    """Whether it is still the code of the task's `starter`, or is the stub in the spec itself."""
+    if any(map(_declares_a_task, definition.decorator_list)):
+        return True
+    given = _parsed(starter) if starter else None
+    with suppress(RecursionError):
+        return given is not None and ast.dump(definition) in map(ast.dump, given.body)
+    return False
+
+
+def _declares_a_task(value: ast.expr) -> bool:
+    """As in the handout's copy of the spec: `variable(points=1)`, `@task(points=2)`."""
+    match value:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), keywords=keywords):
+            return name in grader.__all__ and any(word.arg == "points" for word in keywords)
+    return False
 
 
 def _is_filler(statement: ast.stmt) -> bool:
@@ -124,6 +149,6 @@ def _is_placeholder(value: ast.expr) -> bool:
             return constant in (..., None, "")
         case ast.Dict(values=values):
             return all(map(_is_placeholder, values))
-        case ast.Call(keywords=keywords):  # A task as the handout's copy of the spec declares it.
-            return {"points", "statement"} <= {keyword.arg for keyword in keywords}
+        case ast.Call():
+            return _declares_a_task(value)
     return False

@@ -127,8 +127,7 @@ def _run(script: Script, task: Task, link: Link, observations: Observations) -> 
     except BaseException as error:
         if outcome := link.failure(error):
             return outcome
-        # pytest's own failures are not Exceptions.
-        if not (isinstance(error, Exception) or type(error).__name__ == "Failed"):
+        if not (isinstance(error, Exception) or _is_pytests(error)):
             raise
         if isinstance(error, _OUR_OWN):
             text = error if isinstance(error, GraderError) else repr(error)
@@ -136,6 +135,11 @@ def _run(script: Script, task: Task, link: Link, observations: Observations) -> 
             raise AssignmentError(f"{where}: {text}") from error
         observations[FAILED], observations.failure = _explain(error, script)
     return Outcome()
+
+
+def _is_pytests(error: BaseException) -> bool:
+    """pytest's own failures are not Exceptions."""
+    return type(error).__name__ == "Failed"
 
 
 def _explain(error: BaseException, script: Script) -> tuple[str, Message]:
@@ -150,7 +154,7 @@ def _explain(error: BaseException, script: Script) -> tuple[str, Message]:
     said = error.args[0] if error.args else None
     if type(said) is str and said in script.literals and not isinstance(error, KeyError):
         return where, Message(said)
-    if text.startswith("DID NOT RAISE"):
+    if _is_pytests(error) and text.startswith("DID NOT RAISE"):
         name = text.strip("'>").replace("'", " ").split()[-1].rpartition(".")[2]
         return where, should_raise(name)
     if not isinstance(error, AssertionError):

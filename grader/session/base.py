@@ -155,10 +155,10 @@ class Session(ABC):
             None if found.own else replaced,
         )
 
-    def earlier(self, name: str) -> list["Session"]:
-        """The submission just before each line that may have spoilt this answer, latest first.
+    def earlier(self, *names: str) -> list["Session"]:
+        """The submission just before each line that may have spoilt any of these, latest first.
 
-        `name` must be among `Program.answers`. After `w = 1` and `w = 2`:
+        They must be among `Program.answers`. After `w = 1` and `w = 2`:
 
         >>> [version.read("w").value for version in session.earlier("w")]
         [1]

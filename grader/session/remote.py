@@ -86,8 +86,9 @@ class RemoteSession(Session):
         """Each cell, with what it printed and drew."""
         return self._recording.transcript()
 
-    def earlier(self, name: str) -> list[Session]:
-        versions = self._recording.versions.get(name, ())
+    def earlier(self, *names: str) -> list[Session]:
+        found = {version for name in names for version in self._recording.versions.get(name, ())}
+        versions = sorted(found, key=lambda version: version.moment)
         sessions: list[Session] = []
         for version in reversed(
             (*versions[:_FIRST_VERSIONS], *versions[_FIRST_VERSIONS:][-_LAST_VERSIONS:])

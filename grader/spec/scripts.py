@@ -1,6 +1,7 @@
 """Turn a function marked `@scenario` into a case that can be stored and played."""
 
 import ast
+import inspect
 import pickle
 import re
 
@@ -31,7 +32,8 @@ def scenario_case(marked: Marked, task: TaskOutline, source: Source, *, public: 
     nodes += [inner for node in nodes for inner in _code_run_by(node)]
     texts = (node.value for node in nodes if isinstance(node, ast.Constant))
     literals = frozenset(text for text in texts if isinstance(text, str))
-    script = Script(marked.name, function, source.filename, source.text, literals, public)
+    reads = _read_from(next(iter(inspect.signature(marked.value).parameters)), nodes)
+    script = Script(marked.name, function, source.filename, source.text, literals, public, reads)
     return Case("", {}, script)
 
 
@@ -49,6 +51,12 @@ def _reached(name: str, tree: ast.Module) -> list[ast.AST]:
             nodes += inner
             names += (node.id for node in inner if isinstance(node, ast.Name))
     return nodes
+
+
+def _read_from(student: str, nodes: list[ast.AST]) -> tuple[str, ...]:
+    """The attributes that the code takes of the variable with this name."""
+    attributes = (node for node in nodes if isinstance(node, ast.Attribute))
+    return tuple(sorted({a.attr for a in attributes if getattr(a.value, "id", "") == student}))
 
 
 def _code_run_by(node: ast.AST) -> list[ast.AST]:

@@ -146,12 +146,12 @@ def _task(
         uses=tuple(_used(entry, earlier, mark.kind) for entry in _several(mark.uses)),
         pictures=taught.pictures if defined.statement == taught.statement else (),
         landmark=mark.landmark,
+        starter=defined.starter,
     )
     if mark.picture is not None:
         checked_by(mark.picture, defined.parameters)  # It is called as a check function is.
     task = Task(
         outline,
-        defined.starter,
         defined.check,
         picture=mark.picture,
         round_off_errors=_round_off_errors(spec.names),

@@ -7,7 +7,7 @@ import pytest
 from support import make_course, notebook
 
 from grader.grading import grade
-from grader.model import Flag, Program, Verdict
+from grader.model import Cell, Flag, Program, Verdict
 from grader.program.choosing import program_at
 from grader.suite import ensure
 
@@ -147,6 +147,25 @@ def test_a_variable_is_carried_across_cells(suite, runner, tmp_path):
     (tmp_path / "hw.ipynb").write_text(notebook(*cells.values(), "data = None"))
     program = program_at(tmp_path / "hw.ipynb", suite.assignment.outline, suite.assignment.limits)
     assert grade(suite, program, runner, only=["spread"])[0].points == 2
+
+
+@pytest.mark.parametrize("as_module", [False, True])
+@pytest.mark.parametrize(
+    ("cells", "points"),
+    [
+        ([RIGHT["spread"], "spread = np.ptp(data) / 2"], 2),
+        ([RIGHT["spread"] + "\nfor spread in range(3): pass"], 2),
+        (["distances = abs(data - mean)", "mean = 5.0", "spread = distances.mean()"], 2),
+        (["spread = np.zeros(())", "spread[()] = abs(data - mean).mean()"], 2),
+        (["spread = abs(data - mean).sum()", "spread = 0.5"], 0),
+    ],
+)
+def test_a_variable_is_carried_though_a_name_is_used_again(suite, runner, cells, points, as_module):
+    sources = [RIGHT["data"], "mean = data.sum()", *cells]
+    cells = tuple(Cell("code", source) for source in sources)
+    program = Program(filename="hw.ipynb", notebook=True, cells=cells)
+    program = Program.module("\n".join(sources)) if as_module else program
+    assert grade(suite, program, runner, only=["spread"])[0].points == points
 
 
 def test_deleting_right_work_never_raises_a_grade(tasks):

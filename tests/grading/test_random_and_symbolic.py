@@ -1,14 +1,18 @@
 """Random functions, SymPy values and exact arguments, from the spec to the page."""
 
+from contextlib import suppress
+
 import pytest
+import sympy as sp
 from support import make_course
 
-from grader import audit
+from grader import audit, satisfies
 from grader.explain import headline
 from grader.explain.evidence import evidence
 from grader.grading import grade
-from grader.model import Program, Verdict
+from grader.model import AssignmentError, Expected, Program, Verdict
 from grader.suite import ensure
+from grader.values import wire
 
 SPEC = '''
     """Chance and symbols"""
@@ -133,3 +137,26 @@ def test_arguments_arrive_as_they_were_written(built):
 def test_the_audit_tries_them(built, runner):
     found = audit.audit(built, runner, seeds=1)
     assert {hole.task for hole in found.holes} == {"parts"}, audit.render(found)
+
+
+def as_a_check_that_lambdifies(answer):
+    x = sp.Symbol("x")
+    check = satisfies(lambda got: bool(sp.lambdify(x, got)(2.0) == 4))
+    return check.compare(wire.as_answer(answer), Expected(wire.as_answer(x**2)), {})
+
+
+def test_a_name_in_an_expression_is_never_run_by_the_authors_check(tmp_path):
+    code = f"open({str(tmp_path / 'ran')!r},'w').close()"
+    spelt = sp.Function("bytes")(sp.Tuple(*code.encode()))
+    calls = [sp.Function(name)(spelt) for name in ("exec", "ｅxec", "[exec][0]")]
+    for answer in (sp.Symbol(code), *calls):
+        with suppress(AssignmentError):
+            assert not as_a_check_that_lambdifies(answer).passed
+        assert not (tmp_path / "ran").exists()
+    assert as_a_check_that_lambdifies(sp.Symbol("x") * sp.Symbol("x")).passed
+
+
+@pytest.mark.parametrize("name", ["x^{(i)}", r"\hat{w}", "f'", "ŵ_1", "loss"])
+def test_the_names_that_people_use_reach_a_check(name):
+    value = sp.Symbol(name) + sp.Symbol("sum") * sp.Symbol("P(A|B)") + sp.Function(name)(1)
+    assert wire.as_sent(value).doit() == value

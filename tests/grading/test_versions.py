@@ -39,10 +39,10 @@ SPEC = '''
 '''
 RIGHT = {
     "gradient": "def gradient(v): return 2 * v",
-    "descend": "def descend(v): return v - gradient(v) / 4",
+    "descend": "def descend(v): return v - gradient(v) / 4\nSTART = 3.0",
     "Counter": "class Counter:\n    n = 0\n    def next(self):\n"
     "        self.n += ONE\n        return self.n\nONE = 1",
-    "step": "step = lambda x: x + 1",
+    "step": "TWO = 2\nstep = lambda x: x + 1",
     "w": "w = np.array([0.7, 0.3])",
     "rank": "rank = 2",
     "singular": "singular = False",
@@ -50,6 +50,7 @@ RIGHT = {
     "residuals": "residuals = {'a': True, 'b': False}",
 }
 HIDDEN = '''
+    import numpy as np
     from grader import case, hidden, scenario
 
     @scenario("Counter")
@@ -61,7 +62,13 @@ HIDDEN = '''
     @scenario("step")
     def stepping(student, rng):
         """It adds one."""
-        assert student.step(2) == 3
+        assert student.step(student.TWO) == 3
+
+    @scenario("descend")
+    def downhill(student, rng):
+        """It lessens the gradient."""
+        start = np.array([1.0, student.START])
+        assert (student.gradient(student.descend(start)) < student.gradient(start)).all()
 
     @hidden("gradient")
     def short(rng):
@@ -115,6 +122,8 @@ def lost(tasks):
         "np = None",
         "Counter = Counter()\nstep = 0.1",
         "ONE = 2",
+        "TWO = 5",
+        "START = 'text'",  # Only a scenario reads it.
         "for w in range(3): pass",
         "w -= 1\n" * 9,
         "w[0] = 0",
@@ -132,6 +141,11 @@ def test_an_answer_that_was_right_at_its_place_counts(graded, later):
 
 def test_a_placeholder_above_the_answer_is_not_taken_for_it(graded):
     assert lost(graded("for rank in range(9): pass", rank="rank = 0\nrank = 2")) == {}
+
+
+def test_nor_is_it_where_scenarios_judge_the_answer(graded):
+    step = "step = None\n" + RIGHT["step"]
+    assert lost(graded("step = 0.1", step=step, as_module=True)) == {}
 
 
 def test_it_counts_in_a_module_too(graded):

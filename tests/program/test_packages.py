@@ -4,8 +4,10 @@ import pytest
 from support import make_course, notebook
 
 from grader.grading import grade
+from grader.program import survey
 from grader.program.choosing import program_of
 from grader.program.records import Files, SubmittedFile
+from grader.spec import load_spec
 from grader.suite import ensure
 
 SPEC = '''
@@ -110,6 +112,55 @@ def points(runner, tmp_path_factory):
 )
 def test_an_answer_is_found_in_whichever_module_defines_it(points, files):
     assert points(files) == 3
+
+
+def test_a_notebook_is_graded_with_the_module_that_it_imports(points):
+    work = notebook("import mine\nprint(mine.double(1))", TOTAL)
+    assert points({"work.ipynb": work, "mine.py": DOUBLE + HALVE}) == 7
+
+
+GIVEN = '''
+"""Given code"""
+from grader import case, task
+
+@task(points=1, examples=[case(x=3.0)])
+def double(x):
+    """Double it."""
+    factor = ...
+    return factor * x
+
+@task(points=1, examples=[case(x=3.0)])
+def halve(x):
+    """Halve it."""
+'''
+STARTER = "def double(x):\n    factor = ...  # Fill this in.\n    return factor * x\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hw.ipynb": notebook(STARTER, "def halve(x): ..."), "hw.py": DOUBLE},
+        {"hw.ipynb": notebook(STARTER, HALVE), "mine.py": DOUBLE},
+        {"hw.ipynb": notebook(HALVE), "selfcheck/hw/spec.py": GIVEN, "mine.py": DOUBLE},
+    ],
+)
+def test_code_that_was_given_is_not_taken_for_an_answer(files):
+    outline = load_spec("hw", GIVEN, "spec.py").outline
+    program = program_of(
+        Files({path: SubmittedFile(t.encode()) for path, t in files.items()}), outline
+    )
+    assert program.filename == "hw.py" or program.cells[-1].source == "from mine import double"
+
+
+def test_each_file_of_a_large_upload_is_searched_for_imports_a_few_times_at_most(monkeypatch):
+    searched = []
+    imported = survey.imported
+    monkeypatch.setattr(survey, "imported", lambda code: searched.append(code) or imported(code))
+    files = {f"pkg/m{number}.py": SubmittedFile(DOUBLE.encode()) for number in range(40)}
+    files["hw.py"] = SubmittedFile(f"import pkg\n{HALVE}{TOTAL}".encode())
+    files |= {f"{name}.py": SubmittedFile(DOUBLE.encode()) for name in "abcdefgh"}
+    program_of(Files(files), load_spec("hw", SPEC, "spec.py").outline)
+    assert len(searched) <= 3 * len(files)
 
 
 def test_a_second_version_of_an_answered_task_gains_nothing(points):

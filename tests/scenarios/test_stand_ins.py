@@ -80,7 +80,7 @@ def naturals(): return itertools.count()
 def agreeable(): return Agreeable()
 def pair(): return (k for k in (1, 2))
 '''
-TASK = Task(TaskOutline(name="Vector", kind="class", points=1, statement="."), "", None)
+TASK = Task(TaskOutline(name="Vector", kind="class", points=1, statement="."), None)
 
 
 @pytest.fixture(scope="module", params=["forked", "spawned", "live"])

@@ -1,6 +1,9 @@
 """An expression as inert data, and the ways from and to SymPy's objects. Nothing is worked out."""
 
+import builtins
 import math
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -63,6 +66,9 @@ _WITH_DATA = _names("Rational Float Symbol MatrixSymbol Function Matrix")
 EVALUABLE = frozenset({*CONSTANTS, *RELATIONS} | ELEMENTARY | SPECIAL | KINKED | _STRUCTURE)
 EVALUABLE |= _WITH_DATA
 _BUILDABLE = EVALUABLE | {"Integral", "Limit", "Lambda", "DiracDelta"}  # Fit to be arguments.
+# Names as people write them: `x^{(i)}`, `\hat{w}`, `f'`, `P(A|B)`. A bracket opens only after a
+# lone letter, `{` or `^`, and closes at once.
+_PLAIN_NAME = re.compile(r"(?:[\w\\{}^'*+,-]|(?<!\w\w)(?<=[\w{^])[(\[][\w,|=+-]*[)\]])+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -238,8 +244,28 @@ def _member(expression: Expression) -> Any:
 
 
 def unbuildable(expression: Expression) -> str:
-    """The name of something in `expression` that `to_sympy` will not make; empty if none."""
-    return next((node.name for node in expression.nodes() if node.name not in _BUILDABLE), "")
+    """The name of something in `expression` that `to_sympy` must not be given; empty if none."""
+    for node in expression.nodes():
+        if node.name not in _BUILDABLE:
+            return node.name
+        if isinstance(node.data, str) and _could_be_code(node):
+            return f"{node.name} {node.data!r}"
+    return ""
+
+
+def _could_be_code(named: Expression) -> bool:
+    """An author's check may `lambdify` an answer, which pastes its names into Python and runs it.
+
+    So no name may call, or bind with `for`, anything that is in scope there.
+    """
+    name = unicodedata.normalize("NFKC", named.data)  # As Python reads it.
+    if not _PLAIN_NAME.fullmatch(name) or re.search(r"for\b", name):
+        return True
+    if named.name != "Function":
+        return False
+    last_word = re.sub(r".*\W", "", name)
+    in_scope = (vars(builtins).get(last_word), vars(np).get(last_word))
+    return name.endswith((")", "]")) or any(map(callable, in_scope))
 
 
 def to_sympy(expression: Expression) -> Any:
