@@ -27,6 +27,7 @@ from grader.classroom.staleness import regrade_notes
 from grader.gradebook import Gradebook
 from grader.model import Course, Grade, Outline, Status
 from grader.pages.feedback import Pages
+from grader.pages.report import report
 from grader.program import reading
 from grader.session.libraries import sources_of
 from grader.session.runner import Runner
@@ -111,6 +112,7 @@ def grade_class(
         if orders and not request.dry_run:
             # While the server imports. A broken template shows now, and not after the whole run.
             pages.warm(map(unrun, programs))
+            report(outline, [], templates=pages.templates)
         results = stack.enter_context(closing(_results(request, built, orders, classmates, runner)))
         progress(0, len(orders))
         failed = False

@@ -75,8 +75,14 @@ def _render(name: str, templates: Path | None, **context: Any) -> str:
 
     who = display_names(grade.student for grade in context["grades"])
     with blaming(templates):
-        template = instructor_environment(templates).get_template(name)
-        return template.render(context, link=link, who=who)
+        env = instructor_environment(templates) if templates else _builtin_environment()
+        return env.get_template(name).render(context, link=link, who=who)
+
+
+@cache
+def _builtin_environment() -> Environment:
+    """Compiled once. A course's own templates may be edited while the review is running."""
+    return instructor_environment(None)
 
 
 @cache

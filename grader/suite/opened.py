@@ -15,6 +15,9 @@ from types import FrameType
 from typing import Any
 
 _READING = frozenset({"open", "os.listdir", "os.scandir", "sqlite3.connect"})  # Audit events.
+_PACKAGE = Path(__file__).parents[1]
+# An import reads a library's files. A session, which a scenario drives, reads its scratch folder.
+_READ_FOR_THEMSELVES = ("<frozen importlib", os.path.join(_PACKAGE, "session", ""))
 _watching: ContextVar[tuple[Collection[str], set[str]] | None] = ContextVar("_", default=None)
 
 
@@ -76,8 +79,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _for_author(frame: FrameType | None, authors_files: Collection[str]) -> bool:
-    """Whether the author's code asked for this, and not a library that is being imported."""
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+    """Whether the author's code asked for this, and nothing that only works on its behalf."""
+    while frame and not frame.f_code.co_filename.startswith(_READ_FOR_THEMSELVES):
         if frame.f_code.co_filename in authors_files:
             return True
         frame = frame.f_back
@@ -88,6 +91,6 @@ def _for_author(frame: FrameType | None, authors_files: Collection[str]) -> bool
 def _not_the_authors() -> tuple[str, ...]:
     """Libraries count by their versions, and the system's own files change all the time."""
     libraries = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
-    folders = (*libraries, str(Path(__file__).parents[1]), "/proc", "/sys", "/etc", "/usr/share")
+    folders = (*libraries, str(_PACKAGE), "/proc", "/sys", "/etc", "/usr/share")
     scratch = os.path.join(os.path.realpath(tempfile.gettempdir()), "gabarito-build-")  # Of data/.
     return (scratch, *(os.path.join(folder, "") for folder in folders))
