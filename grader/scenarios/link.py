@@ -53,6 +53,7 @@ class Link:
     ) -> None:
         self.trail = Trail()
         self.ended: Outcome | None = None
+        self.broken_by: Exception | None = None  # A failure of ours, which is nobody's grade.
         self.cpu = 0.0
         self.output = ""
         self._session, self._task, self._plain, self._seeding = session, task, plain, seeding
@@ -74,7 +75,7 @@ class Link:
         return next((outcome for raised, outcome in self._failures if raised is error), None)
 
     def step(self, operation: str, *operands: Any, options: Any = None, about: str = "") -> Any:
-        if self.ended:
+        if self.ended or self.broken_by:
             raise Ended
         if operation not in ("overwrite", "replace", "seed"):
             self._pass_changes_on()
@@ -119,7 +120,11 @@ class Link:
             self._relay.functions,
         )
         before = self.cpu  # A step's time includes that of the steps inside its callbacks.
-        reply = self._session.ask(request, cpu=cpu, relay=self._relay)
+        try:
+            reply = self._session.ask(request, cpu=cpu, relay=self._relay)
+        except Exception as error:  # The scenario would take it for the submission's.
+            self.broken_by = error
+            raise Ended from error
         self.cpu = before + max(reply.cpu, 0)
         if self.ended:  # In a callback.
             raise Ended

@@ -110,6 +110,8 @@ def _play_once(
             outcome = _run(script, task, link, observations)
     finally:
         _PLAYING.reset(token)
+    if link.broken_by:
+        raise link.broken_by
     outcome = replace(link.ended or outcome, credit=current.credit)
     return replace(outcome, value=observations, cpu=link.cpu, output=link.output)
 

@@ -9,8 +9,9 @@ import pytest
 from grader.audit import audit
 from grader.explain.evidence import evidence
 from grader.grading import grade, grade_live
-from grader.model import AssignmentError, Program, Verdict
+from grader.model import AssignmentError, Program, RunnerError, Verdict
 from grader.selfcheck import public
+from grader.session.remote import RemoteSession
 from grader.values import wire
 
 SPEC = '''
@@ -238,3 +239,37 @@ def test_the_build_refuses_an_unfit_scenario(build, body, cause):
     hidden = f"@scenario('f')\ndef trial(student, rng):\n    {body}"
     with pytest.raises(AssignmentError, match=cause):
         build(spec, "def f(x): return x + 1", hidden)
+
+
+CATCHING = '''
+@scenario("f")
+def forgiving(student, rng):
+    """As test cells are often written."""
+    try:
+        answer = student.f(1)
+    except Exception:
+        answer = None
+    assert answer == 2, answer
+'''
+
+
+@pytest.fixture(scope="module")
+def catching(build):
+    return build('@task(points=1)\ndef f(x):\n    """Do."""', "def f(x): return x + 1", CATCHING)
+
+
+@pytest.mark.parametrize("ours", [RunnerError("The disk is full."), KeyError("a bug")])
+def test_our_own_failure_is_no_zero_though_the_scenario_catches_it(
+    catching, result, monkeypatch, ours
+):
+    def failing(*args, **options):
+        raise ours
+
+    monkeypatch.setattr(RemoteSession, "ask", failing)
+    with pytest.raises(type(ours)):
+        result(catching, "f", "def f(x): return x + 1")
+
+
+def test_a_returned_text_is_not_taken_for_pytests_own_message(catching, result):
+    task = result(catching, "f", "def f(x): return f'DID NOT RAISE hidden_{x}'")
+    assert "hidden_1" not in repr(task.groups)
