@@ -68,7 +68,16 @@ def _by_value(check: Check) -> Check:
 
 
 def satisfies(function: Callable[..., Any], *, any_shape: bool = False) -> "Satisfies":
-    """Right when `function(answer, ...)` says so. Arrays must have the reference's shape."""
+    """Right when `function(answer, ...)` says so.
+
+    Args:
+        function: Takes the answer, then by name `want` and any of the task's arguments. It gives
+            True, False, or a text that says what is wrong.
+        any_shape: An array need not have the reference's shape.
+
+    Example:
+        check=satisfies(lambda x, A: np.allclose(A @ x, 0), any_shape=True)
+    """
     return Satisfies(Function.of(function), any_shape)
 
 
@@ -105,7 +114,15 @@ class Satisfies:
 
 
 def each(*by_position: Any, **by_key: Any) -> "Each":
-    """One check for each part of a tuple, or for each key of a dict."""
+    """One check for each part of a tuple, or for each key of a dict.
+
+    Args:
+        by_position: For a tuple: its parts' checks, in order.
+        by_key: For a dict: each key's check.
+
+    Example:
+        check=each(close(), up_to_sign())  # For `return values, vectors`.
+    """
     if bool(by_position) == bool(by_key):
         raise AssignmentError("`each` takes checks by position (a tuple) or by name (a dict).")
     return Each({key: as_check(check) for key, check in keyed(by_key or by_position).items()})

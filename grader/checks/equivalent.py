@@ -18,17 +18,41 @@ from grader.values.walk import entries, inexact, is_frame, is_table, length, num
 
 
 def up_to_sign(rtol: float | None = None, atol: float | None = None) -> "UpToFactor":
-    """A vector, or each column of a matrix, may be negated (if complex, turned by any phase)."""
+    """A vector, or each column of a matrix, may be negated (if complex, turned by any phase).
+
+    Args:
+        rtol: As for `close`.
+        atol: As for `close`.
+
+    Example:
+        v = variable(points=1, statement="A unit eigenvector.", check=up_to_sign())
+    """
     return UpToFactor(Close(Tolerance(rtol, atol)), any_length=False)
 
 
 def up_to_scale(rtol: float | None = None, atol: float | None = None) -> "UpToFactor":
-    """A vector, or each column of a matrix, may be multiplied by anything but zero."""
+    """A vector, or each column of a matrix, may be multiplied by anything but zero.
+
+    Args:
+        rtol: As for `close`.
+        atol: As for `close`.
+
+    Example:
+        normal = variable(points=1, statement="A normal to the plane.", check=up_to_scale())
+    """
     return UpToFactor(Close(Tolerance(rtol, atol)), any_length=True)
 
 
 def any_order(rtol: float | None = None, atol: float | None = None) -> "AnyOrder":
-    """The same items, or rows, each as many times, in any order."""
+    """The same items, or rows, each as many times, in any order.
+
+    Args:
+        rtol: As for `close`.
+        atol: As for `close`.
+
+    Example:
+        roots = variable(points=1, statement="All the roots.", check=any_order())
+    """
     return AnyOrder(Close(Tolerance(rtol, atol)))
 
 

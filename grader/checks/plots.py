@@ -25,7 +25,20 @@ def same_points(
     figure: int | None = None,
     tolerance: float | None = None,
 ) -> "SamePoints":
-    """Some axes show the reference's points, to within `tolerance` of their range."""
+    """Some axes show the reference's points, however they were drawn.
+
+    Args:
+        labels: Both axes need a label, in any words.
+        title: It needs a title.
+        legend: It needs a legend.
+        scales: Each axis is linear or logarithmic as in the reference.
+        lines: The reference's bare lines count beside its markers.
+        figure: Only this one of the reference's figures counts, from 0.
+        tolerance: A share of each axis's range. By default it is measured.
+
+    Example:
+        fit = plot(points=1, statement="Plot y against x.", check=same_points(labels=True))
+    """
     if tolerance is not None and not (isinstance(tolerance, float) and 1e-8 <= tolerance < 1):
         raise AssignmentError("`tolerance` is a share of the range, from 1e-8 to below 1.")
     if not isinstance(figure, int | None):

@@ -23,7 +23,16 @@ def same_span(
     orthonormal: bool = False,
     explain: Callable[..., Any] | None = None,
 ) -> "SameSpan":
-    """Columns that span the reference's subspace. `atol` bounds the angle between the two."""
+    """Columns that span the reference's subspace.
+
+    Args:
+        atol: The widest angle allowed between the two. By default it is measured.
+        orthonormal: The columns must be orthonormal too.
+        explain: A check function that only words a failure, and never decides one.
+
+    Example:
+        Q = variable(points=1, statement="A basis of the range.", check=same_span(orthonormal=True))
+    """
     return SameSpan(Tolerance(atol=atol).atol, orthonormal, Function.optional(explain))
 
 

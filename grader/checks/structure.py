@@ -26,7 +26,18 @@ def close(
     keep_order: bool = False,
     explain: Callable[..., Any] | None = None,
 ) -> "Close":
-    """Equal to the reference's answer but for round-off."""
+    """Equal to the reference's answer but for round-off.
+
+    Args:
+        rtol: With `atol`, replaces the measured tolerance by `atol + rtol * abs(want)`.
+        atol: See `rtol`. Either may be given alone.
+        strict_shape: An extra or missing axis of length 1 is wrong.
+        keep_order: The order of a table's rows counts.
+        explain: A check function that only words a failure, and never decides one.
+
+    Example:
+        root = variable(points=1, statement="Bisect to four digits.", check=close(atol=1e-4))
+    """
     return Close(Tolerance(rtol, atol), strict_shape, keep_order, Function.optional(explain))
 
 

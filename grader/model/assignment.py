@@ -16,7 +16,26 @@ MIB = 1 << 20
 
 
 class Limits(Struct, frozen=True, kw_only=True):
-    """Seconds and bytes. A spec changes them with `LIMITS = Limits(...)`."""
+    """What a submission may use, in seconds and bytes. A spec sets them as `LIMITS`.
+
+    Args:
+        call_cpu: For one call, or for all the steps of one scenario.
+        reference_factor: A call may also take this many times the reference's CPU.
+        statement_cpu: For one top-level statement.
+        submission_cpu: For a whole submission.
+        wall_factor: Time on the clock, as a multiple of each CPU limit.
+        memory: Beyond the preloaded libraries.
+        scratch: Files written.
+        processes: How many may run at once.
+        cell_output: What is kept of one cell's output.
+        value: One returned value.
+        submission: One submission, unpacked.
+        archive: One download, unpacked.
+        archive_entries: How many files one download may hold.
+
+    Example:
+        LIMITS = Limits(call_cpu=10, memory=4 << 30)
+    """
 
     call_cpu: float = 2
     reference_factor: float = 50

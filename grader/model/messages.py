@@ -34,7 +34,15 @@ class Message(Struct, frozen=True, omit_defaults=True):
 
 
 def msg(text: str, /, **values: object) -> Message:
-    """Make a message. `text` must be a literal, so that catalogues can be extracted."""
+    """Make a message, which is translated when it is shown.
+
+    Args:
+        text: English, with `{placeholders}`. A literal, so that catalogues can be extracted.
+        values: One for each placeholder. A message that has any is not shown for a hidden case.
+
+    Example:
+        msg("Row {n} is off.", n=3)
+    """
     return Message(text, {name: str(value) for name, value in values.items()})
 
 

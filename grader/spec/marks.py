@@ -91,6 +91,7 @@ def task(
     is a notebook, `name = task(...)` takes both the stub and the statement from there.
 
     Args:
+        stub: Never given. It is there to explain a bare `@task`.
         points: What the task is worth.
         examples: Public cases. They carry no points, unless the task has no hidden group.
         check: How answers are judged against the reference's; `close()` by default.

@@ -1,1 +1,1 @@
-"""What runs beside the student's code. Untrusted from here down; imports only `wire`."""
+"""What runs beside the student's code. The judge trusts nothing that it says."""

@@ -59,10 +59,9 @@ def park(channel: Channel, folder: str, *, detached: bool) -> None:
     This returns in the caller, and again in each live worker that the copy forks. A `detached`
     copy is not the caller's child, so that the statements still to run cannot wait for it.
     """
-    with suppress(AttributeError):  # Only glibc has it.
-        _libc().malloc_trim(
-            0
-        )  # Freed pages that the copy shared would be copied on their next use.
+    # Freed pages that the copy shared would be copied on their next use.
+    with suppress(AttributeError):  # Only glibc has this.
+        _libc().malloc_trim(0)
     try:
         copy = None if _needs_threads() else _fork()
     except OSError:

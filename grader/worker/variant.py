@@ -17,7 +17,14 @@ def normal_id(student_id: object) -> str:
 
 
 def student_seed(student_id: object) -> int:
-    """A seed from 0 to 2**32 - 1 that depends only on the student's id."""
+    """A seed from 0 to 2**32 - 1 that depends only on the student's id.
+
+    Args:
+        student_id: As the student typed it. Case, outer spaces and leading zeros do not count.
+
+    Example:
+        rng = np.random.default_rng(student_seed(STUDENT_ID))
+    """
     claims.append(normal_id(student_id))
     digest = hashlib.sha256(normal_id(student_id if imposed is None else imposed).encode())
     return int.from_bytes(digest.digest()[:4], "little")
