@@ -1,4 +1,4 @@
-"""Colour code and terminal output with Pygments and nbconvert, each imported on first use."""
+"""Colour code and terminal output with Pygments and Rich, each imported on first use."""
 
 import re
 from functools import cache, partial
@@ -12,6 +12,8 @@ LONGEST = 40_000
 LONGEST_OUTPUT = 4000
 # Names, operators, punctuation and space have no colour, and are most of Pygments' markup.
 _UNCOLOURED = re.compile(r'<span class="(?:n|nn|o|p|w|err)">([^<]*)</span>')
+_COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+_SPAN = Markup('<span class="{}">{}</span>')
 _OVERWRITTEN = re.compile(r"^[^\n]*\r(?=[^\r\n])", re.MULTILINE)
 
 
@@ -46,13 +48,23 @@ def _terminal(text: str) -> Markup:
     text = "\x1b".join(map(printable, pieces))
     if len(pieces) == 1:
         return escape(text)
-    from nbconvert.filters import ansi2html, strip_ansi
+    from rich.text import Text
 
-    try:
-        coloured = ansi2html(text)
-    except (IndexError, ValueError):  # A colour code that is cut short.
-        coloured = escape(strip_ansi(text))
-    return Markup(coloured.replace("\x1b", ""))
+    styled = Text.from_ansi(text)
+    plain, html, end = styled.plain.replace("\x1b", "\ufffd"), Markup(), 0
+    for span in styled.spans:  # In order, and apart from each other.
+        inside = plain[span.start : span.end]
+        html += plain[end : span.start] + _SPAN.format(_classes(span.style), inside)
+        end = span.end
+    return html + plain[end:]
+
+
+def _classes(style: Any) -> str:
+    """Jupyter's names for bold and for the 16 basic colours. Any other style is left out."""
+    classes = ["ansi-bold"] if style.bold else []
+    if style.color and (number := style.color.number) in range(2 * len(_COLOURS)):
+        classes.append(f"ansi-{_COLOURS[number % len(_COLOURS)]}-fg")
+    return " ".join(classes)
 
 
 @cache

@@ -43,22 +43,31 @@ def recorded(namespace: dict[str, Any]) -> list[dict[str, Any]]:
 def png(figure: Any) -> bytes:
     dpi = min(DPI, MAX_SIDE / max(figure.get_size_inches()))
     buffer = io.BytesIO()
-    if figure.legends or any(axes.get_legend() for axes in figure.axes):
-        # A tight box costs a second layout, so only a legend, which may lie outside, gets one.
-        figure.savefig(buffer, format="png", dpi=dpi, bbox_inches="tight")
-        return buffer.getvalue()
     canvas, former = figure.canvas, figure.dpi
     try:
         figure.dpi = dpi
         agg = FigureCanvasAgg(figure)
         agg.draw()
         image = Image.frombuffer("RGBA", agg.get_width_height(physical=True), agg.buffer_rgba())
+        whole = all(_within(legend, figure) for legend in _legends(figure))
     finally:
         figure.set_canvas(canvas)
         figure.dpi = former
-    # With a palette there is a quarter as much to compress, and the page is smaller.
-    image.quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "png", compress_level=2)
+    if whole:  # With a palette there is a quarter as much to compress, and the page is smaller.
+        image.quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "png", compress_level=2)
+    else:  # A tight box takes in a legend that lies outside, but costs two more layouts.
+        figure.savefig(buffer, format="png", dpi=dpi, bbox_inches="tight")
     return buffer.getvalue()
+
+
+def _legends(figure: Any) -> list[Any]:
+    return [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
+
+
+def _within(legend: Any, figure: Any) -> bool:
+    """By the frame that drawing has placed. The legend's own extent would be sought anew."""
+    corners = legend.get_frame().get_bbox().get_points()
+    return all(figure.bbox.contains(x, y) for x, y in corners)
 
 
 def show(*args: Any, **options: Any) -> None:
