@@ -21,6 +21,7 @@ from grader.scenarios import observe
 from grader.scenarios.observations import Observations
 from grader.scenarios.standins import handle_of, is_stand_in
 from grader.scenarios.trail import Taken
+from grader.suite.freedom import check_allowing
 from grader.suite.methods import RESEEDED, ROUNDED, Running
 from grader.values import walk, wire
 from grader.values.packing import is_data
@@ -60,6 +61,7 @@ class Route:
                 return (
                     f"in scenario {self.scenario}, `{watched.code}` gives {wrong}, not {right}.\n"
                     f'Add there: observe("{watched.label}", {watched.code})'
+                    + _if_free(got, watched.value)
                 )
         return ""
 
@@ -139,6 +141,12 @@ def calls_in(observations: Observations, script: Script) -> Iterator[Call]:
             arguments = {str(at): value for at, value in enumerate(args)} | options
             if arguments and all(map(is_data, walk.leaves(arguments))):
                 yield Call(script, named[id(step.given[0])], arguments)
+
+
+def _if_free(got: Any, want: Any) -> str:
+    """The asserts may have been written to leave an order or a sign free."""
+    allowing = check_allowing(got, want)
+    return f"\nIf this answer is right too, give it check={allowing}." if allowing else ""
 
 
 def _observe_call(function: str, args: Any, options: Any, student: Any, rng: Any) -> None:

@@ -27,7 +27,7 @@ def run_on_cluster(
     classmates: Collection[str],
     orders: Sequence[Order],
     sandbox: bool,
-    secrets: Sequence[Path] = (),
+    secrets: Sequence[Path],
 ) -> Iterator[tuple[Order, Done]]:
     """Yields as they finish. `address` is the scheduler's; the last two are `open_runner`'s."""
     try:

@@ -1,6 +1,7 @@
 """What holds for every shipped assignment, and the figures that the course quotes."""
 
 import runpy
+import re
 import shutil
 
 import numpy as np
@@ -28,6 +29,7 @@ def test_the_audit_fails_when_shipped_cases_are_weakened(shipped, tmp_path, runn
     shutil.copytree(shipped.secret("projections"), course.secret("projections"))
     path = course.secret("projections") / "hidden.py"
     text = path.read_text(encoding="utf-8").replace("b=b * scale", "b=b / norm(b)")
+    text = re.sub(r'@mistake\("project_onto_line".*\n', "", text)  # The build would refuse them.
     path.write_text(text, encoding="utf-8")
     found = audit.audit(ensure(course, "projections", runner), runner, seeds=1)
     assert {hole.task for hole in found.holes} == {"project_onto_line"}
