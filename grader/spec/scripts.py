@@ -16,7 +16,7 @@ _TESTS = re.compile(r"observe|run_test|assert.*|raises|warns|fail")
 
 def scenario_case(marked: Marked, task: TaskOutline, source: Source, *, public: bool) -> Case:
     """The case for seed 0."""
-    import cloudpickle
+    from grader.spec.pickling import pickled  # Most assignments never pay for cloudpickle.
 
     if not kind_of(task).has_scenarios:
         raise AssignmentError(f"a {task.kind} task cannot have a `@scenario`.")
@@ -26,7 +26,7 @@ def scenario_case(marked: Marked, task: TaskOutline, source: Source, *, public: 
     if not any(map(_can_fail, nodes)):
         raise AssignmentError("it tests nothing. Use `observe(...)`, `assert` or `pytest.raises`.")
     try:
-        function = cloudpickle.dumps(marked.value)
+        function = pickled(marked.value)
     except (TypeError, pickle.PicklingError) as error:
         raise AssignmentError(f"it uses a global that cannot be copied: {error}.") from None
     nodes += [inner for node in nodes for inner in _code_run_by(node)]

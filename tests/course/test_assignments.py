@@ -1,7 +1,7 @@
 """What holds for every shipped assignment, and the figures that the course quotes."""
 
-import runpy
 import re
+import runpy
 import shutil
 
 import numpy as np
