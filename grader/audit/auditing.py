@@ -15,7 +15,7 @@ from grader.audit.survivors import MutantRun
 from grader.classroom.lanes import call_in_lanes, cores
 from grader.session.runner import Runner
 from grader.suite import Build
-from grader.suite.bench import is_personal
+from grader.suite.measuring import is_personal
 from grader.suite.methods import automatic
 
 SEEDS = 8

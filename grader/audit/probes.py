@@ -10,8 +10,8 @@ from grader.audit.shortcuts import graded
 from grader.grading import judge
 from grader.model import AssignmentError, Case, Key, Task, Trial
 from grader.suite import cases
-from grader.suite.bench import Bench
 from grader.suite.keys import locate
+from grader.suite.measuring import Measurer
 from grader.suite.methods import ROUNDED, Running
 from grader.values import walk
 from grader.values.digest import hashed
@@ -40,26 +40,26 @@ def shipped(key: Key) -> list[Probe]:
     ]
 
 
-def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
+def reseeded(measurer: Measurer, task: Task, key: Key, audit: Audit) -> list[Probe]:
     """Draw each group on further seeds, and hold the right methods to them."""
-    sources = bench.sources
+    sources = measurer.sources
     found = []
-    for generator in (g for g in bench.generators if g.task == task.name):
+    for generator in (g for g in measurer.generators if g.task == task.name):
         [group] = (group for group in key.groups if group.name == generator.name)
-        seen = {_identity(bench, task, trial.case) for trial in group.trials}
+        seen = {_identity(measurer, task, trial.case) for trial in group.trials}
         try:
             for number, trial in enumerate(group.trials, 1):
-                hold_out(bench, task, trial, locate(task, group.name, number, trial.case), audit)
+                hold_out(measurer, task, trial, locate(task, group.name, number, trial.case), audit)
             for seed in range(1, audit.seeds + 1):
                 drawn = cases.draw(
                     task, generator, sources.hidden.name, sources.seed, f"audit {seed}"
                 )
                 for number, case in enumerate(drawn, 1):
-                    if (identity := _identity(bench, task, case)) not in seen:
+                    if (identity := _identity(measurer, task, case)) not in seen:
                         seen.add(identity)
                         where = f"{locate(task, group.name, number, case)}, on another seed"
-                        trial = bench.measure(task, case, where)
-                        hold_out(bench, task, trial, where, audit)
+                        trial = measurer.measure(task, case, where)
+                        hold_out(measurer, task, trial, where, audit)
                         found.append(
                             Probe(trial, f"case {number} of {group.name}, on another seed")
                         )
@@ -68,17 +68,17 @@ def reseeded(bench: Bench, task: Task, key: Key, audit: Audit) -> list[Probe]:
     return found
 
 
-def _identity(bench: Bench, task: Task, case: Case) -> int:
+def _identity(measurer: Measurer, task: Task, case: Case) -> int:
     """A scenario that draws nothing is the same on every seed, and one run costs far less."""
     if not case.script:
         return cases.identity([case])
-    observations = bench.reference.ask(task, case).value
+    observations = measurer.reference.ask(task, case).value
     return hashed(steps.data_of(observations), dict(observations))
 
 
-def hold_out(bench: Bench, task: Task, trial: Trial, where: str, audit: Audit) -> None:
+def hold_out(measurer: Measurer, task: Task, trial: Trial, where: str, audit: Audit) -> None:
     """Judge each right method on a rounding of its steps that the tolerance has not seen."""
-    for method in right_methods(bench, task):
+    for method in right_methods(measurer, task):
         for answer in method.answers(task, trial.case, HELD_OUT):
             comparison = judge(task, trial, answer)
             # A jump means that the rounding changed a rank or a branch, which no student's can.
@@ -93,7 +93,7 @@ def hold_out(bench: Bench, task: Task, trial: Trial, where: str, audit: Audit) -
                 )
 
 
-def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
+def invented(measurer: Measurer, task: Task, key: Key) -> Iterator[Probe]:
     """Perturbed cases, kept if every right method gives one stable answer to them."""
     for group in key.groups:
         ranked = sorted(
@@ -103,40 +103,42 @@ def invented(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
         usable = small or ranked[:1]
         for number, base in usable[:: -(-len(usable) // PERTURBED_PER_GROUP)]:
             for case in perturbed(base.case):
-                if trial := _settled(bench, task, case):
+                if trial := _settled(measurer, task, case):
                     yield Probe(trial, f"case {number} of {group.name} with {case.label}", True)
 
 
-def further_calls(bench: Bench, task: Task, key: Key) -> Iterator[Probe]:
+def further_calls(measurer: Measurer, task: Task, key: Key) -> Iterator[Probe]:
     """Calls that the scenarios make and only `assert` on, with their arguments changed."""
     by_function: dict[str, list[steps.Call]] = {}
     for case in (trial.case for trial in graded(key)):
         if case.script:
-            for call in steps.calls_in(bench.reference.ask(task, case).value, case.script):
+            for call in steps.calls_in(measurer.reference.ask(task, case).value, case.script):
                 by_function.setdefault(call.function, []).append(call)
     for calls in by_function.values():
         pastable = [call for call in calls if call.code()]
         for base in pastable[-1:] + pastable[:-1][:1]:  # The first is often an edge case.
             for changed in perturbed_by_hand(Case("", base.arguments)):
                 call = replace(base, arguments=changed.arguments)
-                if (code := call.code()) and (trial := _settled(bench, task, call.as_scenario())):
+                if (code := call.code()) and (
+                    trial := _settled(measurer, task, call.as_scenario())
+                ):
                     advice = (
                         f'\nAdd to scenario {call.script.name}: observe("{call.function}", {code})'
                     )
                     yield Probe(trial, "a call that no scenario makes", True, advice)
 
 
-def _settled(bench: Bench, task: Task, case: Case) -> Trial | None:
+def _settled(measurer: Measurer, task: Task, case: Case) -> Trial | None:
     try:
-        outcome = bench.reference.answer(task, case, "")
-        trial = Trial(case, bench.calibrated(task, case, outcome.value), outcome.cpu)
-        answers = [method.answer(task, case, "").value for method in right_methods(bench, task)]
-        answers += bench.reference.answers(task, case, ROUNDED[:2])  # These may show a flip.
+        outcome = measurer.reference.answer(task, case, "")
+        trial = Trial(case, measurer.calibrated(task, case, outcome.value), outcome.cpu)
+        answers = [method.answer(task, case, "").value for method in right_methods(measurer, task)]
+        answers += measurer.reference.answers(task, case, ROUNDED[:2])  # These may show a flip.
         agree = not trial.expected.doubt and all(judge(task, trial, got).passed for got in answers)
     except AssignmentError:  # A method or the author's check refuses it: not in the domain.
         return None
     return trial if agree else None
 
 
-def right_methods(bench: Bench, task: Task) -> list[Running]:
-    return [bench.reference, *(m for m in bench.accepted if task.name in m.method.tasks)]
+def right_methods(measurer: Measurer, task: Task) -> list[Running]:
+    return [measurer.reference, *(m for m in measurer.accepted if task.name in m.method.tasks)]

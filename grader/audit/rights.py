@@ -13,7 +13,7 @@ from grader.model import AssignmentError, Group, Key, Suite, Task, Verdict
 from grader.session.runner import Runner
 from grader.spec.surroundings import workplace
 from grader.suite import Build, personalise, refusals, syntax
-from grader.suite.bench import Bench, is_personal, load_hidden, open_bench
+from grader.suite.measuring import Measurer, is_personal, load_hidden, open_measurer
 from grader.suite.methods import Method
 from grader.suite.sources import Sources
 
@@ -34,16 +34,16 @@ def try_task(subject: Subject, found: Audit) -> Groundwork:
     with workplace(subject.suite.data):
         excerpt = excerpt_for(subject)
         sources = _sources_for_bench(subject, excerpt)
-    with open_bench(sources, assignment, subject.runner) as bench:
-        found.tasks[task.name].right = len(probes.right_methods(bench, task))
+    with open_measurer(sources, assignment, subject.runner) as measurer:
+        found.tasks[task.name].right = len(probes.right_methods(measurer, task))
         found.tasks[task.name].caught()  # The starter, which the build has tried.
         shortcuts.try_constants(task, key, found)
         shortcuts.try_memorised(task, key, found)
-        shortcuts.try_mistakes(bench, task, key, found)
-        drawn = _probes(bench, task, key, found)
-        drawn += [*probes.invented(bench, task, key), *probes.further_calls(bench, task, key)]
+        shortcuts.try_mistakes(measurer, task, key, found)
+        drawn = _probes(measurer, task, key, found)
+        drawn += [*probes.invented(measurer, task, key), *probes.further_calls(measurer, task, key)]
         routes = {
-            number: steps.route_of(trial, task, probes.right_methods(bench, task))
+            number: steps.route_of(trial, task, probes.right_methods(measurer, task))
             for number, trial in enumerate(shortcuts.graded(key))
             if trial.case.script
         }
@@ -51,7 +51,7 @@ def try_task(subject: Subject, found: Audit) -> Groundwork:
 
 
 def _sources_for_bench(subject: Subject, excerpt: Excerpt) -> Sources:
-    """A bench runs the reference a dozen times over, so it too gets only what it needs."""
+    """A measurer runs the reference a dozen times over, so it too gets only what it needs."""
     reference, task = subject.reference, subject.task
     sources = reference.sources
     names = set(excerpt.names).union(*(syntax.mentioned(syntax.parse(f)) for f in sources.accepted))
@@ -73,10 +73,10 @@ def accepted(sources: Sources, suite: Suite) -> list[Method]:
     return [Method.accepted(file, sources, suite.assignment) for file in sources.accepted]
 
 
-def _probes(bench: Bench, task: Task, key: Key, found: Audit) -> list[probes.Probe]:
+def _probes(measurer: Measurer, task: Task, key: Key, found: Audit) -> list[probes.Probe]:
     if not (kind_of(task).takes_input or key.by_scenarios):
         [trial] = shortcuts.graded(key)
-        for method in probes.right_methods(bench, task):
+        for method in probes.right_methods(measurer, task):
             answer = method.ask(task, trial.case).value
             found.tasks[task.name].saw_right(judge(task, trial, answer).margin)
         return []
@@ -85,7 +85,7 @@ def _probes(bench: Bench, task: Task, key: Key, found: Audit) -> list[probes.Pro
             f"task {task.name}: no practice case can be shown for {', '.join(bare)}, "
             "as each repeats a graded input. Draw it from `rng`, or show it in an example."
         )
-    return probes.shipped(key) + probes.reseeded(bench, task, key, found)
+    return probes.shipped(key) + probes.reseeded(measurer, task, key, found)
 
 
 def _has_inputs(group: Group) -> bool:

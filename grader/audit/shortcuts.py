@@ -8,7 +8,7 @@ from grader.grading import judge
 from grader.kinds import kind_of
 from grader.model import Key, Task, Trial
 from grader.suite import cases
-from grader.suite.bench import Bench
+from grader.suite.measuring import Measurer
 
 
 def graded(key: Key) -> list[Trial]:
@@ -57,12 +57,12 @@ def try_memorised(task: Task, key: Key, audit: Audit) -> None:
     audit.notes += [f"task {task.name}: hard-coding the examples passes group {g}." for g in passed]
 
 
-def try_mistakes(bench: Bench, task: Task, key: Key, audit: Audit) -> None:
+def try_mistakes(measurer: Measurer, task: Task, key: Key, audit: Audit) -> None:
     """Note by how much each declared mistake fails. The build has seen to it that it does."""
-    for mistake in (mistake for mistake in bench.mistakes if mistake.task == task.name):
+    for mistake in (mistake for mistake in measurer.mistakes if mistake.task == task.name):
         margins: list[float | None] = []
         for trial in graded(key):
-            answer = bench.mistaken(mistake, task, trial.case)
+            answer = measurer.mistaken(mistake, task, trial.case)
             if isinstance(answer, BaseException):
                 margins.append(None)
             elif not (comparison := judge(task, trial, answer)).passed:

@@ -100,7 +100,7 @@ def _settled(
     return np.asarray(allowed), found.doubt
 
 
-def carried(check: Check, expected: Expected, want: Any) -> Expected | None:
+def rescaled(check: Check, expected: Expected, want: Any) -> Expected | None:
     """The tolerance of `expected` scaled to `want`, the same answer on other data.
 
     None if `want` needs runs of its own: round-off mattered in `expected`, or an entry of `want`

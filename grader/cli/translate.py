@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> int:
     from grader.i18n import locale_name
     from grader.i18n.course import update_public, update_secret
     from grader.spec.surroundings import workplace
-    from grader.suite.bench import load_hidden
+    from grader.suite.measuring import load_hidden
     from grader.suite.sources import load_spec, read_sources
 
     course = course_of(args)

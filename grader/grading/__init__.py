@@ -1,4 +1,4 @@
-"""Suite + runner → result. Self-check, batch, audit and Gradescope all come through here."""
+"""Grade a program by a suite. The self-check, a class, the audit and Gradescope all come here."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -9,9 +9,8 @@ from grader.grading.trials import judge
 from grader.model import Program, Result, Suite, Transcript
 from grader.session.live import LiveSession
 from grader.session.runner import Runner
-from grader.values.digest import fingerprint
 
-__all__ = ["fingerprint", "grade", "grade_live", "grade_session", "judge", "prepared"]
+__all__ = ["grade", "grade_live", "grade_session", "judge", "prepared"]
 
 
 def grade(

@@ -1,4 +1,4 @@
-"""Grade a function in two phases: first all that may be shown, then the hidden groups."""
+"""Grade code in two phases: first all that may be shown, then the hidden groups."""
 
 import builtins
 from dataclasses import replace
@@ -27,12 +27,14 @@ _BUILT_IN_EXCEPTIONS = {
     for name, kind in vars(builtins).items()
     if isinstance(kind, type) and issubclass(kind, BaseException)
 }
-_COSTLY = (Verdict.LIMIT, Verdict.CRASHED)
 _ABSENT = (Verdict.MISSING, Verdict.BLANK)
 
 
-class FunctionRun:
-    """Making one runs the public phase. Once a hidden input is out, nothing new may be shown."""
+class CodeRun:
+    """One version of a function, a class, or a variable that scenarios judge.
+
+    Making one runs the public phase. Once a hidden input is out, nothing new may be shown.
+    """
 
     def __init__(
         self, session: Session, task: Task, key: Key, literals: frozenset[str], sealed: bool = False
@@ -51,9 +53,13 @@ class FunctionRun:
         }
 
     @property
+    def _shown(self) -> list[Attempt]:
+        return [*self._examples, *(made for run in self._practice.values() for made in run)]
+
+    @property
     def public_share(self) -> float:
         """The share of its examples and practice cases that it passes."""
-        public = [*self._examples, *(made for run in self._practice.values() for made in run)]
+        public = self._shown
         return sum(made.passed for made in public) / len(public) if public else 0
 
     @property
@@ -64,7 +70,7 @@ class FunctionRun:
 
     def _public(self, trial: Trial) -> Attempt:
         made = attempt(self._session, self._task, trial)
-        self.costly |= made.outcome.verdict in _COSTLY
+        self.costly |= made.costly
         return made
 
     def finish(self, relay: Relay | None = None) -> TaskResult:
@@ -82,7 +88,7 @@ class FunctionRun:
                 again = self._hidden(group, relay)
                 if again[-1].passed and relay.used:
                     runs[index], carried = again, True
-        public = [*self._examples, *(made for run in self._practice.values() for made in run)]
+        public = self._shown
         self._attempts = [*public, *(made for run in runs for made in run if not self._sealed)]
         if self._sealed and relay:  # Which of its runs passed, and what it called, is not told.
             relay.used.update(relay.functions)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from grader.grading.carried import Carrier
 from grader.grading.tested import TestsRun
 from grader.grading.values import grade_value, grade_written
-from grader.grading.versions import FunctionVersions, version_of_value
+from grader.grading.versions import CodeVersions, version_of_value
 from grader.kinds import kind_of
 from grader.model import Note, Program, Result, Status, Suite, Task, TaskResult
 from grader.session.base import Session
@@ -64,5 +64,5 @@ def grade_session(
     )
 
 
-def _run(session: Session, task: Task, suite: Suite) -> TestsRun | FunctionVersions:
-    return (TestsRun if kind_of(task).in_place else FunctionVersions)(session, task, suite)
+def _run(session: Session, task: Task, suite: Suite) -> TestsRun | CodeVersions:
+    return (TestsRun if kind_of(task).in_place else CodeVersions)(session, task, suite)

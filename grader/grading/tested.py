@@ -7,17 +7,15 @@ from grader.model import Excerpt, Group, GroupResult, Note, Suite, Task, TaskRes
 from grader.session.base import Outcome, Relay, Session
 from grader.values.digest import fingerprint
 
-_COSTLY = (Verdict.LIMIT, Verdict.CRASHED)
-
 
 class TestsRun:
-    """Like a `FunctionRun`, making one runs all that may be shown."""
+    """Like a `CodeRun`, making one runs all that may be shown."""
 
     def __init__(self, session: Session, task: Task, suite: Suite) -> None:
         self._session, self._task, self._suite = session, task, suite
         self._key = suite.keys[task.name]
         self._examples = [attempt(session, task, trial) for trial in self._key.examples]
-        self.costly = any(made.outcome.verdict in _COSTLY for made in self._examples)
+        self.costly = any(made.costly for made in self._examples)
 
     def finish(self, relay: Relay | None = None) -> TaskResult:
         """Run the hidden tests. No error is carried forward, so `relay` is not used."""

@@ -59,6 +59,11 @@ class Attempt:
     def passed(self) -> bool:
         return self.comparison.passed
 
+    @property
+    def costly(self) -> bool:
+        """Whether it hung or crashed, which takes a whole time limit or a new worker."""
+        return self.outcome.verdict in (Verdict.LIMIT, Verdict.CRASHED)
+
     @functools.cached_property
     def mistakes(self) -> list[str]:
         """The declared mistakes that give this very answer."""

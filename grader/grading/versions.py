@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.grading.functions import FunctionRun
+from grader.grading.functions import CodeRun
 from grader.grading.mistakes import is_telling
 from grader.grading.trials import Attempt, ask
 from grader.kinds import kind_of
@@ -88,10 +88,10 @@ def _is_truth(value: Any) -> bool:
     return isinstance(value, bool | np.bool_)
 
 
-class FunctionVersions:
-    """Grades the last version of a function and, unless that is right, the earlier ones too.
+class CodeVersions:
+    """Grades the last version of some code and, unless that is right, the earlier ones too.
 
-    Like a `FunctionRun`, making one runs all that may be shown.
+    Like a `CodeRun`, making one runs all that may be shown.
     """
 
     def __init__(self, session: Session, task: Task, suite: Suite) -> None:
@@ -118,16 +118,16 @@ class FunctionVersions:
         best = max(results, key=lambda run: (results[run].points, run.public_share, run.attempted))
         return results[best]
 
-    def _earlier_runs(self) -> list[FunctionRun]:
+    def _earlier_runs(self) -> list[CodeRun]:
         """Those that do no worse on the public cases than the last, latest first."""
-        runs: list[FunctionRun] = []
+        runs: list[CodeRun] = []
         for version in self._versions:
             if sum(run.costly for run in runs) < _MOST_HANGS:
                 runs.append(self._run(version))
         least = self._last.public_share
         return [run for run in runs if run.public_share >= least and not run.costly]
 
-    def _run(self, session: Session) -> FunctionRun:
+    def _run(self, session: Session) -> CodeRun:
         suite, task = self._suite, self._task
         key = suite.keys[task.name]
-        return FunctionRun(session, task, key, suite.assignment.literals, suite.sealed)
+        return CodeRun(session, task, key, suite.assignment.literals, suite.sealed)

@@ -13,7 +13,7 @@ from grader.session.base import Session
 from grader.session.remote import RemoteSession
 from grader.session.runner import Runner
 from grader.spec.surroundings import workplace
-from grader.suite.bench import load_hidden
+from grader.suite.measuring import load_hidden
 from grader.suite.sources import load_spec, read_sources
 
 _LONGEST_REASON = 240

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from grader.kinds.base import Declaration, Definition, Kind, Site
-from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
+from grader.kinds.options import (
+    UNANSWERED,
+    Keyed,
+    by_spelling,
+    is_blank,
+    quoted,
+    spelling,
+    texts_by_key,
+)
 from grader.model import (
     AssignmentError,
     Comparison,
@@ -74,21 +82,13 @@ CHOICE = ChoiceQuestion()
 
 
 @dataclass(frozen=True)
-class Choice:
-    keys: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        by_spelling(self.keys)
-
+class Choice(Keyed):
     def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
         key, picked = self._key(expected.value), self._picked(got)
         if picked is None:
             return self.form(got)
         text = msg("Option {option} is not the right one.", option=picked)
         return PASSED if picked == key else Comparison(Verdict.WRONG, text)
-
-    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> None:
-        self._key(want)
 
     def form(self, got: Any) -> Comparison:
         if self._picked(got) is not None:
@@ -109,12 +109,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Several:
-    keys: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        by_spelling(self.keys)
-
+class Several(Keyed):
     def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
         key, picked = self._key(expected.value), self._picked(got)
         if picked is None:
@@ -125,9 +120,6 @@ class Several:
             text = msg("These options are not right: {options}.", options=wrong)
             return Comparison(Verdict.WRONG, text)
         return Comparison(Verdict.WRONG, msg("A right option is missing from the list."))
-
-    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> None:
-        self._key(want)
 
     def form(self, got: Any) -> Comparison:
         if self._picked(got) is not None:

@@ -1,13 +1,16 @@
 """What choices and true/false blocks share: keys, read the ways that students type them."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from grader.kinds.settings import prose
 from grader.model import AssignmentError, Comparison, Verdict, msg
+from grader.values.base import Arguments
 from grader.values.printer import listed
 
 UNANSWERED = Comparison(Verdict.BLANK, msg("This question is not answered yet."))
@@ -31,6 +34,24 @@ def by_spelling(keys: tuple[str, ...]) -> dict[str | None, str]:
     if len(known) < len(keys) or "" in known:
         raise AssignmentError(f"the keys {listed(keys)} must differ by more than case or brackets.")
     return known
+
+
+@dataclass(frozen=True)
+class Keyed(ABC):
+    """The check of an answer that is given by these keys."""
+
+    keys: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        by_spelling(self.keys)
+
+    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> None:
+        """There is no round-off to measure, but the build learns here of an unfit reference."""
+        self._key(want)
+
+    @abstractmethod
+    def _key(self, want: Any) -> Any:
+        """The reference's answer, read as a student's is. Raises AssignmentError if it cannot."""
 
 
 def texts_by_key(given: Any, what: str, least: int) -> dict[str, str]:

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from grader.kinds.base import Declaration, Definition, Kind, Site
-from grader.kinds.options import UNANSWERED, by_spelling, is_blank, quoted, spelling, texts_by_key
+from grader.kinds.options import (
+    UNANSWERED,
+    Keyed,
+    by_spelling,
+    is_blank,
+    quoted,
+    spelling,
+    texts_by_key,
+)
 from grader.kinds.settings import amount
 from grader.model import (
     AssignmentError,
@@ -101,13 +109,9 @@ TRUE_FALSE = TrueFalseBlock()
 
 
 @dataclass(frozen=True)
-class TrueFalse:
-    keys: tuple[str, ...]
+class TrueFalse(Keyed):
     by_item: bool = False
     blank_penalty: float = 0
-
-    def __post_init__(self) -> None:
-        by_spelling(self.keys)
 
     def compare(self, got: Any, expected: Expected, arguments: Arguments) -> Comparison:
         key, answers = self._key(expected.value), self._read(got)
@@ -131,9 +135,6 @@ class TrueFalse:
             return Comparison(Verdict.WRONG, text, share=share)
         form = self.form(got)
         return Comparison(form.verdict, form.message, share=share)
-
-    def noise(self, want: Any, others: list[Any], arguments: Arguments) -> None:
-        self._key(want)
 
     def form(self, got: Any) -> Comparison:
         answers = self._read(got)

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 _REVEALING = {f"__{name}__" for name in ("array", "float", "getitem", "iter", "len", "next")}
 
 
-class Steps(Protocol):
+class Stepper(Protocol):
+    """What a stand-in needs of its scenario's `Link`."""
+
     def step(self, operation: str, *operands: Any, options: Any = None, about: str = "") -> Any:
         """Do one operation in the submission. `about` is the name of what it is done to."""
 
@@ -38,7 +40,7 @@ class Steps(Protocol):
 class Handle:
     """What a stand-in knows of itself."""
 
-    steps: Steps
+    steps: Stepper
     profile: Profile
     name: str  # The name that it was found under, or that of the call that made it.
     mute: bool  # The reference had data in its place, so all it may do is give up its own.
@@ -70,7 +72,7 @@ def as_data(value: StandIn) -> Any:
 class Submission:
     """The `student` that a scenario is given: the submission's names, as attributes."""
 
-    def __init__(self, steps: Steps) -> None:
+    def __init__(self, steps: Stepper) -> None:
         vars(self)["_steps"] = steps
 
     def __getattr__(self, name: str) -> Any:

@@ -42,15 +42,8 @@ _STATEMENTS = {
     "setitem": "{0}[{1}] = {2}",
     "delitem": "del {0}[{1}]",
 }
-_UNSHOWN = (
-    "hash",
-    "bool",
-    "source",
-    "signature",
-    "dir",
-    "names",
-    "globals_read",
-)  # They change nothing.
+# These change nothing.
+_UNSHOWN = ("hash", "bool", "source", "signature", "dir", "names", "globals_read")
 _UNWRITABLE = ("overwrite", "seed", "bind", "unbind")  # Pasted, they would harm the notebook.
 
 

@@ -7,7 +7,7 @@ from grader.model import Message, Note, Place, msg
 from grader.selfcheck.parsing import ParsedStatement, statements_of
 
 Need = tuple[str, int, int]
-"""A name, and the moment at which it is read: in the kernel, and in another script."""
+"""A name, and the moment at which it is read: in the kernel, and in another timeline."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Drift:
     unsaved: bool = False  # The file holds an earlier version of the answer.
 
 
-class Script:
+class Timeline:
     """Statements in the order in which they ran, or would run; each with a tag of the caller's."""
 
     def __init__(self, cells: Iterable[tuple[int, Sequence[ParsedStatement]]]) -> None:
@@ -59,21 +59,21 @@ class History:
         self._runs = runs
         cells = list(enumerate(statements_of(run.source) for run in runs))
         # A cell with a syntax error runs not at all.
-        self._ran = Script(cell for cell in cells if not any(one.broken for one in cell[1]))
+        self._ran = Timeline(cell for cell in cells if not any(one.broken for one in cell[1]))
         self._blank = {one.key for starter in starters for one in statements_of(starter)}
         self._saved = None
         if saved is not None:
-            self._saved = Script((number, statements_of(code)) for number, code in saved.items())
+            self._saved = Timeline((number, statements_of(code)) for number, code in saved.items())
         kept = {one.key for index, cell in cells if runs[index].current for one in cell}
-        self._open = Script((0, [one for one in cell if one.key in kept]) for _, cell in cells)
+        self._open = Timeline((0, [one for one in cell if one.key in kept]) for _, cell in cells)
 
     def drift(self, task: str) -> Drift:
         """Follow all that `task` needs: in the saved file, then in the cells as they last ran."""
         found = Drift()
-        for script in filter(None, (self._saved, self._open)):
+        for timeline in filter(None, (self._saved, self._open)):
             if not found.warnings:
-                at_the_end = task, len(self._ran.statements), len(script.statements)
-                self._follow(task, [at_the_end], script, found)
+                at_the_end = task, len(self._ran.statements), len(timeline.statements)
+                self._follow(task, [at_the_end], timeline, found)
         return found
 
     def plot_drift(self, task: str) -> Drift:
@@ -98,40 +98,40 @@ class History:
                 found.unsaved = True
         return found
 
-    def _follow(self, task: str, needs: list[Need], script: Script, found: Drift) -> None:
+    def _follow(self, task: str, needs: list[Need], timeline: Timeline, found: Drift) -> None:
         seen = set(needs)
         while needs:
             name, now, then = needs.pop()
-            ran, would = self._ran.last(name, now), script.last(name, then)
+            ran, would = self._ran.last(name, now), timeline.last(name, then)
             live = None if ran is None else self._ran.statements[ran][1]
             if ran is None or live is None:
                 if name == task and would is not None:
-                    self._never_ran(name, script, would, found)
-            elif would is None or script.statements[would][1].key != live.key:
-                self._differs(task, name, ran, script, then, found)
+                    self._never_ran(name, timeline, would, found)
+            elif would is None or timeline.statements[would][1].key != live.key:
+                self._differs(task, name, ran, timeline, then, found)
             else:
                 more = {(other, ran, would) for other in live.reads}
                 more |= {(other, now, then) for other in live.defers}
                 needs += sorted(more - seen)
                 seen |= more
 
-    def _never_ran(self, name: str, script: Script, index: int, found: Drift) -> None:
-        statement = script.statements[index][1]
+    def _never_ran(self, name: str, timeline: Timeline, index: int, found: Drift) -> None:
+        statement = timeline.statements[index][1]
         if statement.broken:
-            _warn(found, _cannot_run(name), script, index)
+            _warn(found, _cannot_run(name), timeline, index)
         elif statement.key not in self._blank:
             message = msg("The cell that defines `{name}` has not run here. Run it.", name=name)
-            _warn(found, message, script, index)
+            _warn(found, message, timeline, index)
 
     def _differs(
-        self, task: str, name: str, ran: int, script: Script, then: int, found: Drift
+        self, task: str, name: str, ran: int, timeline: Timeline, then: int, found: Drift
     ) -> None:
         run, live = self._ran.statements[ran]
-        would = script.last(name, then)
-        on_disk, still_there = script is self._saved, live.key in script.keys(name)
+        would = timeline.last(name, then)
+        on_disk, still_there = timeline is self._saved, live.key in timeline.keys(name)
         behind = on_disk and not still_there and not self._runs[run].saved_since
         if would is None:
-            later = script.last(name, len(script.statements))
+            later = timeline.last(name, len(timeline.statements))
             if still_there:
                 message = msg(
                     "`{task}` needs `{name}` before the notebook defines it. It works here only"
@@ -144,7 +144,7 @@ class History:
             elif name == task and behind:
                 found.unsaved = True
                 return
-            elif any(statement.may_bind(name) for _, statement in script.statements):
+            elif any(statement.may_bind(name) for _, statement in timeline.statements):
                 return
             else:
                 message = msg(
@@ -153,23 +153,23 @@ class History:
                     task=task,
                     name=name,
                 )
-            _warn(found, message, script, later)
+            _warn(found, message, timeline, later)
             return
-        key = script.statements[would][1].key
-        broken = script.statements[would][1].broken
+        key = timeline.statements[would][1].key
+        broken = timeline.statements[would][1].broken
         if broken and not behind:
-            _warn(found, _cannot_run(name), script, would)
+            _warn(found, _cannot_run(name), timeline, would)
         elif not broken and key not in self._blank and key not in self._ran.keys(name):
             message = msg(
                 "This version of `{name}` has not run here, so another one was checked. Run its"
                 " cell or, if you have changed it since, save the notebook.",
                 name=name,
             )
-            _warn(found, message, script, would)
+            _warn(found, message, timeline, would)
         elif behind and key not in self._ran.keys(name, ran):
             found.unsaved = True
         else:
-            _warn(found, _other_version(task, name), script, would)
+            _warn(found, _other_version(task, name), timeline, would)
 
 
 def _cannot_run(name: str) -> Message:
@@ -197,8 +197,8 @@ def _other_version(task: str, name: str) -> Message:
     )
 
 
-def _warn(found: Drift, message: Message, script: Script, index: int | None) -> None:
-    cell, statement = (0, None) if index is None else script.statements[index]
+def _warn(found: Drift, message: Message, timeline: Timeline, index: int | None) -> None:
+    cell, statement = (0, None) if index is None else timeline.statements[index]
     place = (
         Place(cell=cell, line=statement.line, code=statement.code) if cell and statement else None
     )

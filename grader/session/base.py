@@ -43,8 +43,8 @@ class Relay:
 
 @dataclass(frozen=True)
 class Definition:
-    parameters: tuple[str, ...] = ()
-    excerpt: Excerpt | None = None
+    """What is known of how a name was defined, for the remarks on it."""
+
     reads: tuple[str, ...] = ()  # Global data that the function reads.
     unused: tuple[str, ...] = ()  # Parameters that it ignores while it does so.
     places: tuple[Place, ...] = ()  # Of each `def` of this name, in the order run.
@@ -146,14 +146,7 @@ class Session(ABC):
         if not found.defined:
             return None
         places, replaced = self._places(name)
-        return Definition(
-            found.parameters,
-            self.excerpt(name),
-            found.reads,
-            found.unused,
-            places,
-            None if found.own else replaced,
-        )
+        return Definition(found.reads, found.unused, places, None if found.own else replaced)
 
     def earlier(self, *names: str) -> list["Session"]:
         """The submission just before each line that may have spoilt any of these, latest first.

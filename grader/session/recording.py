@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from grader.model import Excerpt, Message, Note, Output, Place, Program, RanCell, Transcript
 from grader.session import wording
-from grader.worker.protocol import Moment, Outputs, Spot, Step
+from grader.worker.protocol import Moment, Outputs, Spot, TopLevelStep
 
 _MOST_EXCERPT = 20_000
 
 
 @dataclass(frozen=True)
 class Failure:
-    step: Step
+    step: TopLevelStep
     message: Message
     spot: Spot | None = None  # Where it raised, if not at the statement's first line.
     missed: str = ""
@@ -33,7 +33,7 @@ class Version:
 class Recording:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.steps: dict[str, Step] = {}
+        self.steps: dict[str, TopLevelStep] = {}
         self.failures: dict[str, Failure] = {}
         self.notices: list[Note] = []
         self.outputs: dict[int, Outputs] = {}
@@ -61,7 +61,7 @@ class Recording:
     def in_order(self) -> list[Failure]:
         return sorted(self.failures.values(), key=lambda failure: _order(failure.step))
 
-    def _setting(self, name: str) -> list[Step]:
+    def _setting(self, name: str) -> list[TopLevelStep]:
         steps = {**self.steps, **{key: failure.step for key, failure in self.failures.items()}}
         return sorted((step for step in steps.values() if name in step.binds), key=_order)
 
@@ -120,10 +120,10 @@ class Recording:
         )
 
 
-def _order(step: Step) -> tuple[bool, int, int]:
+def _order(step: TopLevelStep) -> tuple[bool, int, int]:
     """Siblings come first: they are imported before they are used."""
     return not step.spot.file, step.spot.cell or 0, step.spot.line
 
 
-def _imports(step: Step) -> bool:
+def _imports(step: TopLevelStep) -> bool:
     return step.spot.code.startswith("from ")

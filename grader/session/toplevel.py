@@ -20,7 +20,7 @@ from grader.session.recording import Failure, Recording, Version
 from grader.session.scratch import Snapshot
 from grader.session.watch import Stopped, Watch
 from grader.worker import protocol
-from grader.worker.protocol import END, Fault, Moment, Step
+from grader.worker.protocol import END, Fault, Moment, TopLevelStep
 
 SLACK = 1 << 20  # For the rest of a message, beside its value.
 SPOILS = ("memory", "scratch", "processes")  # Limits that leave a worker unfit to go on.
@@ -82,7 +82,7 @@ class TopLevel:
         self._lost: dict[str, Failure] = {}
         self._crashed: set[str] = set()
         self._finished: set[str] = set()
-        self._step: Step | None = None  # The one that is running.
+        self._step: TopLevelStep | None = None  # The one that is running.
         self._charged = self._lost_cpu = self._repeated_cpu = 0.0
         self._deaths = 0
         self._loan = loan
@@ -261,7 +261,7 @@ class TopLevel:
             recording.events += 1
             step = self._step
             match event := watch.receive(_MOST_OUTPUT + 8 * limits.cell_output - recording.size):
-                case Step():
+                case TopLevelStep():
                     if step and not event.spot.file:
                         self._finished.add(step.key)
                     self._step = recording.steps[event.key] = event
@@ -302,7 +302,7 @@ class TopLevel:
             raise RunnerError("The worker stopped before it ran the submission.")
         self.bury(stop)
 
-    def _allowance(self, step: Step) -> float:
+    def _allowance(self, step: TopLevelStep) -> float:
         """Many lines may try out one endless function. They must leave time for the calls."""
         limits = self._limits
         if not self._lost or step.key in self._finished:

@@ -7,8 +7,8 @@ from grader.kinds import kind_of
 from grader.model import Course, Key, Limits, Suite, Task, Trial
 from grader.session.runner import Runner
 from grader.suite import cache, opened, refusals
-from grader.suite.bench import Bench, open_bench
 from grader.suite.keys import make_keys
+from grader.suite.measuring import Measurer, open_measurer
 from grader.suite.reuse import brought_up_to_date
 from grader.suite.software import software_for
 from grader.suite.sources import Sources, load_spec, read_sources
@@ -78,16 +78,16 @@ def _make(
     with opened.watching([sources.spec.name, sources.hidden.name], names := set[str]()):
         assignment = load_spec(course, id, sources)
         refusals.require_same_names(sources, assignment)
-        with open_bench(sources, assignment, runner) as bench:
+        with open_measurer(sources, assignment, runner) as measurer:
             read = opened.digests(course.root, names)
-            keys = _untouched(bench, earlier, task_digests(sources, assignment.outline, read))
+            keys = _untouched(measurer, earlier, task_digests(sources, assignment.outline, read))
             warnings = {name: earlier.warnings[name] for name in keys} if earlier else {}
             touched = [task for task in assignment.tasks if task.name not in keys]
-            keys |= make_keys(bench, touched)
+            keys |= make_keys(measurer, touched)
             keys = {task.name: keys[task.name] for task in assignment.tasks}
-            assignment = replace(assignment, limits=bench.reference.limits_for_students())
+            assignment = replace(assignment, limits=measurer.reference.limits_for_students())
             suite = Suite(assignment, keys, sources.data, sources.reference)
-            warnings |= _examine(bench, suite, touched, runner)
+            warnings |= _examine(measurer, suite, touched, runner)
         if touched:
             own = [task.name for task in touched]
             refusals.require_full_marks(sources.solution.name, suite, runner, own)
@@ -97,35 +97,39 @@ def _make(
     return _Made(version, keys, assignment.limits, warnings, digests, read)
 
 
-def _untouched(bench: Bench, earlier: _Made | None, digests: dict[str, str]) -> dict[str, Key]:
+def _untouched(
+    measurer: Measurer, earlier: _Made | None, digests: dict[str, str]
+) -> dict[str, Key]:
     """`digests` know only the files that were opened so far.
 
     So if a generator opened another last time, they all differ, and no key is kept.
     """
     kept = {
         task.name: brought_up_to_date(
-            earlier.keys[task.name], task, bench.generators, bench.sources
+            earlier.keys[task.name], task, measurer.generators, measurer.sources
         )
-        for task in bench.assignment.tasks
+        for task in measurer.assignment.tasks
         if earlier and earlier.digests.get(task.name) == digests[task.name]
     }
     return {name: key for name, key in kept.items() if key}
 
 
-def _examine(bench: Bench, suite: Suite, tasks: list[Task], runner: Runner) -> dict[str, list[str]]:
+def _examine(
+    measurer: Measurer, suite: Suite, tasks: list[Task], runner: Runner
+) -> dict[str, list[str]]:
     """Refuse any of these tasks that is unfit. Returns the warnings about each."""
 
     def only(*chosen: Task) -> Suite:
         return replace(suite, assignment=replace(suite.assignment, tasks=chosen))
 
-    refusals.require_answers(bench.sources.solution.name, only(*tasks))
-    refusals.require_repeatable(bench, only(*tasks), runner)
+    refusals.require_answers(measurer.sources.solution.name, only(*tasks))
+    refusals.require_repeatable(measurer, only(*tasks), runner)
     warnings = {
-        task.name: refusals.require_no_freedom(bench, only(task))
-        + refusals.warnings(bench, only(task))
+        task.name: refusals.require_no_freedom(measurer, only(task))
+        + refusals.warnings(measurer, only(task))
         for task in tasks
     }
-    refusals.require_mistakes_caught(bench, only(*tasks))
+    refusals.require_mistakes_caught(measurer, only(*tasks))
     return warnings
 
 
@@ -134,12 +138,12 @@ def personalise(built: Build, student_id: str, runner: Runner) -> Suite:
     suite = built.suite
     if not suite.assignment.personal:
         return suite
-    with open_bench(built.sources, suite.assignment, runner, student_id) as bench:
+    with open_measurer(built.sources, suite.assignment, runner, student_id) as measurer:
 
         def own(task: Task, trials: tuple[Trial, ...]) -> tuple[Trial, ...]:
             # A scenario may read any of the student's data, whatever its task's kind.
             return tuple(
-                bench.trial(task, trial.case, f"task {task.name}", like=trial.expected)
+                measurer.trial(task, trial.case, f"task {task.name}", like=trial.expected)
                 if kind_of(task).personal or (trial.case.script and trial.expected.value)
                 else trial
                 for trial in trials
@@ -152,5 +156,6 @@ def personalise(built: Build, student_id: str, runner: Runner) -> Suite:
                 replace(group, trials=own(task, group.trials), practice=own(task, group.practice))
                 for group in key.groups
             )
-            keys[task.name] = replace(key, groups=groups)
+            examples = key.examples if kind_of(task).personal else own(task, key.examples)
+            keys[task.name] = replace(key, groups=groups, examples=examples)
     return replace(suite, keys=keys)

@@ -27,7 +27,7 @@ def watching(authors_files: Collection[str], opened: set[str]) -> Iterator[None]
 
     Example:
         with watching(["solutions/lab/hidden.py"], opened := set()):
-            make_keys(bench)
+            make_keys(measurer)
     """
     _listen()
     token = _watching.set((authors_files, opened))

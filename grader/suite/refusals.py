@@ -25,9 +25,9 @@ from grader.model import (
 from grader.session.runner import Runner
 from grader.spec.surroundings import describe
 from grader.suite import syntax
-from grader.suite.bench import NOT_REPEATABLE, Bench
 from grader.suite.freedom import check_allowing
 from grader.suite.keys import located
+from grader.suite.measuring import NOT_REPEATABLE, Measurer
 from grader.suite.methods import RESEEDED, automatic, start
 from grader.suite.sources import Sources
 from grader.values.digest import hashed
@@ -71,33 +71,33 @@ def require_answers(file: str, suite: Suite) -> None:
             )
 
 
-def require_repeatable(bench: Bench, suite: Suite, runner: Runner) -> None:
+def require_repeatable(measurer: Measurer, suite: Suite, runner: Runner) -> None:
     """Run the reference anew, with other random numbers."""
-    assignment, method = suite.assignment, bench.reference.method
+    assignment, method = suite.assignment, measurer.reference.method
     moved = [
         (task, where, trial, answer)
         for task in assignment.tasks
         for where, trial in located(task, suite.keys[task.name])
-        for answer in [bench.reference.ask(task, trial.case, RESEEDED).value]
+        for answer in [measurer.reference.ask(task, trial.case, RESEEDED).value]
         if hashed(answer) != hashed(trial.expected.value)
     ]
     if not moved:
         return
     # A random start is fine if the answer does not depend on it. A clock or a fresh seed is not.
-    with start(method, bench.assignment, suite.data, runner) as third:
+    with start(method, measurer.assignment, suite.data, runner) as third:
         for task, where, trial, answer in moved:
             steady = hashed(third.ask(task, trial.case, RESEEDED).value) == hashed(answer)
             if not steady or not judge(task, trial, answer).passed:
                 raise AssignmentError(f"{method.file}: {where}: {NOT_REPEATABLE}")
 
 
-def require_no_freedom(bench: Bench, suite: Suite) -> list[str]:
+def require_no_freedom(measurer: Measurer, suite: Suite) -> list[str]:
     """Run the reference with the other sign or order, wherever a library is free to choose.
 
     An explicit tolerance says that this very choice is wanted. Returns a warning for each such.
     """
-    reference, found = bench.reference, []
-    if ROUTINES.isdisjoint(re.findall(r"\w+", bench.sources.reference_code)):
+    reference, found = measurer.reference, []
+    if ROUTINES.isdisjoint(re.findall(r"\w+", measurer.sources.reference_code)):
         return []
     for task in suite.assignment.tasks:
         for where, trial in located(task, suite.keys[task.name]):
@@ -117,14 +117,14 @@ def require_no_freedom(bench: Bench, suite: Suite) -> list[str]:
     return found[:1]
 
 
-def require_mistakes_caught(bench: Bench, suite: Suite) -> None:
+def require_mistakes_caught(measurer: Measurer, suite: Suite) -> None:
     """Each declared mistake loses points."""
     tasks = {task.name: task for task in suite.assignment.tasks}
-    for mistake in (mistake for mistake in bench.mistakes if mistake.task in tasks):
+    for mistake in (mistake for mistake in measurer.mistakes if mistake.task in tasks):
         task, key = tasks[mistake.task], suite.keys[mistake.task]
         trials = [(where, trial) for where, trial in located(task, key)]
         graded = trials[len(key.examples) :] or trials
-        if not any(_catches(bench, mistake, task, trial) for _, trial in graded):
+        if not any(_catches(measurer, mistake, task, trial) for _, trial in graded):
             shown = [*trials[: len(key.examples)]]
             shown += [
                 (f"a practice case of {group.name}", trial)
@@ -132,27 +132,27 @@ def require_mistakes_caught(bench: Bench, suite: Suite) -> None:
                 for trial in group.practice
             ]
             raise AssignmentError(
-                f"{bench.sources.hidden.name}: task {task.name}: the mistake {mistake.name} earns "
-                f"full marks. {_how_it_passes(bench, mistake, task, graded, shown)}"
+                f"{measurer.sources.hidden.name}: task {task.name}: the mistake {mistake.name} "
+                f"earns full marks. {_how_it_passes(measurer, mistake, task, graded, shown)}"
             )
 
 
-def _catches(bench: Bench, mistake: Mistake, task: Task, trial: Trial) -> bool:
+def _catches(measurer: Measurer, mistake: Mistake, task: Task, trial: Trial) -> bool:
     if mistake.name in trial.mistakes:
         return True
-    answer = bench.mistaken(mistake, task, trial.case)
+    answer = measurer.mistaken(mistake, task, trial.case)
     return isinstance(answer, BaseException) or not judge(task, trial, answer).passed
 
 
 def _how_it_passes(
-    bench: Bench,
+    measurer: Measurer,
     mistake: Mistake,
     task: Task,
     graded: list[tuple[str, Trial]],
     shown: list[tuple[str, Trial]],
 ) -> str:
     for where, trial in graded:
-        answer = bench.mistaken(mistake, task, trial.case)
+        answer = measurer.mistaken(mistake, task, trial.case)
         margin = judge(task, trial, answer).margin
         if _SAME_ANSWER.compare(answer, Expected(trial.expected.value), {}).passed:
             continue
@@ -164,7 +164,9 @@ def _how_it_passes(
                 f"{margin:.2g} of what is allowed. Tighten the check, as with close(rtol=...), or "
                 "try it where it errs more."
             )
-    failed = next((where for where, trial in shown if _catches(bench, mistake, task, trial)), None)
+    failed = next(
+        (where for where, trial in shown if _catches(measurer, mistake, task, trial)), None
+    )
     advice = f"It fails {failed}: add such a case." if failed else "Add a case that it fails."
     return f"The cases let it through: it gives the right answer to each. {advice}"
 
@@ -210,10 +212,10 @@ def why(task: TaskResult) -> str:
     return str(next(messages, task.verdict))
 
 
-def warnings(bench: Bench, suite: Suite) -> list[str]:
+def warnings(measurer: Measurer, suite: Suite) -> list[str]:
     """What is likely a fault, though grading can go on."""
     found = []
-    file = bench.sources.hidden.name
+    file = measurer.sources.hidden.name
     for task in suite.assignment.tasks:
         key = suite.keys[task.name]
         trials: dict[str, Trial] = dict(located(task, key))
@@ -226,8 +228,8 @@ def warnings(bench: Bench, suite: Suite) -> list[str]:
             for name in task.outline.forbid
             if _misspelt(name)
         ]
-        for mistake in (mistake for mistake in bench.mistakes if mistake.task == task.name):
-            answers = [bench.mistaken(mistake, task, t.case) for t in trials.values()]
+        for mistake in (mistake for mistake in measurer.mistakes if mistake.task == task.name):
+            answers = [measurer.mistaken(mistake, task, t.case) for t in trials.values()]
             if all(a is None or isinstance(a, BaseException) for a in answers) and not any(
                 mistake.name in trial.raises for trial in trials.values()
             ):

@@ -119,7 +119,7 @@ class Answers:
         # A scalar is more likely a constant, unless it is standing in for a parameter.
         reads = sorted(other for other in data if unused or not np.isscalar(scope[other]))
         blank, own = is_stub(function), self._student.owns(scope)
-        return Description(True, parameters, tuple(reads), unused, blank=blank, own=own)
+        return Description(True, tuple(reads), unused, blank=blank, own=own)
 
     def read(self, name: str) -> Reply:
         if name not in self.namespace:

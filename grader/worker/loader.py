@@ -34,7 +34,7 @@ from grader.worker.protocol import (
     Paused,
     Run,
     Spot,
-    Step,
+    TopLevelStep,
     clip,
 )
 from grader.worker.redirect import redirect_data
@@ -82,7 +82,7 @@ class Loader:
         self._order = Run([], [])
         self._paused = False
         self._checkpoint_due = self._slowest = 0.0
-        self._steps: list[Step] = []
+        self._steps: list[TopLevelStep] = []
         self._shown: dict[int, Any] = {}
 
     def load(self) -> None:
@@ -111,7 +111,7 @@ class Loader:
             exec(request.seeding, vars(MAIN))
         self._run(source, filename, vars(MAIN), echo, number)
         if _open_figures():
-            self._step(Step(f"{filename}:figures", Spot(cell=cell)), _show_figures)
+            self._step(TopLevelStep(f"{filename}:figures", Spot(cell=cell)), _show_figures)
         capture.cell = 0
         if outputs := capture.take_for_page():
             self._send(Outputs(number, outputs))
@@ -240,9 +240,9 @@ class Loader:
                 self._echo(value, echo)
             return None
 
-        self._step(Step(clip(f"{label}:parse"), self.code.spot(filename, 1)), parse)
+        self._step(TopLevelStep(clip(f"{label}:parse"), self.code.spot(filename, 1)), parse)
         for index, statement in enumerate(statements):
-            step = Step(
+            step = TopLevelStep(
                 clip(f"{label}:{index}"),
                 self.code.spot(filename, statement.line),
                 statement.end,
@@ -256,7 +256,7 @@ class Loader:
             if not isinstance(statement.node, ast.Import | ast.ImportFrom):
                 self._slowest = max(self._slowest, time.process_time() - started)
 
-    def _step(self, step: Step, work: Callable[[], Fault | None]) -> None:
+    def _step(self, step: TopLevelStep, work: Callable[[], Fault | None]) -> None:
         if step.key in self._order.skip:
             return
         self._send(step)

@@ -121,7 +121,7 @@ class Fault(Packet, frozen=True):
     limit: Limit | None = None
 
 
-class Step(Packet, frozen=True):
+class TopLevelStep(Packet, frozen=True):
     """A top-level statement is about to run."""
 
     key: Text
@@ -165,7 +165,6 @@ class Parked(Packet, frozen=True):
 
 class Description(Packet, frozen=True):
     defined: bool
-    parameters: Names = ()
     reads: Names = ()  # Global data that it reads.
     unused: Names = ()  # Parameters that it never reads.
     near: Text = ""  # If not defined: a name that looks like it.
@@ -200,7 +199,16 @@ ORDERS = (Load, Run, Park, Fork, Relayed)
 """What the judge sends beside the questions in `requests.HANDLERS`."""
 
 Event: TypeAlias = (
-    Step | Fault | Notice | Outputs | Paused | Parked | Description | Relay | Compiling | Reply
+    TopLevelStep
+    | Fault
+    | Notice
+    | Outputs
+    | Paused
+    | Parked
+    | Description
+    | Relay
+    | Compiling
+    | Reply
 )
 
 _ENCODER = msgpack.Encoder()

@@ -8,7 +8,7 @@ import pytest
 from numpy.linalg import inv, qr, solve
 from scipy import special
 
-from grader.checks import any_order, calibrate, carried, close, jitter, same_span, up_to_sign
+from grader.checks import any_order, calibrate, close, jitter, rescaled, same_span, up_to_sign
 from grader.checks.noise import COARSE_RUNS, RUNS
 from grader.checks.tolerance import COARSE
 from grader.model import Verdict
@@ -265,11 +265,11 @@ def test_a_steady_answer_takes_two_runs():
 def test_a_tolerance_carries_over_to_other_data_unless_something_cancels():
     expected, _ = built("answer = np.linalg.solve(A, b)", A=np.eye(2) + 0.3, b=np.array([0.7, 0.2]))
     want = np.array([20.0, 3.0])
-    mine = carried(close(), expected, want)
+    mine = rescaled(close(), expected, want)
     assert close().compare(want + 2e-7, mine, {}).passed
     assert not close().compare(want * 1.00001, mine, {}).passed
-    assert carried(close(), expected, np.array([20.0, 1e-15])) is None
-    assert carried(close(), built("answer = np.sin(np.pi)")[0], 3e-16) is None
+    assert rescaled(close(), expected, np.array([20.0, 1e-15])) is None
+    assert rescaled(close(), built("answer = np.sin(np.pi)")[0], 3e-16) is None
 
 
 def test_jitter_keeps_structure_and_moves_by_round_off(rng):

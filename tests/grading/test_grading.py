@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from lab import INVERT, make_lab, module
 
-from grader.grading import fingerprint, grade, grade_live, grade_session
+from grader.grading import grade, grade_live, grade_session
 from grader.model import Flag, Program, Verdict
 from grader.suite import ensure
 from grader.values import wire
+from grader.values.digest import fingerprint
 
 WRONG_INVERT = "def invert(A): return A"
 

@@ -217,3 +217,14 @@ def test_a_personal_digest_follows_the_code_behind_other_students_values(tmp_pat
         for extra in ("", "top = sample.max()", "if student_seed(STUDENT_ID) % 1000 == 1: mean = 0")
     )
     assert first == unrelated != related
+
+
+def test_a_public_test_that_carries_points_follows_the_students_own_data(tmp_path, runner):
+    spec = (
+        f'"Own"\nfrom grader import *\nSETUP = {SETUP!r}\nq1 = tested(points=1, statement="m")\n'
+        '@scenario("q1")\ndef averaging(student, rng): observe("mean", student.m)'
+    )
+    solution = f"{SETUP}m = sample.mean()"
+    built = ensure(make_course(tmp_path, "own", spec=spec, solution=solution), "own", runner)
+    own = personalise(built, "101", runner)
+    assert grade(own, Program.module(solution), runner, student_id="101")[0].points == 1

@@ -42,9 +42,9 @@ def first(tmp_path_factory, runner):
 def made(monkeypatch):
     names, make_keys = [], building.make_keys
 
-    def noting(bench, tasks):
+    def noting(measurer, tasks):
         names.extend(task.name for task in tasks)
-        return make_keys(bench, tasks)
+        return make_keys(measurer, tasks)
 
     monkeypatch.setattr(building, "make_keys", noting)
     return names

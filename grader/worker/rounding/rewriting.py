@@ -1,10 +1,10 @@
-"""Rewrite a program's syntax tree, so that each arithmetic step goes through `Steps`."""
+"""Rewrite a program's syntax tree, so that each arithmetic step goes through `Arithmetic`."""
 
 import ast
 import copy
 from typing import Any, TypeVar
 
-from grader.worker.rounding.steps import NAME, Steps, current
+from grader.worker.rounding.steps import NAME, Arithmetic, current
 
 Tree = TypeVar("Tree", bound=ast.AST)
 
@@ -39,7 +39,7 @@ def _member(name: str) -> ast.expr:
 class _Statements(ast.NodeTransformer):
     """Finds each whole expression, and makes it choose between its rounded and its plain form."""
 
-    def __init__(self, steps: Steps) -> None:
+    def __init__(self, steps: Arithmetic) -> None:
         self._steps = steps
 
     def generic_visit(self, node: Any) -> Any:

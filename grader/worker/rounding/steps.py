@@ -18,7 +18,7 @@ from grader.worker.rounding.choices import choosing_otherwise
 from grader.worker.rounding.errors import Errors, each_array
 from grader.worker.rounding.routines import Rounds, how_it_rounds, owner_of
 
-NAME = "_gabarito_steps"  # The builtin under which a rewritten program finds its `Steps`.
+NAME = "_gabarito_steps"  # The builtin under which a rewritten program finds its `Arithmetic`.
 # An expression is rounded this many times in a row, then at gaps that double after as many
 # more. A loop of a million turns is rounded in 800 of them, and runs near its own speed.
 _IN_A_ROW = 64
@@ -30,7 +30,7 @@ _EPS = sys.float_info.epsilon
 _IN_PLACE = ("out", "inplace", "overwrite", "copy")
 
 
-class Steps:
+class Arithmetic:
     """The steps of one run. With no `errors`, routines make their other choices instead."""
 
     def __init__(self, errors: Errors | None, given: str = "") -> None:
@@ -188,11 +188,13 @@ def vary(seed: int, scale: float = 1, other_choices: bool = False, given: str = 
         vary(seed=1)
         exec(compile(rewrite(ast.parse("x = 0.1 * 3")), "", "exec"))
     """
-    steps = Steps(Errors(seed, scale) if seed else None, given) if seed or other_choices else None
+    steps = (
+        Arithmetic(Errors(seed, scale) if seed else None, given) if seed or other_choices else None
+    )
     vars(builtins)[NAME] = steps
 
 
-def current() -> Steps | None:
+def current() -> Arithmetic | None:
     """What `vary` chose."""
     return vars(builtins).get(NAME)
 

@@ -108,7 +108,7 @@ def as_floats(expression: Expression) -> Array | None:
 def samples(expression: Expression) -> list[Array]:
     """Its values at the first few points, which equivalent expressions share."""
     try:
-        found = () if defect(expression) else defined(measured(expression), ev.Steps())
+        found = () if defect(expression) else defined(measured(expression), ev.Budget())
         return [_floats(value) for _, value in islice(found, FEWEST)]
     except ev.OutOfSteps:
         return []
@@ -172,7 +172,7 @@ def _examined(got_records: tuple[Any, ...], records: tuple[Any, ...]) -> Compari
         )
         return Comparison(Verdict.TYPE, text)
     try:
-        found = _pairs(got, want, records, ev.Steps())
+        found = _pairs(got, want, records, ev.Budget())
     except ev.OutOfSteps:
         return TOO_LARGE
     if isinstance(found, Comparison) or any(pair.wrong.any() for pair in found):
@@ -181,7 +181,7 @@ def _examined(got_records: tuple[Any, ...], records: tuple[Any, ...]) -> Compari
 
 
 def _pairs(
-    answer: Expression, right: Expression, records: tuple[Any, ...], steps: ev.Steps
+    answer: Expression, right: Expression, records: tuple[Any, ...], steps: ev.Budget
 ) -> Comparison | list[_Pair]:
     got, want, form = measured(answer), measured(right), _form(right)
     domain, real = domain_of(records)
@@ -224,7 +224,7 @@ def _differing(got: Any, want: Any) -> Array:
 
 
 def _only_round_off(
-    got: Expression, want: Expression, point: ev.Point, gap: Any, steps: ev.Steps
+    got: Expression, want: Expression, point: ev.Point, gap: Any, steps: ev.Budget
 ) -> Array | None:
     """Where terms cancel, the gap is not small beside the value; but more digits shrink it.
 

@@ -65,7 +65,7 @@ class OutOfSteps(Exception):
 
 
 @dataclass
-class Steps:
+class Budget:
     """What is left of the work that one comparison may take; a step is about an addition."""
 
     left: int = 400_000
@@ -122,7 +122,7 @@ def context(digits: int) -> Any:
     return mp
 
 
-def evaluate(expression: Expression, point: Point, digits: int, steps: Steps) -> Any:
+def evaluate(expression: Expression, point: Point, digits: int, steps: Budget) -> Any:
     """An array of mpmath's numbers, with no axis or two; or Undefined, or OutOfSteps."""
     try:
         value = np.array(_Evaluation(point, context(digits), steps).value(expression), object)
@@ -137,7 +137,7 @@ def evaluate(expression: Expression, point: Point, digits: int, steps: Steps) ->
 class _Evaluation:
     """Numbers are mpmath's, and matrices are arrays of them. A method `on_NAME` does one node."""
 
-    def __init__(self, point: Point, mp: Any, steps: Steps) -> None:
+    def __init__(self, point: Point, mp: Any, steps: Budget) -> None:
         self.point, self.mp, self.steps = point, mp, steps
         self.bound: dict[str, Any] = {}  # The symbols' values, and a sum's index.
         self.matrices: dict[str, Any] = {}

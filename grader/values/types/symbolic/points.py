@@ -49,7 +49,7 @@ def _point(want: Expression, number: int, near: float | None = None) -> ev.Point
     return ev.Point(number, symbols_in(want), tuple(counts), near)
 
 
-def value_at(expression: Expression, point: ev.Point, steps: ev.Steps) -> Array | ev.Undefined:
+def value_at(expression: Expression, point: ev.Point, steps: ev.Budget) -> Array | ev.Undefined:
     """The value at `point`, or why there is none."""
     try:
         return ev.evaluate(expression, point, DIGITS, steps)  # type: ignore[no-any-return]
@@ -62,7 +62,7 @@ def _points(want: Expression) -> list[ev.Point]:
     return [ev.Point(number, first.symbols, first.counts) for number in range(_TRIED)]
 
 
-def defined(want: Expression, steps: ev.Steps) -> Iterator[tuple[ev.Point, Array]]:
+def defined(want: Expression, steps: ev.Budget) -> Iterator[tuple[ev.Point, Array]]:
     """The points at which `want` has a value, with that value."""
     for point in _points(want):
         value = value_at(want, point, steps)
@@ -73,7 +73,7 @@ def defined(want: Expression, steps: ev.Steps) -> Iterator[tuple[ev.Point, Array
 @lru_cache(maxsize=64)
 def first_value(records: tuple[Any, ...]) -> Any:
     """The value at the first point that gives one; else tree.TOO_LARGE, or None."""
-    expression, steps, huge = measured(tree.unflattened(records)), ev.Steps(), False
+    expression, steps, huge = measured(tree.unflattened(records)), ev.Budget(), False
     try:
         for point in _points(expression)[: _TRIED if has(expression, *SYMBOLS) else 1]:
             if isinstance(value := value_at(expression, point, steps), np.ndarray):
@@ -92,7 +92,7 @@ def domain_of(records: tuple[Any, ...]) -> tuple[list[tuple[ev.Point, Array]], b
     real: list[tuple[ev.Point, Array]] = []
     others: list[tuple[ev.Point, Array]] = []
     try:
-        for point, value in defined(want, ev.Steps(4 * ev.Steps.left)):
+        for point, value in defined(want, ev.Budget(4 * ev.Budget.left)):
             (real if is_real(value) else others).append((point, value))
             if len(real) == most:
                 break
@@ -109,7 +109,7 @@ def is_real(value: Array) -> bool:
     return all(abs(entry.imag) <= AGREEING * abs(entry) for entry in value.flat)
 
 
-def thresholds(got: Expression, want: Expression, steps: ev.Steps) -> list[tuple[ev.Point, Array]]:
+def thresholds(got: Expression, want: Expression, steps: ev.Budget) -> list[tuple[ev.Point, Array]]:
     """Points on both sides of each number at which a formula may switch to another."""
     kinks = [node for side in (want, got) for node in side.nodes() if node.name in tree.KINKED]
     inside = (node for kink in kinks[:_TRIED] for node in kink.nodes())

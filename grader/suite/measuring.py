@@ -44,7 +44,9 @@ NOT_REPEATABLE = (
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class Measurer:
+    """The running reference and accepted solutions, with the author's hidden cases and mistakes."""
+
     sources: Sources
     assignment: Assignment
     reference: Running
@@ -99,7 +101,7 @@ class Bench:
         ]
         # A student's own values are measured with the reference alone, so the build's are too.
         widening = [] if is_personal(self.assignment, task) else others
-        expected = like and checks.carried(check, like, outcome.value)
+        expected = like and checks.rescaled(check, like, outcome.value)
         expected = expected or self.calibrated(task, case, outcome.value, widening)
         at = f"{self.reference.method.file}: {where}"
         if not (own := check.compare(outcome.value, expected, case.arguments)).passed:
@@ -193,9 +195,9 @@ class Bench:
 
 
 @contextmanager
-def open_bench(
+def open_measurer(
     sources: Sources, assignment: Assignment, runner: Runner, student_id: str | None = None
-) -> Iterator[Bench]:
+) -> Iterator[Measurer]:
     """With a student's id, only the reference runs: that is done once for every submission."""
     methods = [Method.reference(sources, assignment)]
     if student_id is None:
@@ -207,7 +209,7 @@ def open_bench(
         ]
         stack.enter_context(workplace(sources.data))
         stack.enter_context(seeded(0))
-        yield Bench(
+        yield Measurer(
             sources, assignment, reference, tuple(accepted), *load_hidden(sources, assignment)
         )
 
