@@ -29,6 +29,7 @@ DAMAGE = (
 )
 MOST_FILES = 10_000
 _LONGEST_PATH = 1000
+_MOST_NESTED = 32  # Folders. Each is remembered by its whole path, so depth costs its square.
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 Member: TypeAlias = tuple[Entry, Callable[[], bytes]]
@@ -153,7 +154,7 @@ def _refusal(name: str, special: bool, encrypted: bool = False) -> Message | Non
         return msg("The archive's path `{name}` points outside its folder.", name=shown)
     if names.is_clutter(names.safe_path(name)):
         return None
-    if len(name.encode()) > _LONGEST_PATH:
+    if len(name.encode()) > _LONGEST_PATH or names.safe_path(name).count("/") > _MOST_NESTED:
         return msg("The archive's path `{name}` is too long.", name=shown)
     if special:
         return msg("`{name}` in the archive is a link or a device, not a file.", name=shown)

@@ -30,6 +30,7 @@ _BULKY = re.compile(r"\.(ipynb|pdf|whl|docx|html)$", re.I)
 class _Choice(NamedTuple):
     path: str  # The file to grade.
     rivals: list[str]  # The others that could have been.
+    partners: list[str]  # The modules that hold some of the same work.
     answered: bool  # Whether it answers anything.
     homes: dict[str, str]  # The module that each task is to be imported from, by the task's name.
 
@@ -48,11 +49,12 @@ def _program_of(files: Files, outline: Outline) -> Program:
     candidates, faults = _candidates(files, outline)
     if not candidates:
         raise Unreadable(faults[0] if faults else _nothing_to_run(files))
-    path, rivals, answered = next(iter(candidates)), list[str](), True
-    homes: dict[str, str] = {}
     modules = packages.Modules(files.by_path)
-    if len(candidates) > 1 or faults:
-        path, rivals, answered, homes = _choose(candidates, files, modules, outline)
+    path, rivals, partners, answered, homes = (
+        _choose(candidates, files, modules, outline)
+        if len(candidates) > 1 or faults
+        else _Choice(next(iter(candidates)), [], [], True, {})
+    )
     program = candidates[path]
     if path in homes.values():  # It is part of a package, so it is imported and not run.
         program = Program.module("", "__main__.py")
@@ -61,7 +63,7 @@ def _program_of(files: Files, outline: Outline) -> Program:
         folder = path.removesuffix(names.base(path))
         program = replace(program, cells=pictures.with_files(program.cells, folder, files.by_path))
     answers = written.answers(program.cells, outline)
-    for other in rivals:  # Their cells are not in the transcript.
+    for other in (*partners, *rivals):  # Their cells are not in the transcript.
         for name, answer in written.answers(candidates[other].cells, outline).items():
             answers.setdefault(name, replace(answer, cells=()))
     if faults and not answered and not answers:
@@ -203,7 +205,10 @@ def _choose(
         and path not in homes.values()
         and (candidates[path].notebook or surveys[path].attempted or surveys[path].stubs)
     ]
-    return _Choice(best, rivals, bool(surveys[best].attempted or surveys[best].answered), homes)
+    helping = (p for p in others if _module_name(p) in helpers and surveys[p].attempted)
+    partners = list(dict.fromkeys([*homes.values(), *helping]))
+    answered = bool(surveys[best].attempted or surveys[best].answered)
+    return _Choice(best, rivals, partners, answered, homes)
 
 
 def _module_name(path: str) -> str:

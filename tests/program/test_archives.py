@@ -80,6 +80,7 @@ REFUSED = {
     ),
     "many files": (lambda: zipped({f"{n}": "" for n in range(10_001)}), "over 10000 files"),
     "deep": (lambda: nested(4), "too many other archives"),
+    "deep path": (lambda: zipped({"a/" * 400 + "hw.py": WORK}), "too long"),
     "long path": (lambda: zipped({"a/" * 2000 + "hw.py": WORK}), "too long"),
 }
 

@@ -190,3 +190,12 @@ def test_the_data_is_read_as_on_colab(points, read):
 def test_a_plot_on_a_bare_figure_is_drawn(points, axes):
     code = f"from matplotlib.figure import Figure\n{axes}\nax.plot([1, 2], [3, 5], 'o')"
     assert points({"hw.py": code}) == 8
+
+
+@pytest.mark.parametrize("main", [HALVE + TOTAL, "from mine import *\n" + TOTAL])
+def test_a_written_answer_is_found_in_a_module_that_is_only_imported(main):
+    spec = SPEC + "from grader import written\nwhy = written(points=1, statement='Why?')"
+    files = {"hw.ipynb": notebook(main), "mine.py": DOUBLE + 'why = "It is linear."'}
+    submitted = Files({path: SubmittedFile(text.encode()) for path, text in files.items()})
+    program = program_of(submitted, load_spec("hw", spec, "spec.py").outline)
+    assert program.written["why"].text == "It is linear."
