@@ -12,7 +12,7 @@ from grader.model import AssignmentError, Case, Key, Task, Trial
 from grader.suite import cases
 from grader.suite.keys import locate
 from grader.suite.measuring import Measurer
-from grader.suite.methods import ROUNDED, Running
+from grader.suite.methods import RESEEDED, ROUNDED, Running
 from grader.values import walk
 from grader.values.digest import hashed
 from grader.worker.protocol import Variation
@@ -119,13 +119,17 @@ def further_calls(measurer: Measurer, task: Task, key: Key) -> Iterator[Probe]:
         for base in pastable[-1:] + pastable[:-1][:1]:  # The first is often an edge case.
             for changed in perturbed_by_hand(Case("", base.arguments)):
                 call = replace(base, arguments=changed.arguments)
-                if (code := call.code()) and (
-                    trial := _settled(measurer, task, call.as_scenario())
-                ):
-                    advice = (
-                        f'\nAdd to scenario {call.script.name}: observe("{call.function}", {code})'
-                    )
+                if call.code() and (trial := _observable(measurer, task, call)):
+                    line = f'observe("{call.function}", {call.code()})'
+                    advice = f"\nAdd to scenario {call.script.name}: {line}"
                     yield Probe(trial, "a call that no scenario makes", True, advice)
+
+
+def _observable(measurer: Measurer, task: Task, call: steps.Call) -> Trial | None:
+    """None if the build would refuse to observe it, as when its value is random."""
+    trial = _settled(measurer, task, call.as_scenario())
+    reseeded = trial and measurer.reference.ask(task, trial.case, RESEEDED).value
+    return trial if trial and judge(task, trial, reseeded).passed else None
 
 
 def _settled(measurer: Measurer, task: Task, case: Case) -> Trial | None:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from grader.audit.dependence import Dependence
 from grader.audit.mutants import Mutant, mutants
 from grader.model import Assignment, AssignmentError, Cell, Program
 from grader.suite import syntax
+from grader.suite.dependence import Dependence
 from grader.suite.files import SourceFile
 from grader.suite.sources import Sources
 from grader.suite.task_digests import digest_of

@@ -1,13 +1,14 @@
 """Build an assignment, or take it from the cache."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from grader.kinds import kind_of
 from grader.model import Course, Key, Limits, Suite, Task, Trial
 from grader.session.runner import Runner
 from grader.suite import cache, opened, refusals
-from grader.suite.keys import make_keys
+from grader.suite.definitions import keys_and_measurer
 from grader.suite.measuring import Measurer, open_measurer
 from grader.suite.reuse import brought_up_to_date
 from grader.suite.software import software_for
@@ -78,12 +79,14 @@ def _make(
     with opened.watching([sources.spec.name, sources.hidden.name], names := set[str]()):
         assignment = load_spec(course, id, sources)
         refusals.require_same_names(sources, assignment)
-        with open_measurer(sources, assignment, runner) as measurer:
+        with ExitStack() as stack:
+            measurer = stack.enter_context(open_measurer(sources, assignment, runner))
             read = opened.digests(course.root, names)
             keys = _untouched(measurer, earlier, task_digests(sources, assignment.outline, read))
             warnings = {name: earlier.warnings[name] for name in keys} if earlier else {}
             touched = [task for task in assignment.tasks if task.name not in keys]
-            keys |= make_keys(measurer, touched)
+            fresh, measurer = keys_and_measurer(measurer, touched, runner, stack)
+            keys |= fresh
             keys = {task.name: keys[task.name] for task in assignment.tasks}
             assignment = replace(assignment, limits=measurer.reference.limits_for_students())
             suite = Suite(assignment, keys, sources.data, sources.reference)

@@ -7,8 +7,8 @@ from support import make_course
 
 from grader import suite
 from grader.audit import audit
-from grader.audit.dependence import Dependence
 from grader.audit.reference import Reference
+from grader.suite.dependence import Dependence
 
 SPEC = '''
     """Lab"""

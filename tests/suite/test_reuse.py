@@ -6,7 +6,7 @@ import pytest
 from ridge import ridge_course
 
 from grader.model import AssignmentError
-from grader.suite import building, ensure
+from grader.suite import definitions, ensure
 from grader.values.digest import hashed
 
 SCENARIO = """
@@ -40,13 +40,13 @@ def first(tmp_path_factory, runner):
 
 @pytest.fixture
 def made(monkeypatch):
-    names, make_keys = [], building.make_keys
+    names, make_keys = [], definitions.make_keys
 
     def noting(measurer, tasks):
         names.extend(task.name for task in tasks)
         return make_keys(measurer, tasks)
 
-    monkeypatch.setattr(building, "make_keys", noting)
+    monkeypatch.setattr(definitions, "make_keys", noting)
     return names
 
 

@@ -1,6 +1,6 @@
 """Which top-level statements an answer comes from, judged without running them.
 
-It is a good guess and no proof: `excerpts.py` runs what it picks, to see that it is enough.
+It is a good guess and no proof, so whoever uses it runs what it picks, to see that it is enough.
 """
 
 import ast
