@@ -1,6 +1,5 @@
 """What runs inside an LMS's container: `prepare` at image build, `run` for a submission."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -104,15 +103,3 @@ class Autograder:
         limits = structs.replace(built.suite.assignment.limits, memory=self.config.memory)
         assignment = replace(built.suite.assignment, limits=limits)
         return replace(built, suite=replace(built.suite, assignment=assignment, sealed=True))
-
-
-def main(step: str, root: str) -> None:
-    autograder = Autograder(Path(root))
-    try:
-        {"prepare": autograder.prepare, "run": autograder.run}[step]()
-    except GraderError as error:
-        sys.exit(f"grader: {error}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

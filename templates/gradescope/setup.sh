@@ -23,4 +23,4 @@ package=$(echo "$engine"/venv/lib/python*/site-packages/grader)
 find "$package" -name '*.py' -exec touch -d 2020-01-01 {} +
 "$engine/venv/bin/python" -m compileall -q "$package"
 
-"$engine/venv/bin/python" -I -m grader.classroom.autograder prepare "$root/autograder"
+"$engine/venv/bin/python" -I -m grader.batch.autograder prepare "$root/autograder"

@@ -85,7 +85,7 @@ class Container:
         shutil.copy(self.home / "source" / "run_autograder", self.home)
         self.python = venv / "bin" / "python"
         self._run(
-            self.python, "-I", "-m", "grader.classroom.autograder", "prepare", self.home, check=True
+            self.python, "-I", "-m", "grader.batch.autograder", "prepare", self.home, check=True
         )
 
     def _run(self, *command, check=False):
