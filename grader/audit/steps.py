@@ -58,8 +58,9 @@ class Route:
         for watched, got in self._values(observations):
             if not _alike(got, watched.value, _WRONG):
                 wrong, right = (Printer(Style.BRIEF).show(each) for each in (got, watched.value))
+                gives = f"{wrong}, not {right}" if wrong != right else "other entries"
                 return (
-                    f"in scenario {self.scenario}, `{watched.code}` gives {wrong}, not {right}.\n"
+                    f"in scenario {self.scenario}, `{watched.code}` gives {gives}.\n"
                     f'Add there: observe("{watched.label}", {watched.code})'
                     + _if_free(got, watched.value)
                 )
