@@ -197,7 +197,10 @@ def test_one_mistake_in_two_spellings_has_one_fingerprint():
 def test_names_are_never_run_as_code(tmp_path):
     name = f"__import__('pathlib').Path({str(tmp_path / 'ran')!r}).touch()"[:200]
     for value in sp.Symbol(name), sp.Function(name)(x), sp.MatrixSymbol(name, 2, 2):
-        assert decode(encode(value)) == value
+        arrived = decode(encode(value))  # As inert data: `lambdify` would run SymPy's own.
+        assert arrived.data == name and not isinstance(arrived, sp.Basic)
+        with pytest.raises(WouldChange):
+            encode(value, exact=True)
         assert not judged(value, x).passed
     forged = b"y" + encode([("Symbol", 0, name, ()), ("sympify", 1, None, ())])[1:]
     assert judged(decode(forged), x).verdict is Verdict.TYPE
