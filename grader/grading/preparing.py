@@ -29,6 +29,7 @@ def prepared(program: Program, suite: Suite) -> Program:
     seeding = suite.reference.seeding if suite.reference else ""
     count = 0 if seeding else len(list(takewhile(is_given, program.cells)))
     program = placed(program, suite.assignment.outline)
+    count = min([count, *program.tested_at.values()])
     return replace(program, answers=answers, given=count, seeding=seeding)
 
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from grader.grading.carried import Carrier
 from grader.grading.tested import TestsRun
+from grader.grading.together import Together
 from grader.grading.values import grade_value, grade_written
 from grader.grading.versions import CodeVersions, version_of_value
 from grader.kinds import kind_of
@@ -42,7 +43,14 @@ def grade_session(
             results[name] = grade_value(version, task, key, assignment.personal)
             values.append(task)
     functions = [task for task in tasks if task.name not in results]
-    runs = {task.name: _run(session, task, suite) for task in functions}
+    tested = [task for task in functions if kind_of(task).in_place]
+    together = Together(session, program, tested, suite)
+    runs = {
+        task.name: TestsRun(session, task, suite, together)
+        if task in tested
+        else CodeVersions(session, task, suite)
+        for task in functions
+    }
 
     # From here on, whatever comes back may carry a hidden input.
     with ExitStack() as stack:
@@ -62,7 +70,3 @@ def grade_session(
         notes=tuple(notes[:_MOST_NOTES]),
         claimed_id=session.claimed_id,
     )
-
-
-def _run(session: Session, task: Task, suite: Suite) -> TestsRun | CodeVersions:
-    return (TestsRun if kind_of(task).in_place else CodeVersions)(session, task, suite)

@@ -2,7 +2,8 @@
 
 import math
 
-from grader.grading.trials import Attempt, SealedAttempt, attempt
+from grader.grading.together import Together
+from grader.grading.trials import Attempt, SealedAttempt
 from grader.model import Excerpt, Group, GroupResult, Note, Suite, Task, TaskResult, Verdict
 from grader.session.base import Outcome, Relay, Session
 from grader.values.digest import fingerprint
@@ -11,10 +12,10 @@ from grader.values.digest import fingerprint
 class TestsRun:
     """Like a `CodeRun`, making one runs all that may be shown."""
 
-    def __init__(self, session: Session, task: Task, suite: Suite) -> None:
+    def __init__(self, session: Session, task: Task, suite: Suite, together: Together) -> None:
         self._session, self._task, self._suite = session, task, suite
-        self._key = suite.keys[task.name]
-        self._examples = [attempt(session, task, trial) for trial in self._key.examples]
+        self._key, self._together = suite.keys[task.name], together
+        self._examples = [together.attempt(task, trial) for trial in self._key.examples]
         self.costly = any(made.costly for made in self._examples)
 
     def finish(self, relay: Relay | None = None) -> TaskResult:
@@ -38,7 +39,7 @@ class TestsRun:
             max=task.outline.points,
             verdict=verdict,
             examples=tuple(made.shown() for made in self._examples),
-            groups=tuple(groups) if self._suite.reference else (),
+            groups=tuple(groups) if self._key.groups else (),
             cause=self._cause() if verdicts else None,
             code=self._code(),
             behaviour=fingerprint([str(group.verdict) for group in groups]) if failed else "",
@@ -56,7 +57,7 @@ class TestsRun:
         ]
 
     def _hidden(self, group: Group) -> Attempt:
-        made = attempt(self._session, self._task, group.trials[0])
+        made = self._together.attempt(self._task, group.trials[0])
         if self._suite.sealed and not made.passed:
             return SealedAttempt(self._task, made.trial, Outcome(Verdict.WRONG))
         return made
@@ -64,13 +65,16 @@ class TestsRun:
     def _result(self, group: Group, made: Attempt) -> GroupResult:
         credit = made.outcome.credit if made.passed else 0
         verdict = Verdict.WRONG if made.passed and credit < 1 else made.comparison.verdict
+        is_public = not group.trials
+        literals = self._suite.assignment.literals
+        reason = made.comparison.message if is_public else made.fixed_reason(literals)
         return GroupResult(
             name=group.name,
             description=group.description,
             points=group.points * credit,
             max=group.points,
             verdict=verdict,
-            reason=None if made.passed else made.fixed_reason(self._suite.assignment.literals),
+            reason=None if made.passed else reason,
         )
 
     def _cause(self) -> Note | None:

@@ -20,7 +20,7 @@ _IGNORED_LINES = re.compile(
 )
 _MARKED = re.compile(r"# ?(BEGIN )?SOLUTION")
 _OTTERS_OWN = re.compile(
-    r"(?m)^(import otter|grader = otter\.Notebook\(.*\)|grader\.\w+\(.*\))\s*$"
+    r"(?m)^(import otter|grader = otter\.Notebook\(.*\)|grader\.\w+\(.*\))[ \t]*(#.*)?$"
 )
 
 

@@ -43,7 +43,9 @@ def find_faults(
     rng = np.random.default_rng(0)
     scenarios = [(task, case) for task in assignment.tasks for case in task.examples]
     tasks = {task.name: task for task in assignment.tasks}
-    scenarios += [(tasks[each.task], case) for each in generators for case in each.cases(rng)]
+    for each in generators:
+        cases = each.cases(rng)
+        scenarios += [(tasks[each.task], case.with_script(weight=each.weight)) for case in cases]
     limits = assignment.limits
     limits = replace(limits, statement_cpu=limits.submission_cpu)
 

@@ -91,4 +91,4 @@ def with_places(program: Program, tasks: Mapping[str, Landmark]) -> Program:
     found = Landmarks(program.cells)
     places = {name: found.tested_at(name, landmark) for name, landmark in tasks.items()}
     tested_at = {name: cell for name, cell in places.items() if cell is not None}
-    return replace(program, tested_at=tested_at, places=(*program.places, *tested_at.values()))
+    return replace(program, tested_at=tested_at)

@@ -5,7 +5,8 @@ import linecache
 import pickle
 import traceback
 import warnings
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
@@ -45,6 +46,18 @@ class Playing:
 
 
 _PLAYING: ContextVar[Playing | None] = ContextVar("playing", default=None)
+_SHARING = ContextVar("sharing", default=False)
+
+
+@contextmanager
+def in_one_process(session: Session) -> Iterator[None]:
+    """Scenarios that are played in this block follow one another, at the submission's end."""
+    token = _SHARING.set(True)
+    try:
+        with session.apart():
+            yield
+    finally:
+        _SHARING.reset(token)
 
 
 def playing(caller: str) -> Playing:
@@ -84,7 +97,9 @@ def play(session: Session, task: Task, script: Script, cpu: float, relay: Relay 
     """The outcome's value is the observations, also those made before a failure."""
     remember_source(script.file, script.source)
     outcome = _play_once(session, task, script, cpu, relay)
-    if outcome.verdict is Verdict.CRASHED:  # Once may be a kill from outside.
+    if (
+        outcome.verdict is Verdict.CRASHED and not _SHARING.get()
+    ):  # Once may be a kill from outside.
         return _play_once(session, task, script, cpu, relay)
     return outcome
 
@@ -99,7 +114,7 @@ def _play_once(
     token = _PLAYING.set(current)
     try:
         with (
-            session.apart(at=session.tested_at.get(task.name)),
+            nullcontext() if _SHARING.get() else session.apart(at=session.tested_at.get(task.name)),
             inside(task.folder),
             seeded(script.seed),
             seeding.watching(),

@@ -5,6 +5,7 @@ new one, which runs from the top.
 """
 
 import dataclasses
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -29,6 +30,7 @@ _MOST_EVENTS = 100_000
 _MOST_OUTPUT = 8 << 20
 _MOST_DEATHS = 200
 _PARKED_VERSIONS = 4  # For each answer. Later ones are reached by running on from there.
+_WORTH_A_COPY = 0.05  # Seconds. A copy costs about 10 ms, and most are never used.
 _LEAST_ALLOWANCE = 0.25
 # Times the submission's CPU limit. Runs that ended in a hang or crash may take the first, after
 # which it is out of time. Runs that only we needed may take the second, and then we have failed.
@@ -75,6 +77,7 @@ class TopLevel:
             program.seeding,
         )
         self._places = {self.after(cell) for cell in program.places}
+        self._tested = {self.after(cell) for cell in program.tested_at.values()}
         self._copies: Copies | None = None
         self._checkpoint: Moment | None = None  # The one copy that is kept only for a crash.
         self._unparkable: set[Moment] = set()
@@ -228,7 +231,8 @@ class TopLevel:
     def _run_to(self, goal: Moment, watch: Watch) -> None:
         if self.live != goal:
             self._recording = self._recording.copy()  # It may be a parked copy's.
-        stops = sorted({goal, *self._places})
+        stops = sorted({goal, *self._places, *self._tested})
+        since = time.monotonic()
         while self.live != goal:
             before = self.live
             assert before
@@ -242,8 +246,15 @@ class TopLevel:
                 self.slowest = paused.slowest
             elif self._note_versions(paused) or self.live in self._places:
                 self.park()
+            elif self.live in self._tested and self._far_from_a_copy(since) and self.park():
+                since = time.monotonic()
             elif paused.checkpoint and self.live < goal and self.park():
                 self._checkpoint = self.live
+
+    def _far_from_a_copy(self, since: float) -> bool:
+        """Whether to run here again would cost more than to park. `since` is the last copy's time."""
+        has_one = self.live and self._copies and self._copies.latest(self.live)
+        return not has_one or time.monotonic() - since > _WORTH_A_COPY
 
     def _note_versions(self, paused: protocol.Paused) -> bool:
         """Record the answers that the next statement may spoil. True if that is worth a copy."""

@@ -70,7 +70,7 @@ SOURCE = [
     text("Draw the samples against their weights."),
     answer("drawn", RIGHT["drawn"]),
     graded("free", "assert True  # For the plot.", points=3),
-    graded("given", "assert np.pi > 3"),
+    graded("given", HIDDEN("assert np.pi > 3")),
     graded("outdated", "assert np.float(w) == 4"),
     text("Explain why the mean moves with the data."),
     answer("why", RIGHT["why"], "markdown", grade=True, points=2),
@@ -132,6 +132,30 @@ def test_the_marker_gets_the_cells_of_an_answer(hw):
 def test_an_answer_that_cannot_be_found_waits_for_a_person(hw):
     assert (
         hw.results([cell(RIGHT["mean"]), text("It is linear.")])["why"].verdict is Verdict.UNMARKED
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        ("a = [0]", "a = [1]"),
+        ("a = [0]", "a[0] = 1"),
+        ("a = []", "a.append(1)"),
+        ("", "a = [1]"),
+        ("a = [1]\ndef g(): return 0", "def g(): return 1"),
+    ],
+)
+def test_what_a_later_cell_puts_right_does_not_pass_an_earlier_test(in_order, first, later):
+    tests = [graded(name, "") for name in "xyz"]
+    cells = [cell(f"def f(): return g()\ndef g(): return 1\n{first}"), *tests, cell(later)]
+    assert in_order.points(cells) == dict.fromkeys("xyz", 0)
+
+
+@pytest.fixture(scope="module")
+def in_order(tmp_path_factory, runner):
+    tests = [graded(name, "assert a == [1] == [f()]") for name in "xyz"]
+    return moved(
+        tmp_path_factory.mktemp("order"), runner, [answer("a", "a = [1]\nf = lambda: 1"), *tests]
     )
 
 
