@@ -252,7 +252,7 @@ class TopLevel:
                 self._checkpoint = self.live
 
     def _far_from_a_copy(self, since: float) -> bool:
-        """Whether to run here again would cost more than to park. `since` is the last copy's time."""
+        """Whether running here again would cost more than parking. The last copy is `since`."""
         has_one = self.live and self._copies and self._copies.latest(self.live)
         return not has_one or time.monotonic() - since > _WORTH_A_COPY
 
