@@ -25,7 +25,7 @@ _MOST_EVENTS, PROFILER_SECONDS = 400_000, 0.25
 _SHORT = {"np": "numpy", "sp": "scipy", "pd": "pandas"}
 _TWINS = {"numpy", "scipy"}
 _VARIANTS = {"pinv": ("pinvh", "pinv2")}
-_WRAPPERS = {"wrapper", "inner", "wrapped", "inner_f", "apply_along_axis", "_vectorize_call"}
+_WRAPPERS = {"wrapper", "inner", "wrapped", "inner_f", "_vectorize_call"}
 _OTHER_SPELLINGS = {"I", "getI", "matrix_power", "__pow__", "__ipow__", "tensorinv"}  # Of `inv`.
 _THREADS = ("threading", "concurrent.futures", "multiprocessing.pool")
 _IMPORTS = "_find_and_load"
@@ -99,7 +99,7 @@ class Forbidden:
         ]
 
     def _tripped(self, name: str, module: str, caller: FrameType) -> None:
-        if self._is_students(caller):
+        if self._is_students(name, caller):
             self._match(self._functions[name], module, caller)
 
     def _count(self) -> None:
@@ -132,19 +132,21 @@ class Forbidden:
         caller = frame.f_back
         if self._own(frame) or name == "__getattr__" or not caller:
             return
-        if self._is_students(caller):
+        if self._is_students(name, caller):
             rules: list[Rule] = [
                 (index, None) for start, index in self._packages.items() if module.startswith(start)
             ]
             self._match(rules + self._functions.get(name, []), module, caller)
 
-    def _is_students(self, caller: FrameType) -> bool:
-        """Whether a call from this frame is the student's own, if only passed on by a library."""
+    def _is_students(self, name: str, caller: FrameType) -> bool:
+        """Whether this call of `name` is the student's own, if only passed on by a library."""
         for frame, _ in traceback.walk_stack(caller):
             if self._own(frame):
                 return True
             module = str(frame.f_globals.get("__name__"))
             passes_on = module == __name__ or module.startswith(_THREADS)
+            if frame.f_code.co_name == "apply_along_axis":  # Its other calls are its own.
+                passes_on = name == getattr(frame.f_locals.get("func1d"), "__name__", "")
             if not (passes_on or frame.f_code.co_name in _WRAPPERS | _OTHER_SPELLINGS):
                 return False
         return True  # It is what a thread was started for.

@@ -20,7 +20,7 @@ from grader import task, variable
 def reciprocals(s):
     """Each entry's reciprocal, or 0 for 0."""
 
-@task(points=2, uses=["reciprocals"], forbid=["dot", "inv"])
+@task(points=2, uses=["reciprocals"], forbid=["dot", "inv", "transpose"])
 def divide(b, s):
     """Each entry of b over that of s, or 0 where that is 0."""
 
@@ -198,6 +198,8 @@ THREAD = "from concurrent.futures import ThreadPoolExecutor as Pool\n"
         ),
         ("", "np.linalg.matrix_power(np.diag(1 / s), 1) @ b", True),
         ("", "np.linalg.solve(np.diag(s), b)", True),
+        ("", "np.apply_along_axis(np.sum, 1, np.diag(b / s))", True),  # It transposes inside.
+        ("", "np.apply_along_axis(np.dot, 1, np.diag(1 / s), b)", False),
         ("", "np.dot(np.diag(1 / s), b)", False),
         ("", "np.diag(1 / s).dot(b)", False),
         ("from numpy import dot as times", "times(np.diag(1 / s), b)", False),
