@@ -62,7 +62,8 @@ def grade_session(
             if carrier and task.outline.uses:
                 results[task.name] = carrier.variable(session, program, task, results[task.name])
 
-    notes = [*(Note(message=note) for note in program.notes), *session.notices, *session.failures]
+    failures = [note for note in session.failures if not _is_a_visible_test(note, program)]
+    notes = [*(Note(message=note) for note in program.notes), *session.notices, *failures]
     return Result(
         status=Status.GRADED,
         filename=program.filename,
@@ -70,3 +71,11 @@ def grade_session(
         notes=tuple(notes[:_MOST_NOTES]),
         claimed_id=session.claimed_id,
     )
+
+
+def _is_a_visible_test(failure: Note, program: Program) -> bool:
+    """Its task's result says the same, and better."""
+    place = failure.place
+    if not (place and place.cell and place.cell - 1 in program.tested_at.values()):
+        return False
+    return "assert" in place.code.lower()

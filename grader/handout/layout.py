@@ -115,10 +115,12 @@ class Layout:
 
     def _statement(self, task: Task, *, told: bool = False, instruct: bool = True) -> str:
         instruction = kind_of(task).instruction(task) if instruct else None
+        # The visible tests of a `tested` task are cells of the notebook, or `check` shows them.
+        examples = () if kind_of(task).in_place else self._suite.keys[task.name].examples
         return self._render(
             "task.md",
             instruction=self._language(instruction) if instruction else "",
             task=replace(task.outline, statement="") if told else task.outline,
             options=", ".join(f"`{quoted(key)}`" for key in task.outline.items),
-            examples=[example(task.name, trial) for trial in self._suite.keys[task.name].examples],
+            examples=[example(task.name, trial) for trial in examples],
         )

@@ -150,7 +150,7 @@ def _write(
 
 def _title(master: Master, id: str) -> str:
     prose = (cell.source for cell in master.cells if not (cell.is_code or cell.is_answer))
-    headings = (re.search(r"(?m)^#{1,2} +(\w.*)", text) for text in prose)
+    headings = (re.search(r"(?m)^# +(\w.*)", text) for text in prose)
     return next((heading[1] for heading in headings if heading), id)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.kinds import kind_of
-from grader.model import Cell, Outline, WrittenAnswer
+from grader.model import Cell, Landmark, Outline, WrittenAnswer
 from grader.model.landmarks import Landmarks
 from grader.program.landmarked import answer_at
 from grader.program.scratch import is_scratch
@@ -60,7 +60,8 @@ def answers(cells: Sequence[Cell], outline: Outline) -> dict[str, WrittenAnswer]
     found = {}
     landmarks = Landmarks(cells)
     for task in wanted:
-        if task.landmark:
+        # An empty landmark leaves only our own starter's anchors to go by.
+        if task.landmark and (task.landmark != Landmark() or task.name not in reader.below):
             if answer := answer_at(task.landmark, cells, landmarks):
                 found[task.name] = replace(answer, text=_shortened(answer.text))
             continue

@@ -204,6 +204,7 @@ def test_the_handout_has_no_secret_and_is_graded_too(hw):
         starter = handout.read(name).decode()
     public = starter + (hw.course.public("hw") / "spec.py").read_text()
     assert not any(secret in public for secret in ("8128", "np.mean", "linear", "factor"))
+    assert "run_test" not in starter
     cells = json.loads(starter)["cells"]
     results = hw.results(cells)
     assert not any(task.points for task in results.values())
