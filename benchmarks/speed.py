@@ -9,11 +9,10 @@ import base64
 import compileall
 import csv
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,7 +25,7 @@ from steps import steps
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 GRADER = Path(sys.executable).with_name("grader")
-REPEATS = 3
+_LOOK_SECONDS = 0.25  # Measuring memory more often would slow the run that is being timed.
 
 
 def say(what: str, timing: Timing, count: int = 1, extra: str = "") -> None:
@@ -35,8 +34,8 @@ def say(what: str, timing: Timing, count: int = 1, extra: str = "") -> None:
 
 
 class Bench:
-    def __init__(self, root: Path, peers: Peers, jobs: int) -> None:
-        self.root, self.peers, self.jobs = root, peers, jobs
+    def __init__(self, root: Path, peers: Peers, jobs: int, size: int) -> None:
+        self.root, self.peers, self.jobs, self.size = root, peers, jobs, size
         self.course, self.out = root / "course", root / "course/results"
         self.handout = peers.handout
         cohort.write_course(self.course, "ls", random_cases=True)
@@ -88,41 +87,48 @@ class Bench:
         source, count = self.folder(texts), len(texts)
         theirs = self.peers.nbgrader(texts, min(self.jobs, count))
         ours = median(lambda: self.grade(source))
-        floor = statistics.median(self.floor(source) for _ in range(REPEATS))
+        floor = self.floor(source)
         say(f"nbgrader, {what}", theirs, count)
         ratios = f"{theirs.wall / ours.wall:.1f} x nbgrader's throughput"
         if count > 1:
             ratios += f"; {ours.wall / floor:.2f} x the floor's {floor:.2f} s"
         say(f"Gabarito, {what}", ours, count, ratios)
-        same = median(lambda: self.grade(source, "same"))
+        same = self.grade(source, "same")
         say("  with exactly the peers' cases", same, count, f"{theirs.wall / same.wall:.1f} x")
-        moved = median(lambda: self.grade(source, "imported"))
+        moved = self.grade(source, "imported")
         say("  with nbgrader's tests, imported", moved, count, f"{theirs.wall / moved.wall:.1f} x")
 
     def measure_class(self) -> None:
-        self.beside_nbgrader("200 notebooks", range(200))
-        self.beside_nbgrader("the 100 with no plot", range(0, 200, 2))
+        self.beside_nbgrader(f"{self.size} notebooks", range(self.size))
+
+    def measure_plain(self) -> None:
+        self.beside_nbgrader("the half with no plot", range(0, self.size, 2))
 
     def measure_steps(self) -> None:
         for what, first in (("no plot", 0), ("a plot", 1)):
-            source = self.folder(self.notebooks(range(first, 100, 2)))
+            source = self.folder(self.notebooks(range(first, self.size // 2, 2)))
             print(f"ms by step, {what}:", steps(self.course, source, self.root / what))
 
     def measure_small(self) -> None:
-        self.beside_nbgrader("100 notebooks", range(100))
+        self.beside_nbgrader(f"{self.size // 2} notebooks", range(self.size // 2))
         self.beside_nbgrader("1 notebook", range(1))
         say("otter-grader, 20 notebooks, no HTML", self.peers.otter(20, self.jobs), 20)
 
     def measure_scale(self) -> None:
-        small = self.grade(self.folder(self.notebooks(range(200))))
-        source = self.folder(self.notebooks(range(2000)))
-        large = self.grade(source)
-        say("2,000 notebooks", large, 2000, f"{large.wall / small.wall:.1f} x the time of 200")
-        say("2,000 notebooks, nothing changed", self.grader("grade", "ls", source))
-        print(f"2,000 notebooks: {peak_memory(lambda: self.grade(source))} MiB at the peak")
+        small, count = self.grade(self.folder(self.notebooks(range(self.size)))), 10 * self.size
+        source = self.folder(self.notebooks(range(count)))
+        large, peak = with_peak_memory(lambda: self.grade(source))
+        ratio = f"{large.wall / small.wall:.1f} x the time of {self.size}; {peak} MiB at the peak"
+        say(f"{count} notebooks", large, count, ratio)
+        say(f"{count} notebooks, nothing changed", self.grader("grade", "ls", source))
+
+    def afresh(self, command: str, id: str) -> Timing:
+        """Build or audit, with nothing kept from the last time."""
+        (self.out / id / f"{command}.cache").unlink(missing_ok=True)
+        return self.grader(command, id)
 
     def measure_commands(self) -> None:
-        texts = self.notebooks(range(200))
+        texts = self.notebooks(range(self.size))
         source = self.root / "moodle"
         rows = ["Identifier,Full name,Status,Grade,Maximum grade,Last modified (grade)"]
         for n, text in texts.items():
@@ -134,14 +140,15 @@ class Bench:
         grade = ("grade", "ls", source, "--roster", roster)
         self.grader(*grade)
         for what, command in {
-            "200 notebooks, nothing changed": grade,
-            "export 200 to Moodle": ("export", "ls", "--to", "moodle"),
+            f"{self.size} notebooks, nothing changed": grade,
+            f"export {self.size} to Moodle": ("export", "ls", "--to", "moodle"),
             "grader --help": ("--help",),
-            "build projections": ("build", "projections"),
         }.items():
             say(what, median(lambda command=command: self.grader(*command)))
+        say("build projections", median(lambda: self.afresh("build", "projections")))
         for id in ("projections", "pseudoinverse"):
-            say(f"audit {id}", self.grader("audit", id))
+            self.grader("build", id)
+            say(f"audit {id}", self.afresh("audit", id))
 
     def measure_student(self) -> None:
         handout, text = self.out / "ls/handout", self.notebooks([0])[0]
@@ -163,7 +170,7 @@ class Bench:
         print(f"check('pinv') in a running kernel: {float(live.cells[-1].outputs[0].text):.1f} ms")
 
     def measure_inputs(self) -> None:
-        plain = range(0, 200, 2)
+        plain = range(0, self.size, 2)
         modules = {
             n: "\n\n".join(
                 one["source"]
@@ -172,27 +179,28 @@ class Bench:
             )
             for n in plain
         }
-        say("100 modules", self.grade(self.folder(modules, "py")), 100)
+        say(f"{len(plain)} modules", self.grade(self.folder(modules, "py")), len(plain))
         heavy = cell("import scipy.linalg, scipy.stats, seaborn\nfrom sklearn import linear_model")
         source = self.folder(self.notebooks(plain, heavy))
-        say("100 that import scipy, scikit-learn and seaborn", self.grade(source), 100)
+        say("As many that import scipy, scikit-learn and seaborn", self.grade(source), len(plain))
         picture = base64.b64encode(np.random.default_rng(0).bytes(15 << 20)).decode()
         saved = {"output_type": "display_data", "metadata": {}, "data": {"image/png": picture}}
-        source = self.folder(self.notebooks(plain[:40], {**cell("pass"), "outputs": [saved]}))
-        say("40 notebooks of 20 MB", self.grade(source), 40)
-        self.measure_large_arrays()
+        few = self.size // 5
+        source = self.folder(self.notebooks(plain[:few], {**cell("pass"), "outputs": [saved]}))
+        say(f"{few} notebooks of 20 MB", self.grade(source), few)
+        self.measure_large_arrays(few)
         for id in ("projections", "pseudoinverse"):
             samples = [
                 p for p in sorted((REPOSITORY / "samples" / id).iterdir()) if "hang" not in p.name
             ]
             source = Path(tempfile.mkdtemp(dir=self.root))
-            for n in range(200):
+            for n in range(self.size):
                 sample = samples[n % len(samples)]
                 shutil.copy(sample, source / f"{n}{sample.suffix}")
             self.grader("build", id)
-            say(f"200 samples of {id}", self.grade(source, id), 200)
+            say(f"{self.size} samples of {id}", self.grade(source, id), self.size)
 
-    def measure_large_arrays(self) -> None:
+    def measure_large_arrays(self, count: int) -> None:
         answer = "def centre(X):\n    return X - X.mean(axis=0)\n"
         for path, text in {
             "assignments/large/spec.py": '"""Large"""\nfrom grader import task\n'
@@ -204,33 +212,34 @@ class Bench:
         }.items():
             cohort.write(self.course / path, text)
         say("build with a 32 MB array", self.grader("build", "large"))
-        source = self.folder(dict.fromkeys(range(40), answer), "py")
-        say("40 that take and return a 32 MB array", self.grade(source, "large"), 40)
+        source = self.folder(dict.fromkeys(range(count), answer), "py")
+        say(f"{count} that take and return a 32 MB array", self.grade(source, "large"), count)
 
 
-def peak_memory(run) -> int:
-    """Of all our processes together, workers too, in MiB. Shared pages count once."""
-    thread, peak = threading.Thread(target=run), 0
-    thread.start()
-    while thread.is_alive():
-        total = 0
-        for process in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                total += process.memory_full_info().pss
-        peak = max(peak, total)
-        thread.join(0.1)
-    return peak >> 20
+def with_peak_memory(run) -> tuple[Timing, int]:
+    """Also the MiB of all our processes together, workers too. Shared pages count once."""
+    peak = 0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run)
+        while wait([running], _LOOK_SECONDS).not_done:
+            total = 0
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    total += process.memory_full_info().pss
+            peak = max(peak, total)
+    return running.result(), peak >> 20
 
 
 if __name__ == "__main__":
-    parts = ["class", "steps", "small", "scale", "commands", "student", "inputs"]
+    parts = ["class", "plain", "steps", "small", "scale", "commands", "student", "inputs"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=Path, required=True, help="the folder with nbgrader in it")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--size", type=int, default=200, help="of the class; the rest follows it")
     args = parser.parse_args()
     compileall.compile_dir(REPOSITORY / "grader", quiet=1)  # As pip does, and did for the peers.
     with tempfile.TemporaryDirectory() as temporary:
-        bench = Bench(Path(temporary), Peers(args.peers, Path(temporary)), args.jobs)
+        bench = Bench(Path(temporary), Peers(args.peers, Path(temporary)), args.jobs, args.size)
         for part in args.only:
             getattr(bench, f"measure_{part}")()
