@@ -1,5 +1,6 @@
 """Interrupt a call that has used up its CPU time, so that the line it was on is known."""
 
+import _signal
 import _thread
 import signal
 import threading
@@ -33,7 +34,7 @@ def cpu_timer(seconds: float) -> Iterator[None]:
 
 @contextmanager
 def _by_signal(seconds: float, ring: Ring) -> Iterator[None]:
-    signal.signal(signal.SIGPROF, ring)
+    _signal.signal(signal.SIGPROF, ring)  # `signal`'s own wrapper costs as much as a small call.
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield

@@ -6,11 +6,14 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from grader.values import wire
+from grader.values.base import is_data_class
+from grader.worker import peers
 from grader.worker.answers import Answers
 from grader.worker.faults import Code
 from grader.worker.loader import shell
@@ -18,6 +21,18 @@ from grader.worker.protocol import Call, frame
 from grader.worker.statements import split
 
 _warmed: set[str] = set()
+_USUAL_CLASSES = (
+    bool,
+    int,
+    float,
+    str,
+    tuple,
+    dict,
+    np.float64,
+    np.bool_,
+    FunctionType,
+    ModuleType,
+)
 _REHEARSAL = """
 import numpy as np
 def solve(A, b):
@@ -52,6 +67,9 @@ def _numpy() -> None:
         frame(answers.describe("solve"))
         frame(answers.call(call))
     repr(np.eye(2))
+    peers.modules()
+    for usual in _USUAL_CLASSES:
+        is_data_class(usual)  # It remembers, and its first look at a class is slow.
 
 
 def _pandas() -> None:
