@@ -1,10 +1,14 @@
 import shutil
+import signal
 
 import pytest
 from support import COLLECTED, REPOSITORY
 
 from grader.confine import open_runner
 from grader.model import Course
+
+# A background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_pycollect_makemodule(module_path, parent):
