@@ -43,11 +43,10 @@ def grade_session(
             results[name] = grade_value(version, task, key, assignment.personal)
             values.append(task)
     functions = [task for task in tasks if task.name not in results]
-    tested = [task for task in functions if kind_of(task).in_place]
-    together = Together(session, program, tested, suite)
+    together = Together(session, program, functions, suite)
     runs = {
         task.name: TestsRun(session, task, suite, together)
-        if task in tested
+        if kind_of(task).in_place
         else CodeVersions(session, task, suite)
         for task in functions
     }

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from grader.grading.trials import Attempt, attempt
+from grader.kinds import kind_of
 from grader.model import Program, Suite, Task, Trial
 from grader.scenarios.playing import in_one_process
 from grader.session.base import Session
@@ -28,8 +29,12 @@ class Together:
     True
     """
 
-    def __init__(self, session: Session, program: Program, tasks: list[Task], suite: Suite) -> None:
+    def __init__(
+        self, session: Session, program: Program, code_tasks: list[Task], suite: Suite
+    ) -> None:
         self._session = session
+        tasks = [task for task in code_tasks if kind_of(task).in_place]
+        self._alone = tasks == code_tasks
         keys = [(task, suite.keys[task.name]) for task in tasks]
         public = [(task, trial) for task, key in keys for trial in key.examples]
         hidden = [(task, group.trials[0]) for task, key in keys for group in key.groups]
@@ -48,25 +53,26 @@ class Together:
 
     def attempt(self, task: Task, trial: Trial) -> Attempt:
         """As `trials.attempt` would make it."""
-        for batch in [batch for batch in self._waiting if (task, trial) in batch]:
-            self._waiting.remove(batch)
-            self._try(batch)
+        if batch := next((batch for batch in self._waiting if (task, trial) in batch), None):
+            with in_one_process(self._session):
+                # Once all that may be shown has passed, the hidden tests may follow at once.
+                if self._try(batch) and self._waiting and self._alone:
+                    self._try(self._waiting[0])
         return self._passed.get(trial) or attempt(self._session, task, trial)
 
-    def _try(self, batch: list[tuple[Task, Trial]]) -> None:
-        likely = [(task, trial) for task, trial in batch if self._likely(task, trial)]
-        if len(likely) < 2:
-            return
-        with in_one_process(self._session):
-            for task, trial in likely:
-                made = attempt(self._session, task, trial)
-                steps = made.outcome.value.trail.steps
-                if made.costly or any(step.operation in _UNSHAREABLE for step in steps):
-                    return
-                read = {step.about for step in steps if step.operation == "lookup"}
-                known = all(map(self._session.excerpt, read))  # Not so a file, read with `open`.
-                if made.passed and made.outcome.credit == 1 and known and self._settled(task, read):
-                    self._passed[trial] = made
+    def _try(self, batch: list[tuple[Task, Trial]]) -> bool:
+        """Returns whether every one passed."""
+        self._waiting.remove(batch)
+        for task, trial in (each for each in batch if self._likely(*each)):
+            made = attempt(self._session, task, trial)
+            steps = made.outcome.value.trail.steps
+            if made.costly or any(step.operation in _UNSHAREABLE for step in steps):
+                return False
+            read = {step.about for step in steps if step.operation == "lookup"}
+            known = all(map(self._session.excerpt, read))  # Not so a file, read with `open`.
+            if made.passed and made.outcome.credit == 1 and known and self._settled(task, read):
+                self._passed[trial] = made
+        return all(trial in self._passed for _, trial in batch)
 
     def _likely(self, task: Task, trial: Trial) -> bool:
         """Going by the names that the test read of the reference."""

@@ -9,8 +9,8 @@ from grader.importers.master import BEGIN, END, Master, MasterCell, Question, Te
 from grader.model import GraderError
 from grader.spec.cell_text import visible_part
 
-# nbgrader takes any line that holds these words for a marker.
-_MARKER = re.compile(r"(?m)^([ \t]*).*?\b(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME).*")
+# nbgrader takes any line that holds these words for a marker. Authors forget the S of TESTS.
+_MARKER = re.compile(r"(?m)^([ \t]*).*?\b(BEGIN|END) (SOLUTION|HIDDEN TEST|MARK SCHEME).*")
 _LOOKS_LIKE_OURS = re.compile(r"(#+ *)SOLUTION\b")
 _UNANSWERED = re.compile(r"(?m)^\s*raise NotImplementedError|^YOUR ANSWER HERE\s*\Z")
 _GENERATED = re.compile(r"(?m)^\s*### (HASHED )?AUTOTEST")
@@ -75,7 +75,7 @@ def _points(cell: MasterCell, master: Master) -> float:
 
 
 def _test(cell: MasterCell, points: float) -> Test:
-    hidden = "BEGIN HIDDEN TESTS" in cell.test
+    hidden = "BEGIN HIDDEN TEST" in cell.test
     test = Test(cell.number, cell.test, points, hidden, may_give_points=True)
     test.visible = cell.source if hidden else ""
     if _GENERATED.search(cell.test):

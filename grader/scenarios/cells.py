@@ -55,7 +55,7 @@ def run_test(
     """
     current = playing("run_test")
     script = current.script
-    public = text if script.public else visible_part(text) if "HIDDEN TESTS" in text else ""
+    public = text if script.public else visible_part(text) if "HIDDEN TEST" in text else ""
     names = Names(current.link, shared, _bound_by(public))
     names.update({"observe": observe, OWNER: partial(owner, current.link)})
     printed, value = io.StringIO(), None

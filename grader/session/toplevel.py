@@ -246,8 +246,10 @@ class TopLevel:
                 self.slowest = paused.slowest
             elif self._note_versions(paused) or self.live in self._places:
                 self.park()
-            elif self.live in self._tested and self._far_from_a_copy(since) and self.park():
-                since = time.monotonic()
+            elif self.live in self._tested and self._far_from_a_copy(since):
+                since = time.monotonic() if self.park() else since
+            elif self.live in self._tested and self.live not in (self._copies or ()):
+                self._unparkable.add(self.live)  # Not even for a test: it is reached as quickly.
             elif paused.checkpoint and self.live < goal and self.park():
                 self._checkpoint = self.live
 

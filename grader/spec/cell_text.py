@@ -7,7 +7,7 @@ import warnings
 # Magics that change nothing of what a test finds. `%time` leaves the code that it timed.
 _IDLE_MAGIC = re.compile(r"(?m)^([ \t]*)(?:%time +|%%(?:time|capture)\b.*)")
 _IDLE_LINE = re.compile(r"(?m)^([ \t]*)%(?:matplotlib|timeit|config|load_ext|autoreload)\b.*")
-_HIDDEN = re.compile(r"(?ms)^[^\n]*BEGIN HIDDEN TESTS.*?(?:END HIDDEN TESTS[^\n]*\n?|\Z)")
+_HIDDEN = re.compile(r"(?ms)^[^\n]*BEGIN HIDDEN TEST.*?(?:END HIDDEN TEST[^\n]*\n?|\Z)")
 
 
 def parse_test(text: str) -> ast.Module:

@@ -64,7 +64,7 @@ SOURCE = [
     text("Fit a line, and scale it."),
     answer("fit", RIGHT["fit"]),
     graded("object", "assert_allclose(fit().coef, [1, 2])\nassert fit()(1) == 3"),
-    graded("setting", HIDDEN("factor = 3\nassert scaled(2) == 6")),
+    graded("setting", HIDDEN("factor = 3\nassert scaled(2) == 6").replace("TESTS", "TEST", 1)),
     answer("saved", RIGHT["saved"]),
     graded("file", "import os\nassert os.path.isfile('out.txt') and open('out.txt').read() == '7'"),
     text("Draw the samples against their weights."),
