@@ -34,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     # Start-up is nearly all imports, which make no garbage worth looking for so often.
     gc.set_threshold(50_000)
+    # The cores are shared out by process. NumPy's own threads would only spin, waiting for work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from grader.model import GraderError
     from grader.model.files import ready_for_any_text
 
