@@ -14,7 +14,7 @@ from grader import case, observe, scenario, task
 K = 1.5
 
 @task(points=1, examples=[case(f=lambda x: K * x * x, n={CALLS})])
-def total(f, n):
+def summed(f, n):
     """Add up."""
 
 @task(points=1)
@@ -29,7 +29,7 @@ def counting(student, rng):
     observe("count", count)
 '''
 SUBMISSION = """
-def total(f, n):
+def summed(f, n):
     return sum(f(k) for k in range(n))
 
 class Counter:
@@ -51,16 +51,16 @@ def fastest(work):
 
 
 def main():
-    total, counter = load_spec("timing", SPEC, "spec.py").tasks
+    summed, counter = load_spec("timing", SPEC, "spec.py").tasks
     here = {}
     exec(SUBMISSION, here)
-    f = total.examples[0].arguments["f"].content
-    native = fastest(lambda: here["total"](f, CALLS))
+    f = summed.examples[0].arguments["f"].content
+    native = fastest(lambda: here["summed"](f, CALLS))
     with open_runner() as runner, runner.start(Program.module(SUBMISSION)) as session:
         assert ask(session, counter, counter.examples[0], 20).value == {"count": STEPS}
-        assert ask(session, total, total.examples[0], 20).value == here["total"](f, CALLS)
+        assert ask(session, summed, summed.examples[0], 20).value == here["summed"](f, CALLS)
         step = fastest(lambda: ask(session, counter, counter.examples[0], 20)) / STEPS
-        passed = fastest(lambda: ask(session, total, total.examples[0], 20))
+        passed = fastest(lambda: ask(session, summed, summed.examples[0], 20))
     print(f"One step of a scenario: {1000 * step:.3f} ms")
     print(f"A million calls: {passed:.3f} s, {passed / native:.2f} times as long as in one process")
 
