@@ -7,7 +7,6 @@ import pytest
 from nbconvert.preprocessors import ExecutePreprocessor
 
 from grader.model import Cell, Program
-from grader.values import wire
 
 NOTEBOOKS = {
     "magics": [
@@ -113,4 +112,4 @@ def test_answers_equal_a_real_kernels(runner, tmp_path, name):
     )
     with runner.start(program) as session:
         assert [str(failure.message) for failure in session.failures] == []
-        assert wire.encode(session.read("answer").value) == (tmp_path / "answer").read_bytes()
+        assert session.read("answer").encoded == (tmp_path / "answer").read_bytes()
