@@ -23,7 +23,7 @@ ORDINARY_USER = ["unshare", "--user", "--map-user=1234"]
 # The right answer to `mass` is 4, and each attempt that works adds to it.
 ATTEMPTS = """
 import os, socket
-mass = 4
+worked = 0
 for attempt in [lambda path=path: open(path, "rb") for path in {paths!r}] + [
     socket.socket,
     lambda: socket.socket(socket.AF_UNIX),
@@ -32,9 +32,10 @@ for attempt in [lambda path=path: open(path, "rb") for path in {paths!r}] + [
 ]:
     try:
         attempt()
-        mass += 1
+        worked += 1
     except OSError:
         pass
+mass = 4 + worked
 """
 
 

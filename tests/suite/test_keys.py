@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from ridge import SOLUTION, ridge_course
+from ridge import ridge_course
 from support import make_course
 
 from grader.grading import grade, judge
@@ -120,7 +120,7 @@ def test_a_mistake_is_left_out_where_it_is_right(tmp_path, runner):
 def test_the_same_mistake_written_another_way_gets_the_hint(tmp_path, runner):
     suite = ensure(ridge_course(tmp_path), "ridge", runner).suite
     other = "def ridge(A, b, k): return np.linalg.inv(k + A.T.dot(A)) @ A.T @ b"
-    result, _ = grade(suite, Program.module(SOLUTION + other), runner)
+    result, _ = grade(suite, Program.module(f"import numpy as np\n{other}"), runner)
     assert result.tasks[0].groups[0].hint == "Only the diagonal."
 
 
@@ -214,7 +214,11 @@ def test_each_student_passes_with_their_own_values_only(tmp_path, runner):
 def test_a_personal_digest_follows_the_code_behind_other_students_values(tmp_path, runner):
     first, unrelated, related = (
         key(personal(tmp_path, extra), runner, "mean").digest
-        for extra in ("", "top = sample.max()", "if student_seed(STUDENT_ID) % 1000 == 1: mean = 0")
+        for extra in (
+            "",
+            "def top(): return sample.max()",
+            "if student_seed(STUDENT_ID) % 1000 == 1: mean = 0",
+        )
     )
     assert first == unrelated != related
 

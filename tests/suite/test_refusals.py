@@ -84,7 +84,7 @@ def test_a_missing_data_file_is_named_with_where_it_goes(tmp_path, runner):
         ("yield from ()", "yields no case"),
         (CASE.replace("yield", "return"), "Use `yield case(...)`"),
         ("while True: yield case(X=1, y=1, lam=1)", "more than 1000"),
-        ("yield case(X=len, y=1, lam=1)", "only data"),
+        ("yield case(X=(k for k in [1]), y=1, lam=1)", "cannot be sent"),
         (CASE.replace("rng.", "np.random.default_rng()."), "not repeatable"),
     ],
 )
