@@ -4,6 +4,7 @@ Only a pass counts, and only if nothing below the test's place touches what it r
 test is then played alone, at its place.
 """
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -33,6 +34,7 @@ class Together:
         self, session: Session, program: Program, code_tasks: list[Task], suite: Suite
     ) -> None:
         self._session = session
+        self._excerpt = functools.cache(session.excerpt)
         tasks = [task for task in code_tasks if kind_of(task).in_place]
         self._alone = tasks == code_tasks
         keys = [(task, suite.keys[task.name]) for task in tasks]
@@ -69,7 +71,7 @@ class Together:
             if made.costly or any(step.operation in _UNSHAREABLE for step in steps):
                 return False
             read = {step.about for step in steps if step.operation == "lookup"}
-            known = all(map(self._session.excerpt, read))  # Not so a file, read with `open`.
+            known = all(map(self._excerpt, read))  # Not so a file, read with `open`.
             if made.passed and made.outcome.credit == 1 and known and self._settled(task, read):
                 self._passed[trial] = made
         return all(trial in self._passed for _, trial in batch)
@@ -85,7 +87,7 @@ class Together:
         waiting, seen = set(names), set[str]()
         while place is not None and (waiting := waiting - seen):
             seen.add(name := waiting.pop())
-            if code := self._session.excerpt(name):
+            if code := self._excerpt(name):
                 is_module = code.source.startswith("import ")  # `plt.show()` does not change it.
                 changed = 0 if is_module else self._last_changed.get(name, 0)
                 if code.place.file or max(code.place.cell or 0, changed) > place:
