@@ -172,7 +172,7 @@ def test_moodle_joins_namesakes_on_their_ids(download, joint):
     assert found.submissions[0].students[0].ids == ("j1@example.org",)
     assert found.submissions[0].submitted_at == datetime(2027, 3, 15, 21, 51, tzinfo=UTC)
     assert [student.name for student in found.missing] == ["Bia D'Ávila"]
-    assert ["draft" in found.notes[0], "99 (Zé) matches nobody" in found.notes[1]] == [True, True]
+    assert ["draft" in found.notes[0], "Zé (99) matches nobody" in found.notes[1]] == [True, True]
 
 
 def test_moodle_blind_marking_online_text_and_strays(download):

@@ -12,7 +12,7 @@ from grader.grading import grade
 from grader.grading.preparing import prepared
 from grader.handout import write_handout
 from grader.intake import submission_at
-from grader.model import AssignmentError, Cell, Suite, Verdict
+from grader.model import AssignmentError, Cell, Key, Suite, Verdict
 from grader.program import reading
 from grader.program.choosing import program_at, program_of
 from grader.suite import current_digests, ensure, load_assignment
@@ -178,7 +178,8 @@ def test_given_code_is_left_unrounded_unless_it_rests_on_a_solution(tmp_path):
 
 def test_the_given_cells_are_run_once_for_the_class(tmp_path):
     assignment = load_assignment(lesson_course(tmp_path), "means")
-    assert prepared(assignment.starter, Suite(assignment, {})).given == 4
+    keys = {task.name: Key() for task in assignment.tasks}
+    assert prepared(assignment.starter, Suite(assignment, keys)).given == 4
 
 
 @pytest.mark.parametrize(
