@@ -87,14 +87,21 @@ RUNAWAYS = {
     "memory": ("for _ in range(40): kept.append(b'x' * 30_000_000)\ntime.sleep(1)", "memory"),
     "files": ("for n in range(40): open(f'{n}', 'wb').write(bytes(1 << 20))", "for files"),
 }
-SMALL = Limits(call_cpu=0.7, statement_cpu=0.7, wall_factor=2, memory=300 * MIB, scratch=8 * MIB)
+
+
+def limits_for(kind):
+    """A virtual machine can take over a second of CPU to hand out memory that it never has."""
+    cpu = 10 if kind == "memory" else 0.7
+    return Limits(call_cpu=cpu, statement_cpu=cpu, wall_factor=2, memory=300 * MIB, scratch=8 * MIB)
 
 
 @pytest.mark.parametrize("kind", RUNAWAYS)
 def test_a_runaway_call_names_its_limit_and_spares_the_next(start, kind):
     body, words = RUNAWAYS[kind]
     source = "def bad():\n" + textwrap.indent(body, "    ")
-    with start("import os, time\nkept = []", source, "def good(): return 1", limits=SMALL) as s:
+    with start(
+        "import os, time\nkept = []", source, "def good(): return 1", limits=limits_for(kind)
+    ) as s:
         assert words in str(s.call("bad", []).message)
         assert s.call("good", []).value == 1
 
@@ -103,7 +110,9 @@ def test_a_runaway_call_names_its_limit_and_spares_the_next(start, kind):
 def test_a_runaway_statement_is_skipped_on_replay(start, kind):
     body, words = RUNAWAYS[kind]
     guarded = "try:\n" + textwrap.indent(body, "    ") + "\nexcept: pass\nafter = 2"
-    with start("import os, time\nkept = []\nbefore = 1", guarded, limits=SMALL) as session:
+    with start(
+        "import os, time\nkept = []\nbefore = 1", guarded, limits=limits_for(kind)
+    ) as session:
         assert (session.read("before").value, session.read("after").value) == (1, 2)
         [(cell, line, message)] = said(session.failures)
         assert (cell, line) == (2, 1)
