@@ -10,6 +10,7 @@ from grader.confine.keeper import keep
 from grader.confine.kernel import Unavailable, adopt_orphans
 from grader.session.processes import end_descendants, remove_folder
 from grader.worker.start_method import fork_by_default
+from grader.worker.unset_entries import zero_unset_entries
 from grader.worker.warm import warm
 
 
@@ -34,6 +35,7 @@ def main() -> None:
 
 def _serve(control: socket.socket, confinement: Confinement | None) -> None:
     fork_by_default()
+    zero_unset_entries()
     warm(["numpy"])
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 1 << 16, 1)

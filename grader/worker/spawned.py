@@ -10,6 +10,7 @@ from importlib import import_module
 
 from grader.worker.serve import serve
 from grader.worker.start_method import fork_by_default
+from grader.worker.unset_entries import zero_unset_entries
 
 
 def _end_with(judge: int) -> None:
@@ -25,6 +26,7 @@ def main() -> None:
     judge, port, token = sys.stdin.readline().split()
     threading.Thread(target=_end_with, args=[int(judge)], daemon=True).start()
     fork_by_default()
+    zero_unset_entries()
     while libraries := sys.stdin.readline().split():
         for name in libraries:
             with suppress(ImportError):  # The submission's own import will say so.

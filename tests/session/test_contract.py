@@ -72,6 +72,21 @@ def test_an_error_is_placed_in_the_students_code(start):
     assert (outcome.exception, outcome.place.cell, outcome.place.line) == ("LinAlgError", 2, 3)
 
 
+def test_an_entry_that_was_never_set_is_zero_whatever_memory_held(start):
+    with start(
+        """
+        import numpy as np
+        def unset(like):
+            np.full(len(like), 7.0)
+            first = np.empty(len(like))
+            np.full(len(like), 7.0)
+            return first, np.empty_like(like), np.empty(1, object)[0] is None
+        """
+    ) as session:
+        first, second, objects_are_none = session.call("unset", [np.ones(3)]).value
+    assert (first.tolist(), second.tolist(), objects_are_none) == ([0, 0, 0], [0, 0, 0], True)
+
+
 RUNAWAYS = {
     "loop": ("while time.process_time() < 30: pass", "CPU time"),
     "loop that catches all": (
