@@ -1,6 +1,7 @@
 """Spread work over this machine's cores: orders to grade, pages to write, mutants to try."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,7 +17,7 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -36,6 +37,8 @@ _LANE_KILLED = (
     "code, or the machine may be out of memory."
 )
 _PR_SET_PDEATHSIG = 1
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+_KEPT_MEMORY = 32 << 20  # Freed, for the next job: fresh pages cost more than filling them.
 _LISTEN_SECONDS = 0.25  # On Windows, Ctrl-C is heard only between waits.
 _BATCH = 8  # A page takes about as long to write as a message to a lane and back.
 _inherited: list[Callable[..., Any]] = []  # The work. Lanes are forks, so it is never copied.
@@ -134,13 +137,21 @@ def _pool(jobs: int) -> Executor:
 def _begin(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     mark_process_disposable()
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    gc.freeze()  # Its collections would otherwise copy all that it has inherited.
+    libc = ctypes.CDLL(None)
+    with suppress(AttributeError):  # Only glibc has this.
+        libc.mallopt(_M_MMAP_THRESHOLD, _KEPT_MEMORY)
+        libc.mallopt(_M_TRIM_THRESHOLD, _KEPT_MEMORY)
+    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
 
 
 def _run(index: int) -> Any:
-    return _inherited[0](index)
+    result = _inherited[0](index)
+    if multiprocessing.parent_process():
+        gc.collect()  # A scenario's stand-ins hold its arrays in cycles.
+    return result
 
 
 def _run_batch(batch: list[tuple[int, Any]]) -> None:

@@ -1,6 +1,5 @@
 """Grade a class: from a source of submissions to the gradebook and its outputs."""
 
-import gc
 import sqlite3
 import tempfile
 from collections.abc import Callable, Generator, Sequence
@@ -170,7 +169,6 @@ def _results(
         )
         return Done(fingerprint, result, transcript)
 
-    gc.freeze()  # The lanes' collections would otherwise copy all that is loaded by now.
     yield from run_in_lanes(work, orders, request.jobs or cores())
 
 
