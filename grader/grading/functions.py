@@ -45,12 +45,13 @@ class CodeRun:
         self._attempts: list[Attempt] = []
         session.description(task.name)
         self._examples = [self._public(trial) for trial in key.examples]
-        # A fork costs as much as 20 small calls, so groups that are likely to pass try to save it.
-        self._may_share = not sealed and all(made.passed for made in self._examples)
         self._practice = {
             group.name: [self._public(trial) for trial in group.practice if not self.costly]
             for group in key.groups
         }
+        # A fork costs as much as 20 small calls, so groups that are likely to pass try to save it.
+        self.promising = all(made.passed for made in self._shown)
+        self._may_share = self.promising and not sealed
 
     @property
     def _shown(self) -> list[Attempt]:

@@ -54,8 +54,9 @@ def grade_session(
     # From here on, whatever comes back may carry a hidden input.
     with ExitStack() as stack:
         carrier = Carrier(suite, runner, stack) if runner and suite.reference else None
-        # Those that hang go last, so that they cannot spend the others' time.
-        for task in sorted(functions, key=lambda task: runs[task.name].costly):
+        # Those that hang go last, so that they cannot spend the others' time. Those that are
+        # likely to fail go first: they need a worker that has seen no other group.
+        for task in sorted(functions, key=lambda t: (runs[t.name].costly, runs[t.name].promising)):
             results[task.name] = runs[task.name].finish(carrier.relay(task) if carrier else None)
         for task in values:
             if carrier and task.outline.uses:

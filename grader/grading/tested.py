@@ -17,6 +17,7 @@ class TestsRun:
         self._key, self._together = suite.keys[task.name], together
         self._examples = [together.attempt(task, trial) for trial in self._key.examples]
         self.costly = any(made.costly for made in self._examples)
+        self.promising = all(made.passed for made in self._examples)
 
     def finish(self, relay: Relay | None = None) -> TaskResult:
         """Run the hidden tests. No error is carried forward, so `relay` is not used."""

@@ -6,6 +6,8 @@ test is then played alone, at its place.
 
 import functools
 import re
+import symtable
+import warnings
 from collections.abc import Iterable
 
 from grader.grading.trials import Attempt, attempt
@@ -44,6 +46,10 @@ class Together:
         self._waiting = [public] if suite.sealed else [public, hidden]
         if not program.notebook or not program.cells:  # A running notebook has only one state.
             self._waiting = []
+        # If the notebook's own visible tests ran clean, the public batch will leave none to follow.
+        failed = {note.place.cell for note in session.failures if note.place}
+        tested = {place + 1 for place in session.tested_at.values()}
+        self._promising = self._alone and failed.isdisjoint(tested)
         self._passed: dict[Trial, Attempt] = {}
         self._last_changed = {
             name: number
@@ -56,7 +62,7 @@ class Together:
     def attempt(self, task: Task, trial: Trial) -> Attempt:
         """As `trials.attempt` would make it."""
         if batch := next((batch for batch in self._waiting if (task, trial) in batch), None):
-            with in_one_process(self._session):
+            with in_one_process(self._session, promising=self._promising):
                 # Once all that may be shown has passed, the hidden tests may follow at once.
                 if self._try(batch) and self._waiting and self._alone:
                     self._try(self._waiting[0])
@@ -92,5 +98,23 @@ class Together:
                 changed = 0 if is_module else self._last_changed.get(name, 0)
                 if code.place.file or max(code.place.cell or 0, changed) > place:
                     return False
-                waiting.update(re.findall(r"\w+", code.source))
+                waiting.update(_globals_in(code.source))
         return True
+
+
+@functools.lru_cache(maxsize=1024)
+def _globals_in(source: str) -> frozenset[str]:
+    """The global names that a statement uses; if it is not plain Python, all its words."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tables = [symtable.symtable(source, "", "exec")]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return frozenset(re.findall(r"\w+", source))
+    for table in tables:
+        tables += table.get_children()
+    return frozenset(
+        symbol.get_name()
+        for table in tables
+        for symbol in table.get_symbols()
+        if symbol.is_global() or isinstance(table, symtable.Class)  # There, `a = a` reads one.
+    )

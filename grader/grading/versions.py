@@ -97,7 +97,7 @@ class CodeVersions:
     def __init__(self, session: Session, task: Task, suite: Suite) -> None:
         self._task, self._suite = task, suite
         self._last = self._run(session)
-        self.costly = self._last.costly
+        self.costly, self.promising = self._last.costly, self._last.promising
         if kind_of(task).takes_input:
             self._versions = session.earlier(task.name, *suite.keys[task.name].reads)
         else:

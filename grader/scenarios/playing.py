@@ -50,11 +50,14 @@ _SHARING = ContextVar("sharing", default=False)
 
 
 @contextmanager
-def in_one_process(session: Session) -> Iterator[None]:
-    """Scenarios that are played in this block follow one another, at the submission's end."""
+def in_one_process(session: Session, *, promising: bool) -> Iterator[None]:
+    """Scenarios that are played in this block follow one another, at the submission's end.
+
+    If they are `promising`, nothing is likely to be asked there afterwards.
+    """
     token = _SHARING.set(True)
     try:
-        with session.apart():
+        with session.apart(may_share=promising):
             yield
     finally:
         _SHARING.reset(token)

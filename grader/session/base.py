@@ -85,7 +85,8 @@ class Session(ABC):
 
         Blocks that `may_share` save a fork: they take over the last block's process, while both
         only call functions that the worker finds stateless. That is the worker's own word, so do
-        not show what came back from a block that was `shared`.
+        not show what came back from a block that was `shared`. They are expected to pass, so no
+        copy is parked for them where the top level is quick to run again.
 
         >>> with session.apart(at=3):
         ...     session.read("w")

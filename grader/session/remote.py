@@ -57,7 +57,6 @@ class RemoteSession(Session):
         self._twins: list[RemoteSession] = []  # At most one, which `earlier` sessions share.
         self._block: Block | None = None
         self._moment = END
-        self._stateless: dict[tuple[Moment, str], bool] = {}  # As each function's last call was.
         try:
             # Only this first run is kept: a later one may follow a hidden input.
             self._recording = self._top.run()
@@ -163,8 +162,6 @@ class RemoteSession(Session):
             return self._reply(request, self.limits.statement_cpu, None)
         parked = self._prepare(request)
         reply = self._reply(replace(request, thorough=not parked), request.cpu, relay)
-        if reply.kind == "value":
-            self._stateless[self._moment, request.name] = not reply.tainted
         # A fork is cheap enough to spend on a doubt. A run from the top takes a visible change.
         if reply.changed_state or (reply.tainted and parked):
             self._top.retire()
@@ -175,19 +172,29 @@ class RemoteSession(Session):
     def _admit(self, request: Packet) -> None:
         """Replace a worker that has seen another block's inputs, unless this request may share."""
         block, top = self._block, self._top
+        stateless = self._is_stateless(request)  # To find that out may replace the worker.
         if not top.exposed:
             return
-        stateless = isinstance(request, Call) and self._stateless.get((self._moment, request.name))
         if block and block.may_share and stateless and top.live == self._moment:
             block.shared = True
         else:
             top.retire()
 
+    def _is_stateless(self, request: Packet) -> bool:
+        return isinstance(request, Call) and self.description(request.name).stateless
+
     def _prepare(self, request: Packet) -> bool:
-        """Before an input is sent, park a copy of the worker. Returns whether there is one."""
+        """Before an input is sent, park a copy if one may be needed. True if there is one."""
         self._admit(request)
-        if self._block:
-            self._block.used = True
+        block = self._block
+        if block:
+            block.used = True
+        spoils_it = isinstance(request, Call) and not self._is_stateless(request)
+        needs_another = spoils_it or (block and not block.may_share)
+        if not needs_another and self._top.can_do_without_a_copy(self._moment):
+            if block:
+                self._top.forgo_copy()
+            return False
         with suppress(Stopped):  # The request itself will find that the worker has died.
             return bool(self._top.worker_at(self._moment)) and self._top.park()
         return False

@@ -31,6 +31,8 @@ _MOST_OUTPUT = 8 << 20
 _MOST_DEATHS = 200
 _PARKED_VERSIONS = 4  # For each answer. Later ones are reached by running on from there.
 _WORTH_A_COPY = 0.05  # Seconds. A copy costs about 10 ms, and most are never used.
+# Seconds. Where not one in ten would use its copy, running this much again is the lesser cost.
+_WORTH_AN_UNLIKELY_COPY = 0.15
 _LEAST_ALLOWANCE = 0.25
 # Times the submission's CPU limit. Runs that ended in a hang or crash may take the first, after
 # which it is out of time. Runs that only we needed may take the second, and then we have failed.
@@ -88,6 +90,8 @@ class TopLevel:
         self._step: TopLevelStep | None = None  # The one that is running.
         self._charged = self._lost_cpu = self._repeated_cpu = 0.0
         self._deaths = 0
+        self._saved_at = 0.0  # When the live worker started, or last left a copy.
+        self._quick_to_replace = self._copy_forgone = False  # Both are of the live worker.
         self._loan = loan
         if loan:
             self._begin_from(loan.beginning)
@@ -102,6 +106,7 @@ class TopLevel:
     def run(self) -> Recording:
         """Run the whole top level for the first time, and return what happened."""
         self._reach(END)
+        self._quick_to_replace = time.monotonic() - self._saved_at < _WORTH_AN_UNLIKELY_COPY
         recording = self._recording.copy()
         recording.failures.update(self._lost)
         return recording
@@ -122,13 +127,24 @@ class TopLevel:
             return False
         if moment in copies:
             return True
+        if self._copy_forgone:
+            return False
         if self.exposed or self.tainted or not copies.park(moment, self._recording):
             self._unparkable.add(moment)
             return False
+        self._saved_at = time.monotonic()
         if self._checkpoint:
             copies.drop(self._checkpoint)
             self._checkpoint = None
         return True
+
+    def can_do_without_a_copy(self, moment: Moment) -> bool:
+        """Whether the first worker is live at `moment`, and another could soon be brought there."""
+        return self.live == moment and self._quick_to_replace
+
+    def forgo_copy(self) -> None:
+        """The live worker is about to see what no copy may hold."""
+        self._copy_forgone = True
 
     def retire(self) -> None:
         """End the live worker, with all that it started."""
@@ -137,6 +153,7 @@ class TopLevel:
         elif self.live:
             self.close()
         self.live, self.tainted, self.exposed = None, False, False
+        self._quick_to_replace = self._copy_forgone = False
 
     def bury(self, stop: Stopped) -> None:
         """End a live worker that passed a limit or died, and charge the submission for it."""
@@ -232,7 +249,7 @@ class TopLevel:
         if self.live != goal:
             self._recording = self._recording.copy()  # It may be a parked copy's.
         stops = sorted({goal, *self._places, *self._tested})
-        since = time.monotonic()
+        self._saved_at = time.monotonic()
         while self.live != goal:
             before = self.live
             assert before
@@ -244,19 +261,19 @@ class TopLevel:
             if self.live == END:
                 self.claimed_id = self.claimed_id or paused.claimed
                 self.slowest = paused.slowest
-            elif self._note_versions(paused) or self.live in self._places:
+            elif self._note_versions(paused) or self._is_worth_a_copy(self.live):
                 self.park()
-            elif self.live in self._tested and self._far_from_a_copy(since):
-                since = time.monotonic() if self.park() else since
             elif self.live in self._tested and self.live not in (self._copies or ()):
                 self._unparkable.add(self.live)  # Not even for a test: it is reached as quickly.
             elif paused.checkpoint and self.live < goal and self.park():
                 self._checkpoint = self.live
 
-    def _far_from_a_copy(self, since: float) -> bool:
-        """Whether running here again would cost more than parking. The last copy is `since`."""
-        has_one = self.live and self._copies and self._copies.latest(self.live)
-        return not has_one or time.monotonic() - since > _WORTH_A_COPY
+    def _is_worth_a_copy(self, moment: Moment) -> bool:
+        """At a test's place it is, if running there again would cost more than parking."""
+        if moment in self._places or moment not in self._tested:
+            return moment in self._places
+        has_one = self._copies and self._copies.latest(moment)
+        return not has_one or time.monotonic() - self._saved_at > _WORTH_A_COPY
 
     def _note_versions(self, paused: protocol.Paused) -> bool:
         """Record the answers that the next statement may spoil. True if that is worth a copy."""

@@ -100,10 +100,11 @@ class Answers:
             near = difflib.get_close_matches(name.lower(), names, 1, 0.75)
             return Description(False, near=clip(names[near[0]]) if near else "")
         function = self.namespace[name]
+        stateless = callable(function) and self.reach(name).stateless
         if isinstance(function, FunctionType):
             function = inspect.unwrap(function)
         if not isinstance(function, FunctionType):
-            return Description(True, blank=function is Ellipsis)
+            return Description(True, blank=function is Ellipsis, stateless=stateless)
         code, scope = function.__code__, function.__globals__
         parameters = code.co_varnames[: code.co_argcount]
         data = {
@@ -119,7 +120,7 @@ class Answers:
         # A scalar is more likely a constant, unless it is standing in for a parameter.
         reads = sorted(other for other in data if unused or not np.isscalar(scope[other]))
         blank, own = is_stub(function), self._student.owns(scope)
-        return Description(True, tuple(reads), unused, blank=blank, own=own)
+        return Description(True, tuple(reads), unused, blank=blank, own=own, stateless=stateless)
 
     def read(self, name: str) -> Reply:
         if name not in self.namespace:

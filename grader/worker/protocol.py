@@ -170,6 +170,7 @@ class Description(Packet, frozen=True):
     near: Text = ""  # If not defined: a name that looks like it.
     blank: bool = False
     own: bool = False  # It is a function that the student wrote.
+    stateless: bool = False  # Calling it cannot change a later call.
 
 
 class Relay(Packet, frozen=True):

@@ -143,6 +143,8 @@ def test_an_answer_that_cannot_be_found_waits_for_a_person(hw):
         ("a = []", "a.append(1)"),
         ("", "a = [1]"),
         ("a = [1]\ndef g(): return 0", "def g(): return 1"),
+        ("a = [1]\nb = 0\ndef g():\n    class C: b = b\n    return C.b", "b = 1"),
+        ("a = [1]\nb = 0\ndef g(): return [b for _ in a][0]", "b = 1"),
     ],
 )
 def test_what_a_later_cell_puts_right_does_not_pass_an_earlier_test(in_order, first, later):

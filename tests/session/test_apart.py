@@ -7,6 +7,7 @@ import pytest
 
 from grader.confine import open_runner
 from grader.model import Cell, Limits, Program, Verdict
+from grader.session import toplevel
 from grader.values import wire
 from grader.worker.protocol import Call
 
@@ -133,3 +134,36 @@ def test_blocks_share_a_fork_only_for_a_function_that_is_known_to_be_stateless(r
 
         assert [shared(name) for name in ("count", "pure", "pure", "count")] == [0, 0, 1, 0]
         assert [shared("pure"), shared("new"), shared("pure", may_share=False)] == [0, 0, 0]
+
+
+PURE = "def pure(x): return x"
+
+
+def test_a_right_answer_with_a_quick_top_level_needs_one_process(runner, monkeypatch):
+    monkeypatch.setattr(toplevel, "_WORTH_AN_UNLIKELY_COPY", 60)
+    with runner.start(notebook(PURE)) as session:
+        assert session.call("pure", [1]).value == 1
+        for hidden in (2, 3):
+            with session.apart(may_share=True):
+                assert session.call("pure", [hidden]).value == hidden
+        assert len(session._top.watch.box.processes()) == 1
+
+
+def test_a_slow_top_level_is_parked_even_for_a_right_answer(runner):
+    with runner.start(notebook(RUN, PURE, "import time\ntime.sleep(0.2)")) as session:
+        run = session.read("run").value
+        with session.apart(may_share=True):
+            session.call("pure", [1])
+        with session.apart():
+            assert session.read("run").value == run
+
+
+def test_no_copy_is_made_of_a_worker_that_saw_an_input_without_one(runner, monkeypatch):
+    monkeypatch.setattr(toplevel, "_WORTH_AN_UNLIKELY_COPY", 60)
+    with runner.start(notebook(COUNTER, PURE)) as session:
+        with session.apart(may_share=True):
+            assert step(session, "pure", "hidden").value == "hidden"
+            assert step(session, "count").value == 1
+            assert len(session._top.watch.box.processes()) == 1
+        with session.apart():
+            assert step(session, "count").value == 1
