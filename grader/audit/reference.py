@@ -79,7 +79,8 @@ class Reference:
     def sharing(self, kept: Collection[int], at: int, code: str, *, may_move: bool) -> Program:
         """As `with_code`, but all that can come before `code` is in given cells, which run once.
 
-        With `may_move`, a function or class that the top level never uses comes last.
+        With `may_move`, statements may change cells: a function or class that the top level
+        never uses comes last.
         """
         changed, order = self.statements[at], sorted(kept)
         program = self.with_code(kept, at, code)
@@ -87,10 +88,10 @@ class Reference:
             return program
         if may_move and self.dependence.may_come_last(at, kept):
             return _notebook(self.with_code(kept, at, changed.code).cells, (Cell("code", code),))
-        if program.notebook:
+        drawing = set(self.dependence.drawing).intersection(kept)
+        if program.notebook and (drawing or not may_move):  # These are found by their cell.
             return structs.replace(program, given=changed.cell - 1)
-        # The end of a cell would close a figure that is half drawn.
-        split = min({at, *self.dependence.drawing}.intersection(kept))
+        split = min({at, *drawing})  # The end of a cell would close a figure that is half drawn.
         before = self.with_code([index for index in order if index < split], at, code)
         after = self.with_code([index for index in order if index >= split], at, code)
         return _notebook(before.cells, after.cells)

@@ -1,14 +1,19 @@
 """An audit on several cores, or after an edit, finds what a serial one from nothing does."""
 
 import ast
+import json
+from dataclasses import replace
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from support import make_course
 
 from grader import suite
 from grader.audit import audit
 from grader.audit.reference import Reference
 from grader.suite.dependence import Dependence
+from grader.suite.files import SourceFile
+from grader.suite.notebooks import cells_of
 
 SPEC = '''
     """Lab"""
@@ -102,6 +107,15 @@ def test_all_but_a_mutated_definition_is_run_once(tmp_path, runner, at):
     kept = reference.dependence.needed({statement.node.name})
     assert kept == {at, 3}
     program = reference.sharing(kept, at, "MUTANT", may_move=True)
+    assert [cell.source for cell in program.cells[program.given :]] == ["MUTANT"]
+
+
+def test_what_comes_before_a_mutant_in_its_own_cell_is_run_once(tmp_path, runner):
+    built = built_from(tmp_path, runner)
+    cells = cells_of("", json.dumps(new_notebook(cells=[new_code_cell("a = 1\nb = a")])).encode())
+    solution = SourceFile("solution.ipynb", cells[0].source, cells)
+    reference = Reference(replace(built.sources, solution=solution), built.suite.assignment)
+    program = reference.sharing({0, 1}, 1, "MUTANT", may_move=True)
     assert [cell.source for cell in program.cells[program.given :]] == ["MUTANT"]
 
 
