@@ -9,7 +9,9 @@ from grader.model import MIB, Assignment, Program, RanCell, Transcript
 from grader.program import reading
 from grader.program.choosing import program_of
 
-_SAMPLED = 8  # Enough to meet the libraries and the cells that most of a class shares.
+# All of a small class, whose cells are then typeset while the server imports. Of a large one,
+# enough to meet the libraries and the cells that most share.
+_SAMPLED = 24
 _LARGEST_SAMPLED = 4 * MIB  # A larger one is slow to parse, and its own lane will parse it again.
 
 

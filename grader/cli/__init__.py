@@ -1,6 +1,7 @@
 """The command line: arguments and exit codes. Each command imports its work only when run."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     # Start-up is nearly all imports, which make no garbage worth looking for so often.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # Nor is it worth collecting all that they made, just to exit.
     # The cores are shared out by process. NumPy's own threads would only spin, waiting for work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from grader.model import GraderError
