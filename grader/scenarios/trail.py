@@ -97,7 +97,7 @@ class Trail:
         if len(lines) > _MOST_LINES:
             writer.refuse()
             lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = ["..."]
-        return "\n".join([*sorted(writer.printer.imports), *lines])
+        return "\n".join([*writer.printer.preamble(), *lines])
 
     def _operands(self, step: Taken, named: Any) -> Any:
         return wire.decode(step.operands, sys.maxsize, lambda number, _: named(number))

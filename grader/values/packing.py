@@ -47,7 +47,7 @@ def parcel(content: Any) -> Parcel:
         # The digest tells two of a name apart, since parcels are known by their code.
         name = getattr(content, "__name__", type(content).__name__).strip("<>")
         return Parcel(f"<{name} {hashlib.sha256(pickled).hexdigest()[:12]}>", (), pickled)
-    return Parcel(code, tuple(sorted(printer.imports)), pickled)
+    return Parcel(code, tuple(printer.preamble()), pickled)
 
 
 def _code(value: Any, printer: Printer, depth: int) -> str:
@@ -74,6 +74,7 @@ def _authors_function(function: FunctionType, printer: Printer, depth: int) -> s
     """Its source, with the value written in for each name that it takes from outside."""
     node = copy.deepcopy(_definition(function.__code__))
     outside = _outside_names(function)
+    records = _print_for_records(node, outside) if isinstance(node, ast.FunctionDef) else set()
 
     def written(value: Any) -> ast.expr:
         return ast.parse(_code(value, printer, depth), mode="eval").body
@@ -82,7 +83,7 @@ def _authors_function(function: FunctionType, printer: Printer, depth: int) -> s
         def visit_Name(self, name: ast.Name) -> ast.expr:
             if name.id not in outside:
                 return name
-            if not isinstance(name.ctx, ast.Load):
+            if name.id in records or not isinstance(name.ctx, ast.Load):
                 raise Unwritable
             if isinstance(value := outside[name.id], ModuleType):
                 printer.imports.add(_import(value.__name__, name.id))
@@ -105,6 +106,28 @@ def _authors_function(function: FunctionType, printer: Printer, depth: int) -> s
     node.name += "_" + hashlib.sha256(ast.unparse(node).encode()).hexdigest()[:4]
     printer.imports.add(ast.unparse(node))
     return node.name
+
+
+def _print_for_records(node: ast.FunctionDef, outside: dict[str, Any]) -> set[str]:
+    """Where it notes a call for its scenario, have it print the call. Returns the notes' names."""
+    parameters = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
+    [printing] = ast.parse(f"print({', '.join([repr(node.name), *parameters])})").body
+    records, body = set[str](), []
+    for line in node.body:
+        match line:
+            case ast.Expr(
+                ast.Call(ast.Attribute(ast.Name(name), "append" | "add"))
+            ) | ast.AugAssign(ast.Name(name) | ast.Subscript(ast.Name(name))) if (
+                name in outside and is_data(outside[name])
+            ):
+                body += [] if records else [printing]
+                records.add(name)
+            case ast.Nonlocal():
+                pass
+            case _:
+                body.append(line)
+    node.body = body
+    return records
 
 
 def _outside_names(function: FunctionType) -> dict[str, Any]:

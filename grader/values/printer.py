@@ -43,6 +43,10 @@ class Printer:
         self.spend(3)
         return type_for(type(value)).show(value, self)
 
+    def preamble(self) -> list[str]:
+        """What must run before the text: imports, and then the definitions that may use them."""
+        return sorted(self.imports, key=lambda code: (code.startswith("def "), code))
+
     def spend(self, characters: int) -> None:
         """Give up early on a value that is too long to write exactly."""
         self._left -= characters
@@ -97,7 +101,7 @@ def pasted_call(name: str, arguments: Arguments) -> str:
         f"{hanging('    ', printer.show(value))},  # {parameter}"
         for parameter, value in arguments.items()
     ]
-    code = [*sorted(printer.imports), f"print({name}(", *lines, "))"]
+    code = [*printer.preamble(), f"print({name}(", *lines, "))"]
     text = "\n".join(code) if arguments else f"print({name}())"
     if len(text) > LONGEST:
         raise Unwritable
