@@ -52,6 +52,8 @@ def grade_with_nbgrader(args: argparse.Namespace, data: Path, root: Path) -> Tim
     for path in sorted(args.submissions.glob("*.ipynb")):
         notebook = json.loads(path.read_bytes())
         notebook["metadata"] = json.loads(cohort.notebook([]))["metadata"]  # Our kernel.
+        for cell in () if args.source else notebook["cells"]:
+            cell["metadata"] = {}  # nbgrader refuses what its own old releases wrote there.
         notebooks.append(json.dumps(notebook))
     return Peers(args.peers, root).nbgrader_on(source, data, notebooks, args.jobs)
 
