@@ -73,12 +73,13 @@ class Forbidden:
             getattr(value, "__name__", None): value
             for value in reach.objects.values()
             if callable(value) and type(value).__module__ in ("builtins", "numpy")
+            if not reach.is_own_function(value)
         }
         if not (names := self._functions.keys() & {*reach.names, *aliased}):
             return []
         libraries = [
-            vars(module)
-            for name, module in list(sys.modules.items())
+            vars(sys.modules[name])
+            for name in list(sys.modules)  # In a fork, each module that is touched is copied.
             if name.partition(".")[0] in _TWINS and "._" not in name and name.count(".") < 2
         ]
         tripwires = {
@@ -88,10 +89,7 @@ class Forbidden:
             if callable(scope.get(name)) and not isinstance(scope[name], type)
         }
         places = [(scope, name) for scope in libraries for name in names if name in scope]
-        own = [vars(module) for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
-        own = [scope for scope in own if scope is not self._student.namespace]
-        for scope in (self._student.namespace, *filter(self._student.owns, own)):
-            places += [(scope, alias) for alias in scope]
+        places += [(scope, alias) for scope in reach.own_scopes() for alias in scope]
         return [
             (scope, alias, tripwires[id(scope[alias])])
             for scope, alias in places

@@ -73,7 +73,7 @@ class Reach:
         if _constant(value) or id(value) in self.objects:
             return
         self.objects[id(value)] = value
-        if self._is_own_function(value):
+        if self.is_own_function(value):
             self._visit_function(value)
         elif isinstance(value, ModuleType):
             self._modules.append(value)
@@ -108,9 +108,16 @@ class Reach:
         if isinstance(value, ModuleType):
             return _stateless(value.__name__)  # Others are its private imports, named by chance.
         own_class = type(value).__module__ == "__main__"
-        return own_class or isinstance(value, _CONTAINERS) or self._is_own_function(value)
+        return own_class or isinstance(value, _CONTAINERS) or self.is_own_function(value)
 
-    def _is_own_function(self, value: Any) -> bool:
+    def own_scopes(self) -> list[dict[str, Any]]:
+        """The globals of the submission, and of each of its modules that can be reached."""
+        scopes = [self._student.namespace, *(f.__globals__ for f in self._functions)]
+        scopes += filter(self._student.owns, map(vars, self._modules))
+        return list({id(scope): scope for scope in scopes}.values())
+
+    def is_own_function(self, value: Any) -> bool:
+        """Whether the student wrote it."""
         return isinstance(value, FunctionType) and self._student.owns(value.__globals__)
 
     def _parts(self, value: Any) -> list[Any]:

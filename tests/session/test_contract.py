@@ -313,3 +313,12 @@ def test_each_saved_picture_is_recorded_whatever_backend_was_asked_for(start):
     with start(source, limits=Limits()) as session:
         pictures = session.figures().value
     assert ["2." in repr(picture) for picture in pictures[:2]] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "use", ["import util\ndef f(x): return util.g(x)", "from util import g as f"]
+)
+def test_a_compiled_function_is_seen_under_a_siblings_alias(start, use):
+    util = b"from numpy import dot as product\ndef g(x): return product(x, x)"
+    with start(use, files={"util.py": util}) as session:
+        assert session.call("f", [np.ones(2)], forbid=["dot"]).verdict is Verdict.FORBIDDEN
