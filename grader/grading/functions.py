@@ -44,6 +44,7 @@ class CodeRun:
         self.costly = False  # It hung or crashed, so it is spared the rest of the practice.
         self._attempts: list[Attempt] = []
         session.description(task.name)
+        self._absence: Verdict | None = None  # A call found no function to run, whatever its input.
         self._examples = [self._public(trial) for trial in key.examples]
         self._practice = {
             group.name: [self._public(trial) for trial in group.practice if not self.costly]
@@ -72,6 +73,8 @@ class CodeRun:
     def _public(self, trial: Trial) -> Attempt:
         made = attempt(self._session, self._task, trial)
         self.costly |= made.costly
+        if made.outcome.verdict in _ABSENT and not trial.case.script:
+            self._absence = made.outcome.verdict
         return made
 
     def finish(self, relay: Relay | None = None) -> TaskResult:
@@ -143,6 +146,19 @@ class CodeRun:
 
     def _hidden(self, group: Group, relay: Relay | None = None) -> list[Attempt]:
         """A group is all or nothing, so it ends at its first failure."""
+        first = group.trials[0]
+        if self._absence and not first.case.script:
+            run = [Attempt(self._task, first, Outcome(self._absence))]
+        else:
+            run = self._run_apart(group, relay)
+        if self._sealed:
+            presence = self._presence()
+            failure = Verdict.WRONG if presence is Verdict.PASSED else presence
+            verdict = Verdict.PASSED if run[-1].passed else failure
+            return [SealedAttempt(self._task, first, Outcome(verdict))]
+        return run
+
+    def _run_apart(self, group: Group, relay: Relay | None) -> list[Attempt]:
         run = []
         with self._session.apart(may_share=self._may_share and not relay) as block:
             for trial in group.trials:
@@ -151,12 +167,7 @@ class CodeRun:
                     self._may_share = False
                     break
         if block.shared and not run[-1].passed:  # A failure is told of, so it must be its own.
-            return self._hidden(group, relay)
-        if self._sealed:
-            presence = self._presence()
-            failure = Verdict.WRONG if presence is Verdict.PASSED else presence
-            verdict = Verdict.PASSED if run[-1].passed else failure
-            return [SealedAttempt(self._task, group.trials[0], Outcome(verdict))]
+            return self._run_apart(group, relay)
         return run
 
     def _group(self, group: Group, run: list[Attempt]) -> GroupResult:

@@ -98,9 +98,9 @@ class Answers:
         if name not in self.namespace:
             names = {other.lower(): other for other in self.namespace if other[:1] != "_"}
             near = difflib.get_close_matches(name.lower(), names, 1, 0.75)
-            return Description(False, near=clip(names[near[0]]) if near else "")
+            return Description(False, near=clip(names[near[0]]) if near else "", stateless=True)
         function = self.namespace[name]
-        stateless = callable(function) and self.reach(name).stateless
+        stateless = not callable(function) or self.reach(name).stateless
         if isinstance(function, FunctionType):
             function = inspect.unwrap(function)
         if not isinstance(function, FunctionType):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from lab import make_lab, module
 
-from grader.grading import grade
+from grader.grading import grade, grade_session
 from grader.model import Program, Verdict
 from grader.suite import ensure
 
@@ -57,3 +57,15 @@ def test_there_a_public_case_still_explains_the_failure(suite, runner):
     found = tasks(replace(suite, sealed=True), runner, length="def length(v): return v @ v")
     assert found["length"].groups[0].practice.hint == "Take the square root."
     assert [task.points for task in found.values()] == [4, 2, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("length", "verdict"), [("def length(v): ...", Verdict.BLANK), ("", Verdict.MISSING)]
+)
+def test_an_answer_that_is_not_there_is_sent_no_hidden_input(suite, runner, length, verdict):
+    program = Program.module(module(length=length))
+    with runner.start(program) as session:
+        session.apart = None  # Each hidden input needs it.
+        [task] = grade_session(suite, session, program, only=["length"]).tasks
+    assert (task.points, task.verdict) == (0, verdict)
+    assert {group.verdict for group in task.groups} == {verdict}
