@@ -21,7 +21,7 @@ from collections import Counter
 from pathlib import Path
 
 import cohort
-from peers import Peers, Timing, at_once, median
+from peers import Peers, Timing, at_once
 
 GRADER = Path(sys.executable).with_name("grader")
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1  # From linux/sockios.h and linux/if.h.
@@ -63,8 +63,9 @@ def main(args: argparse.Namespace, root: Path) -> None:
     at_once([[GRADER, "build", args.id, "--out", out]], args.course)
     floor_script = Path(__file__).resolve().with_name("floor.py")
     floor_command = [sys.executable, floor_script, args.submissions, data, args.jobs]
-    ours = median(lambda: grade(args, out), args.repeats)
-    floor = median(lambda: at_once([floor_command], root), args.repeats)
+    # In turns, since a shared machine's speed drifts by more than the two differ.
+    pairs = [(grade(args, out), at_once([floor_command], root)) for _ in range(args.repeats)]
+    ours, floor = sorted(pairs, key=lambda pair: pair[0].wall / pair[1].wall)[len(pairs) // 2]
     with (out / args.id / "grades.csv").open(encoding="utf-8-sig") as file:
         print(f"{args.id}: {dict(Counter(row['status'] for row in csv.DictReader(file)))}")
     print(f"  Gabarito {ours.wall:7.2f} s, {ours.cpu:7.2f} s of CPU")
@@ -88,7 +89,7 @@ if __name__ == "__main__":
     parser.add_argument("--peers", type=absolute, help="the folder with nbgrader in it")
     parser.add_argument("--source", type=absolute, help="nbgrader's source notebook")
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--repeats", type=int, default=3, help="the median run counts")
+    parser.add_argument("--repeats", type=int, default=9, help="the median ratio counts")
     arguments = parser.parse_args()
     leave_the_network()
     with tempfile.TemporaryDirectory() as temporary:
