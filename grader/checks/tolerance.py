@@ -186,6 +186,9 @@ def allowance(want: Array, spread: Array, data: Data, cancelled: bool) -> Allowa
     # An entry whose round-off is near the largest entry's was solved for together with it. A
     # residual of 1e-8 then leaves it off by ten times that, in a well-conditioned system.
     together = spread > EPS * largest(scales) / 100
+    # Where the unknowns are weakly coupled it is a hundred times less, but still more than the
+    # entry's own size explains.
+    together |= (spread > EPS * largest(scales) / 1e4) & (spread > SAFETY * EPS * scales)
     slack = np.maximum(HALF_THE_DIGITS * spread, together * largest(scales) * 10 / HALF_THE_DIGITS)
     allowed = RTOL * scales + SAFETY * spread + np.minimum(slack, RTOL * size)
     # Where the reference has no round-off at all, another method may have some.

@@ -137,6 +137,15 @@ def test_what_comes_out_of_linear_algebra_passes_within_1e_8_of_its_size():
         assert judge(expected.value + 1e-8 * np.linalg.norm(x)).passed
 
 
+def test_so_it_does_where_an_iteration_barely_couples_the_unknowns():
+    A = np.array([[4.4, 1e-3], [1e-3, 4.41]])
+    b = A @ [7.1, 1.3e-5]
+    source = "x = 0 * b\nfor _ in range(9):\n    x = x + (b - A @ x) / 4.3\nanswer = x"
+    _, judge = built(source, A=A, b=b)
+    assert judge(solve(A, b) + 7e-8).passed
+    assert not judge(solve(A, b) * [1, 1.1]).passed
+
+
 def test_an_accepted_solution_widens_the_tolerance_to_its_own_round_off(rng):
     X = matrix(rng, 1e6)
     y = X @ np.ones(4)
