@@ -30,7 +30,9 @@ def right_inverse(A):
 
 
 def sigma_plus(S):
-    return np.divide(1, S, out=np.zeros(S.shape), where=S != 0).T
+    inverted, nonzero = np.zeros(S.shape), S != 0
+    inverted[nonzero] = 1 / S[nonzero]
+    return inverted.T
 
 
 def pinv(A):
