@@ -72,19 +72,29 @@ def test_an_error_is_placed_in_the_students_code(start):
     assert (outcome.exception, outcome.place.cell, outcome.place.line) == ("LinAlgError", 2, 3)
 
 
-def test_an_entry_that_was_never_set_is_zero_whatever_memory_held(start):
+@pytest.mark.parametrize(
+    "making",
+    [
+        "np.empty(50)",
+        "np.empty_like(a)",
+        "np.ndarray(50)",
+        "np.divide(1, a, where=a > 9)",
+        "ThreadPoolExecutor().submit(lambda: [np.full(50, 7.0)[0], np.empty(50)][1]).result()",
+    ],
+)
+def test_an_entry_that_was_never_set_is_zero_whatever_memory_held(start, making):
     with start(
-        """
+        f"""
+        from concurrent.futures import ThreadPoolExecutor
         import numpy as np
-        def unset(like):
-            np.full(len(like), 7.0)
-            first = np.empty(len(like))
-            np.full(len(like), 7.0)
-            return first, np.empty_like(like), np.empty(1, object)[0] is None
+        def unset(a):
+            used = [np.full(50, 7.0) for _ in range(20)]
+            del used
+            return {making}, np.empty(1, object)[0] is None
         """
     ) as session:
-        first, second, objects_are_none = session.call("unset", [np.ones(3)]).value
-    assert (first.tolist(), second.tolist(), objects_are_none) == ([0, 0, 0], [0, 0, 0], True)
+        array, objects_are_none = session.call("unset", [np.ones(50)]).value
+    assert (array.tolist(), objects_are_none) == ([0] * 50, True)
 
 
 RUNAWAYS = {
