@@ -1,5 +1,6 @@
 """Choosing the file to grade among a submission's files, and what to put beside it."""
 
+import functools
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -167,6 +168,19 @@ def _choose(
         imported = survey.imported(codes[path]) if candidates[path].notebook else ()
         return surveyed(path).answered.union(*map(answered_by, imported))
 
+    @functools.cache
+    def starters_files() -> set[str]:
+        """Those that hold a task's stub, and all that they import."""
+        found = [path for path in shortlist if surveyed(path).stubs]
+        for path in found:
+            modules = (by_name.get(f"{name}.py") for name in survey.imported(codes[path]))
+            found += {module for module in modules if module and module not in found}
+        return set(found)
+
+    def is_other_work(path: str) -> bool:
+        has_work = candidates[path].notebook or survey.has_a_function(codes[path])
+        return has_work and path not in starters_files()
+
     def by_name_and_age(path: str) -> tuple[object, ...]:
         name, expected = fold(names.stem(names.base(path))), fold(outline.id)
         return name == expected, files.by_path[path].modified, expected in name, len(path), path
@@ -176,12 +190,11 @@ def _choose(
 
     def rank(path: str) -> tuple[object, ...]:
         found, program = surveyed(path), candidates[path]
-        own = program.notebook or "def " in codes[path]
         # With no task answered: written answers, other work, an untouched starter, anything else.
-        effort = (True, True, True)
+        effort = (True, True, len(outline.tasks))
         if not found.attempted:
             wrote = bool(written.answers(program.cells, outline))
-            effort = (wrote, own and not found.stubs, bool(found.stubs))
+            effort = (wrote, is_other_work(path), len(found.stubs))
         counts = len(found.answered), len(found.attempted)
         return len(with_its_modules(path)), *counts, effort, *by_name_and_age(path)
 

@@ -17,6 +17,7 @@ _LONGEST = 256 << 10  # Characters of code that are parsed. A syntax tree takes 
 _RUN = re.compile(r"^[ \t]*%run +(?:-\w +)*['\"]?(?:\./)?(\w+)(?:\.py)?\b.*", re.M)
 _MAGIC = re.compile(r"^([ \t]*)[%!]{1,2}[A-Za-z].*", re.M)
 _STATEMENT = re.compile(r"^(?=(?:def|class|import|from)\s|\w+ *=)", re.M)
+_BINDS_UNSEEN = re.compile(r"import\s*\*|%run")
 _NAME = re.compile(r"def\s+(\w+)|(\w+) *=")
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +\.?([\w.]+) +import|import +([\w., ]+))|[;] *import +(\w+)", re.M
@@ -45,6 +46,13 @@ def is_python(code: str) -> bool:
     return len(code) <= _LONGEST and _parsed(_without_magics(code)) is not None
 
 
+def has_a_function(code: str) -> bool:
+    """Whether `code` holds a `def` that is more than a stub."""
+    if len(code) > _LONGEST or not (tree := _parsed(_without_magics(code))):
+        return "def " in code
+    return any(isinstance(n, ast.FunctionDef) and not _is_filler(n) for n in ast.walk(tree))
+
+
 def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]]) -> Survey:
     """`sibling` gives the tasks answered by the module of a name."""
     tasks = {task.name for task in outline.tasks if not kind_of(task).by_hand}
@@ -52,7 +60,7 @@ def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]
     found = Survey()
     code = code_of(program)
     for cell in program.cells:
-        if cell.kind != "code":
+        if cell.kind != "code" or not _may_bind(cell.source, tasks):
             continue
         for name, real in _bindings(cell.source, starters, sibling, parse=len(code) <= _LONGEST):
             if name in tasks and real:
@@ -67,6 +75,11 @@ def survey(program: Program, outline: Outline, sibling: Callable[[str], set[str]
     if plots and _DRAWS.search(code):
         found.answered |= plots
     return found
+
+
+def _may_bind(source: str, names: set[str]) -> bool:
+    """Far quicker than a parse, which most cells and helper modules are spared."""
+    return any(name in source for name in names) or bool(_BINDS_UNSEEN.search(source))
 
 
 def _without_magics(code: str) -> str:

@@ -170,6 +170,18 @@ def test_an_untouched_starter_never_wins(work):
     assert chosen(mine_ipynb=ipynb(work), hw_py=STARTER).filename == "mine.ipynb"
 
 
+def test_the_starters_helpers_and_other_stubs_are_not_taken_for_the_students_work():
+    given = {
+        "lab_ipynb": ipynb("import plots", STARTER),
+        "plots_py": "import grid\ndef draw(x): return x",
+        "part_py": "def double(x): ...",
+        "grid_py": "def make(): return 1",
+        "costs_py": "import numpy as np\ndef loss(x):\n    raise NotImplementedError",
+    }
+    assert chosen(**given).filename == "lab.ipynb"
+    assert chosen(**given, mine_py="def doubel(x): return 2 * x").filename == "mine.py"
+
+
 def test_a_copy_of_the_spec_never_wins():
     spec = 'block = true_false(points=1, statement="Which hold?", items={})'
     assert chosen(mine_py="def doubel(x): return x", spec_py=spec).filename == "mine.py"
