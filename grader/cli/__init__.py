@@ -38,6 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # Nor is it worth collecting all that they made, just to exit.
     # The cores are shared out by process. NumPy's own threads would only spin, waiting for work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if getattr(args, "opens_runner", False):
+        from grader.confine.launching import launch_ahead
+
+        launch_ahead()
     from grader.model import GraderError
     from grader.model.files import ready_for_any_text
 

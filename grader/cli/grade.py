@@ -37,6 +37,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")
     add_sandbox(parser)
+    parser.set_defaults(opens_runner=True)
 
 
 def run(args: argparse.Namespace) -> int:

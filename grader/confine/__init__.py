@@ -1,11 +1,14 @@
 """Runners: where a submission's code runs, confined and watched."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grader.confine.refusal import cannot_confine
-from grader.session.runner import Runner
+if TYPE_CHECKING:  # The server is launched, and runs, with none of these imported.
+    from grader.session.runner import Runner
 
 __all__ = ["open_runner"]
 
@@ -30,8 +33,9 @@ def open_runner(
         from grader.confine.forked import ForkRunner
 
         return ForkRunner(sandbox, [str(Path(p).resolve()) for p in secrets], own_code)
-    if sandbox and not own_code:
-        raise cannot_confine("this system is not Linux")
+    from grader.confine.refusal import cannot_confine
     from grader.session.spawned import SpawnRunner
 
+    if sandbox and not own_code:
+        raise cannot_confine("this system is not Linux")
     return SpawnRunner()

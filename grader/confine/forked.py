@@ -5,16 +5,15 @@ from __future__ import annotations
 import functools
 import json
 import os
-import shutil
 import signal
 import socket
-import subprocess
 import tempfile
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from grader.confine.launching import launched
 from grader.confine.refusal import cannot_confine
 from grader.model import CannotConfine, Limits, Program, RunnerError
 from grader.session import environment
@@ -42,23 +41,9 @@ class ForkRunner(Runner):
         self._beginnings = Beginnings(functools.partial(self.box, shared=True))
 
     def _start_server(self) -> None:
-        self._owner = os.getpid()
-        self._home = tempfile.mkdtemp(prefix="gabarito-")
-        os.chmod(self._home, 0o711)
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._server = launched()
+        self._control = self._server.control
         self._control.settimeout(_PATIENCE)
-        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
-        with theirs:
-            self._server = subprocess.Popen(
-                environment.command("grader.confine.server", str(theirs.fileno()), self._home),
-                env=environment.variables(self._home),
-                cwd=self._home,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self._complaints,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # It outlives a Ctrl-C or a kill, to clean up.
-            )
         settings = self._secrets is not None and {
             "readable": environment.readable(self._secrets),
             "secrets": self._secrets,
@@ -78,8 +63,7 @@ class ForkRunner(Runner):
             # Its one message is left unread, so that every fork of this process finds it.
             if self._control.recv(16, socket.MSG_PEEK):
                 return
-        said = os.pread(self._complaints.fileno(), 1 << 20, 0).decode(errors="replace").strip()
-        if not said:
+        if not (said := self._server.complaints()):
             raise ConnectionError("its server was killed")
         cause = said.splitlines()[-1]
         if "Traceback (most recent call last)" in said:
@@ -131,7 +115,7 @@ class ForkRunner(Runner):
         connection, theirs = socket.socketpair()
         try:
             with theirs:
-                folder = tempfile.mkdtemp(dir=self._home)
+                folder = tempfile.mkdtemp(dir=self._server.home)
                 lay_out(folder, files)
                 order = {
                     "folder": folder,
@@ -181,13 +165,7 @@ class ForkRunner(Runner):
         self._beginnings.close()
         for keeper in self._idle.pop(os.getpid(), []):
             keeper.close()
-        if self._owner == os.getpid() and self._control.fileno() >= 0:
-            with suppress(OSError):
-                self._control.shutdown(socket.SHUT_RDWR)
-            if self._server.wait():  # It was killed before it could clean up.
-                shutil.rmtree(self._home, ignore_errors=True)
-        self._control.close()
-        self._complaints.close()
+        self._server.close()
 
 
 def _answer(keeper: socket.socket) -> Any:

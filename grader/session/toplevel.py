@@ -30,9 +30,10 @@ _MOST_EVENTS = 100_000
 _MOST_OUTPUT = 8 << 20
 _MOST_DEATHS = 200
 _PARKED_VERSIONS = 4  # For each answer. Later ones are reached by running on from there.
-_WORTH_A_COPY = 0.05  # Seconds. A copy costs about 10 ms, and most are never used.
-# Seconds. Where not one in ten would use its copy, running this much again is the lesser cost.
-_WORTH_AN_UNLIKELY_COPY = 0.15
+# Seconds to run again, beyond which a copy is the lesser cost. One takes about 30 ms in all.
+# The first is for a submission that has needed one already, the second where few ever do.
+_WORTH_A_COPY = 0.03
+_WORTH_AN_UNLIKELY_COPY = 0.25
 _LEAST_ALLOWANCE = 0.25
 # Times the submission's CPU limit. Runs that ended in a hang or crash may take the first, after
 # which it is out of time. Runs that only we needed may take the second, and then we have failed.
@@ -209,7 +210,7 @@ class TopLevel:
             started, spare = watch.cpu, limit if again and forked else 0
             watch.cpu_left += spare  # It has paid for these statements once.
             try:
-                self._run_to(goal, watch)
+                self._run_to(goal, watch, _WORTH_A_COPY if again else _WORTH_AN_UNLIKELY_COPY)
             except Stopped as stop:
                 self._blame(stop, forked, goal)
                 self._lost_cpu += watch.cpu - started
@@ -245,7 +246,7 @@ class TopLevel:
         self.live, self._recording = _UNLOADED, Recording(self._program)
         return self.watch, False
 
-    def _run_to(self, goal: Moment, watch: Watch) -> None:
+    def _run_to(self, goal: Moment, watch: Watch, worth_a_copy: float) -> None:
         if self.live != goal:
             self._recording = self._recording.copy()  # It may be a parked copy's.
         stops = sorted({goal, *self._places, *self._tested})
@@ -261,19 +262,19 @@ class TopLevel:
             if self.live == END:
                 self.claimed_id = self.claimed_id or paused.claimed
                 self.slowest = paused.slowest
-            elif self._note_versions(paused) or self._is_worth_a_copy(self.live):
+            elif self._note_versions(paused) or self._wants_a_copy(self.live, worth_a_copy):
                 self.park()
             elif self.live in self._tested and self.live not in (self._copies or ()):
                 self._unparkable.add(self.live)  # Not even for a test: it is reached as quickly.
             elif paused.checkpoint and self.live < goal and self.park():
                 self._checkpoint = self.live
 
-    def _is_worth_a_copy(self, moment: Moment) -> bool:
-        """At a test's place it is, if running there again would cost more than parking."""
+    def _wants_a_copy(self, moment: Moment, seconds: float) -> bool:
+        """At a test's place, only if running there again would take over that many `seconds`."""
         if moment in self._places or moment not in self._tested:
             return moment in self._places
         has_one = self._copies and self._copies.latest(moment)
-        return not has_one or time.monotonic() - self._saved_at > _WORTH_A_COPY
+        return not has_one or time.monotonic() - self._saved_at > seconds
 
     def _note_versions(self, paused: protocol.Paused) -> bool:
         """Record the answers that the next statement may spoil. True if that is worth a copy."""

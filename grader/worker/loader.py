@@ -49,8 +49,8 @@ _NEVER_SIBLINGS = (sys.stdlib_module_names - {"test"}) | {
 }
 # Less time than this cannot fill the scratch folder.
 _QUICK = 0.0005
-# Seconds of CPU between checkpoints. One costs about 10 ms, with the page faults that follow it.
-_WORTH_A_CHECKPOINT = 0.25
+# Seconds of CPU between checkpoints. One costs about 30 ms, with the page faults that follow it.
+_WORTH_A_CHECKPOINT = 1.0
 
 
 @functools.cache

@@ -94,7 +94,7 @@ def test_named_places_run_nothing_again(runner):
 
 
 # Long enough for a checkpoint to follow it.
-COMPUTE = "import time\nuntil = time.process_time() + 0.3\nwhile time.process_time() < until: pass"
+COMPUTE = "import time\nuntil = time.process_time() + 1.05\nwhile time.process_time() < until: pass"
 
 
 @pytest.mark.parametrize("ending", ["os._exit(0)", "time.sleep(9)"])
@@ -110,7 +110,7 @@ def test_the_top_level_resumes_from_a_checkpoint_as_if_from_the_top(runner, endi
     monkeypatch.setattr(runner, "box", lambda *order: boxes.append(open_box(*order)) or boxes[-1])
 
     def page():
-        with runner.start(program, limits=Limits(statement_cpu=1, wall_factor=1)) as session:
+        with runner.start(program, limits=Limits(statement_cpu=1.5, wall_factor=1)) as session:
             return session.transcript(), session.failures
 
     resumed = page()
