@@ -150,7 +150,7 @@ def test_a_right_answer_with_a_quick_top_level_needs_one_process(runner, monkeyp
 
 
 def test_a_slow_top_level_is_parked_even_for_a_right_answer(runner):
-    with runner.start(notebook(RUN, PURE, "import time\ntime.sleep(0.2)")) as session:
+    with runner.start(notebook(RUN, PURE, "import time\ntime.sleep(0.3)")) as session:
         run = session.read("run").value
         with session.apart(may_share=True):
             session.call("pure", [1])
