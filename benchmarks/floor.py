@@ -63,8 +63,9 @@ def warm(programs: list[list[str]]) -> None:
             execute(line, {})
     if plt := sys.modules.get("matplotlib.pyplot"):
         plt.show = save_plots
-        plt.plot([1, 2])
-        save_plots()
+        if any("plt." in line for line in lines):
+            plt.plot([1, 2])
+            save_plots()
     gc.freeze()
 
 

@@ -24,6 +24,8 @@ _PARTS = {
 _SIGNS = {
     "pandas": ("pandas",),
     "matplotlib.pyplot": ("matplotlib", "seaborn", "pylab", ".plot", ".hist("),
+    # Many import pyplot and draw nothing, and a first drawing costs a fifth of a second.
+    "matplotlib.backends.backend_agg": ("plt.", "pyplot.", "sns.", "pylab", ".plot", ".hist("),
     "IPython": ("\n%", "\n!", "display(", "IPython", "\nget_ipython", "ipywidgets"),
 }
 _IMPORT = re.compile(r"(?:import|from) [\w., ]{1,200}")

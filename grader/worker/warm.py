@@ -81,15 +81,14 @@ def _pandas() -> None:
     repr(table.describe())
 
 
-def _pyplot() -> None:
+def _drawing() -> None:
     from grader.worker import backend
 
-    plt = sys.modules["matplotlib.pyplot"]
-    for _ in range(2):
-        plt.scatter([1, 2], [1, 2])
-        plt.plot([1, 2], [1, 2])
-        backend.png(plt.gcf())
-        plt.close("all")
+    plt = import_module("matplotlib.pyplot")
+    plt.scatter([1, 2], [1, 2])
+    plt.plot([1, 2], [1, 2])
+    backend.png(plt.gcf())
+    plt.close("all")
     backend.records.clear()
 
 
@@ -117,6 +116,6 @@ _EXERCISES = {
     "numpy": _numpy,
     "pandas": _pandas,
     "sympy": _sympy,
-    "matplotlib.pyplot": _pyplot,
+    "matplotlib.backends.backend_agg": _drawing,
     "IPython": _ipython,
 }

@@ -20,3 +20,9 @@ def test_a_part_of_a_part_is_warmed():
 def test_ipython_is_warmed_only_for_code_that_needs_it():
     assert libraries_in(["%load_ext autoreload\n%autoreload 2", '"display_name": "Python 3"']) == []
     assert libraries_in(["%time x = 1"]) == libraries_in(["display(x)"]) == ["IPython"]
+
+
+def test_drawing_is_warmed_only_for_code_that_draws():
+    imports = "import matplotlib.pyplot as plt"
+    assert libraries_in([imports]) == ["matplotlib.pyplot"]
+    assert "matplotlib.backends.backend_agg" in libraries_in([imports, "plt.imshow(x)"])
