@@ -16,6 +16,8 @@ from pathlib import Path
 import cohort
 from cohort import EXERCISES, cell
 
+Files = dict[str, bytes]  # One student's, by name.
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -98,11 +100,14 @@ class Peers:
         cohort.write(course / "nbgrader_config.py", "c = get_config()\n" + settings)
         self._run(course, ["nbgrader", "generate_assignment", "ls"])
 
-    def _autograde(self, course: Path, notebooks: list[str], jobs: int) -> tuple[Timing, list]:
+    def _autograde(self, course: Path, handed_in: list[Files], jobs: int) -> tuple[Timing, list]:
         """Autograde and write feedback. With no parallel mode, `jobs` copies share the class."""
-        names = [f"part{index % jobs}-{index}" for index in range(len(notebooks))]
-        for name, text in zip(names, notebooks, strict=True):
-            cohort.write(course / "submitted" / name / "ls/ls.ipynb", text)
+        names = [f"part{index % jobs}-{index}" for index in range(len(handed_in))]
+        for name, files in zip(names, handed_in, strict=True):
+            folder = course / "submitted" / name / "ls"
+            folder.mkdir(parents=True)
+            for file, content in files.items():
+                (folder / file).write_bytes(content)
         autograde, feedback = (
             self._run(
                 course, *(["nbgrader", step, "ls", f"--student=part{j}-*"] for j in range(jobs))
@@ -118,15 +123,16 @@ class Peers:
         """On the cohort's notebooks, by their students' numbers."""
         course = Path(tempfile.mkdtemp(dir=self.root)) / "course"
         shutil.copytree(self.root / "nbgrader", course)
-        timing, scores = self._autograde(course, list(notebooks.values()), jobs)
+        handed_in = [{"ls.ipynb": text.encode()} for text in notebooks.values()]
+        timing, scores = self._autograde(course, handed_in, jobs)
         require(scores, [cohort.habit(number).peer_score for number in notebooks], "nbgrader")
         return timing
 
-    def nbgrader_on(self, source: str, data: Path, notebooks: list[str], jobs: int) -> Timing:
+    def nbgrader_on(self, source: str, data: Path, handed_in: list[Files], jobs: int) -> Timing:
         """On any assignment, given the text of its source notebook and its folder of data."""
         course = Path(tempfile.mkdtemp(dir=self.root))
         self._generate(course, source, data)
-        return self._autograde(course, notebooks, jobs)[0]
+        return self._autograde(course, handed_in, jobs)[0]
 
     def validate(self, text: str) -> Timing:
         folder = self.root / "validate"

@@ -48,14 +48,17 @@ def grade(args: argparse.Namespace, out: Path) -> Timing:
 def grade_with_nbgrader(args: argparse.Namespace, data: Path, root: Path) -> Timing:
     """With no source notebook it has no tests to run, so its time is then a lower bound."""
     source = args.source.read_text() if args.source else cohort.notebook([])
-    notebooks = []
-    for path in sorted(args.submissions.glob("*.ipynb")):
-        notebook = json.loads(path.read_bytes())
-        notebook["metadata"] = json.loads(cohort.notebook([]))["metadata"]  # Our kernel.
-        for cell in () if args.source else notebook["cells"]:
-            cell["metadata"] = {}  # nbgrader refuses what its own old releases wrote there.
-        notebooks.append(json.dumps(notebook))
-    return Peers(args.peers, root).nbgrader_on(source, data, notebooks, args.jobs)
+    handed_in = []
+    for submission in sorted(args.submissions.iterdir()):
+        paths = sorted(submission.glob("*.*")) if submission.is_dir() else [submission]
+        files = {path.name: path.read_bytes() for path in paths if path.is_file()}
+        if name := next((name for name in files if name.endswith(".ipynb")), None):
+            notebook = json.loads(files.pop(name))
+            notebook["metadata"] = json.loads(cohort.notebook([]))["metadata"]  # Our kernel.
+            for cell in () if args.source else notebook["cells"]:
+                cell["metadata"] = {}  # nbgrader refuses what its own old releases wrote there.
+            handed_in.append({**files, "ls.ipynb": json.dumps(notebook).encode()})
+    return Peers(args.peers, root).nbgrader_on(source, data, handed_in, args.jobs)
 
 
 def main(args: argparse.Namespace, root: Path) -> None:
