@@ -2,7 +2,14 @@
 
 import argparse
 
-from grader.cli.options import Commands, add_sandbox, course_of, instructor_command, positive
+from grader.cli.options import (
+    Commands,
+    add_sandbox,
+    authors_runner,
+    course_of,
+    instructor_command,
+    positive,
+)
 
 
 def register(commands: Commands) -> None:
@@ -13,14 +20,12 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
     add_sandbox(parser)
+    parser.set_defaults(opens_runner=True)
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.confine import open_runner
-
     course = course_of(args)
-    secrets = (course.root, course.out)
-    with open_runner(sandbox=args.sandbox, secrets=secrets, own_code=True) as runner:
+    with authors_runner(args) as runner:
         from grader import audit, suite
         from grader.cli.progress import progress_bar
 

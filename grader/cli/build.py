@@ -2,21 +2,26 @@
 
 import argparse
 
-from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
+from grader.cli.options import (
+    Commands,
+    add_lang,
+    add_sandbox,
+    authors_runner,
+    course_of,
+    instructor_command,
+)
 
 
 def register(commands: Commands) -> None:
     parser = instructor_command(commands, "build", "check an assignment and write its handout", run)
     add_lang(parser)
     add_sandbox(parser)
+    parser.set_defaults(opens_runner=True)
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.confine import open_runner
-
     course = course_of(args)
-    secrets = (course.root, course.out)
-    with open_runner(sandbox=args.sandbox, secrets=secrets, own_code=True) as runner:
+    with authors_runner(args) as runner:
         from grader import handout, intake, suite
 
         built = suite.ensure(course, args.id, runner)

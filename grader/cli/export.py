@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader import lms
-from grader.cli.options import Commands, add_lang, add_sandbox, course_of, instructor_command
+from grader.cli.options import (
+    Commands,
+    add_lang,
+    add_sandbox,
+    authors_runner,
+    course_of,
+    instructor_command,
+)
 
 if TYPE_CHECKING:
     from grader.lms.matching import Notices
@@ -78,12 +85,9 @@ def run(args: argparse.Namespace) -> int:
     target = lms.named(args.to)
     if target.host():
         from grader.classroom.autograder_zip import export_autograder
-        from grader.confine import open_runner
         from grader.suite import ensure
 
-        with open_runner(
-            sandbox=args.sandbox, secrets=(course.root, course.out), own_code=True
-        ) as runner:
+        with authors_runner(args) as runner:
             built = ensure(course, args.id, runner)
         steps = export_autograder(course, built, target, args.lang, notices)
     elif args.lang:

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.cli.options import Commands, add_sandbox, course_of, instructor_command
+from grader.cli.options import (
+    Commands,
+    add_sandbox,
+    authors_runner,
+    course_of,
+    instructor_command,
+    print_commands,
+)
 
 if TYPE_CHECKING:
     from grader.importers import Imported
@@ -23,25 +29,20 @@ def register(commands: Commands) -> None:
         help="an nbgrader source notebook or its folder, or an otter-grader master notebook",
     )
     add_sandbox(parser)
+    parser.set_defaults(opens_runner=True)
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.confine import open_runner
-
     course = course_of(args)
-    secrets = (course.root, course.out)
-    with open_runner(sandbox=args.sandbox, secrets=secrets, own_code=True) as runner:
+    with authors_runner(args) as runner:
         from grader.importers import import_assignments
 
         imported = import_assignments(course, args.id, args.source.absolute(), runner)
-    options = ["--course", str(args.course)] if course.root != Path.cwd() else []
-    options += ["--out", str(args.out)] if args.out else []
     for each in imported:
         _report(each, args.course)
         folder = ["--subfolder", each.source.parent.name] if len(imported) > 1 else []
         print("Next:")
-        for command in (["build", each.id], ["grade", each.id, "SUBMISSIONS", *folder]):
-            print(" ", shlex.join(["grader", *command, *options]))
+        print_commands(args, ["build", each.id], ["grade", each.id, "SUBMISSIONS", *folder])
     return int(any(each.refusal for each in imported))
 
 

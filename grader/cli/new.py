@@ -1,10 +1,8 @@
 """`grader new`: write a small working assignment."""
 
 import argparse
-import shlex
-from pathlib import Path
 
-from grader.cli.options import Commands, course_of, instructor_command
+from grader.cli.options import Commands, course_of, instructor_command, print_commands
 
 
 def register(commands: Commands) -> None:
@@ -20,9 +18,6 @@ def run(args: argparse.Namespace) -> int:
     course = course_of(args)
     for path in write_assignment(course, args.id, builtin_templates() / "new", args.notebook):
         print(f"Wrote {args.course / path.relative_to(course.root)}")
-    options = ["--course", str(args.course)] if course.root != Path.cwd() else []
-    options += ["--out", str(args.out)] if args.out else []
     print("\nEdit them, then:")
-    for command in (["build", args.id], ["audit", args.id], ["grade", args.id, "SUBMISSIONS"]):
-        print(" ", shlex.join(["grader", *command, *options]))
+    print_commands(args, ["build", args.id], ["audit", args.id], ["grade", args.id, "SUBMISSIONS"])
     return 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     from grader.model import Course
+    from grader.session.runner import Runner
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -80,3 +82,19 @@ def course_of(args: argparse.Namespace) -> Course:
 
     root = args.course.resolve()
     return Course(root, (args.out or root / "results").resolve())
+
+
+def authors_runner(args: argparse.Namespace) -> Runner:
+    """A runner for a command that runs only the course's own code."""
+    from grader.confine import open_runner
+
+    course = course_of(args)
+    return open_runner(sandbox=args.sandbox, secrets=(course.root, course.out), own_code=True)
+
+
+def print_commands(args: argparse.Namespace, *commands: list[str]) -> None:
+    """Commands for the user to paste, on the same course and results as this one."""
+    options = ["--course", str(args.course)] if course_of(args).root != Path.cwd() else []
+    options += ["--out", str(args.out)] if args.out else []
+    for command in commands:
+        print(" ", shlex.join(["grader", *command, *options]))
