@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from grader.gradebook import Gradebook, Stored
-from grader.model import Limits, Unreadable
+from grader.gradebook import Gradebook
+from grader.model import Limits
 from grader.program import reading
 from grader.program.records import Submission
 
@@ -12,22 +12,25 @@ _PER_TRANSACTION = 50  # A commit costs more than a notebook, and a long one kee
 
 
 def keep_files(
-    book: Gradebook, submissions: Iterable[Submission], latest: Mapping[str, Stored], limits: Limits
+    book: Gradebook,
+    submissions: Iterable[Submission],
+    fingerprints: Mapping[str, str],
+    limits: Limits,
 ) -> None:
-    """Store the files behind each of the `latest` results, where the gradebook lacks them."""
+    """Store the files that the gradebook lacks. `fingerprints` are those of `note_arrivals`."""
     waiting = iter(submissions)
     while batch := [*islice(waiting, _PER_TRANSACTION)]:
         with book.together(write=True, precious=False):
             for submission in batch:
-                stored = latest.get(submission.students[0].key)
-                if stored and stored.fingerprint and not book.files(stored.fingerprint):
-                    _keep(book, submission, stored.fingerprint, limits)
+                known = fingerprints.get(submission.students[0].key)
+                if not (known and book.files(known)):
+                    _keep(book, submission, limits)
 
 
-def _keep(book: Gradebook, submission: Submission, fingerprint: str, limits: Limits) -> None:
+def _keep(book: Gradebook, submission: Submission, limits: Limits) -> None:
     try:
         files = reading.read(submission, limits)
-    except Unreadable:  # Its result says so, or the next run's will.
+    except Exception:  # Its job will say what is wrong with it.
         return
-    if reading.fingerprint(files) == fingerprint:  # Or they are not the files that were graded.
-        book.keep_files(fingerprint, {path: file.content for path, file in files.by_path.items()})
+    contents = {path: file.content for path, file in files.by_path.items()}
+    book.keep_files(reading.fingerprint(files), contents)

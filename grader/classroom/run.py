@@ -108,8 +108,10 @@ def grade_class(
         if not request.cluster:
             sources = (source for program in programs for source in sources_of(program))
             runner.warm([*sources, case_imports(built.suite)] if programs else [])
+        if not request.dry_run:  # While the server imports.
+            keep_files(book, found.submissions, fingerprints, limits)
         if orders and not request.dry_run:
-            # While the server imports. A broken template shows now, and not after the whole run.
+            # A broken template shows now, and not after the whole run.
             pages.warm(map(unrun, programs))
             report(outline, [], templates=pages.templates)
         results = stack.enter_context(closing(_results(request, built, orders, classmates, runner)))
@@ -128,7 +130,6 @@ def grade_class(
         if request.dry_run:
             grades = book.grades(id)
         else:
-            keep_files(book, found.submissions, latest, limits)
             remember_starter(book, built.suite.assignment)
             grades = publish(course, id, book, pages=pages, notes=notes, jobs=request.jobs)
     notes += on_off_topic(grades)
