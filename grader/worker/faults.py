@@ -26,6 +26,7 @@ class Code:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
         self.folder = os.path.join(os.getcwd(), "")
+        self.shadowed: set[str] = set()  # Standard modules that the student's own stand in for.
         self._origins: dict[str, tuple[str, int | None]] = {}
 
     def register(self, filename: str, source: str, file: str, cell: int | None) -> None:

@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any, Literal
 
@@ -39,14 +38,11 @@ from grader.worker.protocol import (
 )
 from grader.worker.redirect import redirect_data
 from grader.worker.reuse import Reuse
+from grader.worker.siblings import Siblings
 from grader.worker.statements import Statement, split
 
 MAIN = ModuleType("__main__")
 _FUTURE = __future__.annotations.compiler_flag
-_NEVER_SIBLINGS = (sys.stdlib_module_names - {"test"}) | {
-    *("grader", "IPython", "matplotlib", "msgspec", "numpy"),
-    *("pandas", "scipy", "seaborn", "sklearn", "sympy"),
-}
 # Less time than this cannot fill the scratch folder.
 _QUICK = 0.0005
 # Seconds of CPU between checkpoints. One costs about 30 ms, with the page faults that follow it.
@@ -144,10 +140,12 @@ class Loader:
         capture.install(request.cell_output)
         capture.wants_images &= not request.variation.rounding  # Only its numbers are read.
         sys.modules["__main__"] = MAIN
-        sys.meta_path.insert(0, self)
+        siblings = Siblings(self.code, self._import)
+        sys.meta_path.insert(0, siblings)
         vars(MAIN).update(get_ipython=self._shell, exit=sys.exit, quit=sys.exit, Out=self._shown)
         if not request.notebook:
             MAIN.__file__ = os.path.abspath(request.filename)
+            siblings.come_first(request.filename)
         vars(builtins)["display"] = _display
         if shell.cache_info().currsize:
             self._shell()
@@ -177,21 +175,8 @@ class Loader:
     def _notice(self, kind: Literal["install", "redirect"], detail: str) -> None:
         self._send(Notice(kind, clip(detail)))
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        """Import siblings as forgivingly as the main file, and never in place of a library."""
-        if name.partition(".")[0] in _NEVER_SIBLINGS:
-            return None
-        folders = [f for f in path or [self.code.folder] if f.startswith(self.code.folder)]
-        spec = PathFinder.find_spec(name, folders)
-        if spec and spec.origin is None and not PathFinder.find_spec(name):  # No __init__.py.
-            spec.submodule_search_locations = [os.path.join(folders[0], name.rpartition(".")[2])]
-            return spec
-        if spec is None or not isinstance(spec.loader, SourceFileLoader):
-            return None
-        spec.loader.exec_module = self._import  # type: ignore[method-assign]
-        return spec
-
     def _import(self, module: ModuleType) -> None:
+        """Run a sibling as forgivingly as the main file."""
         filename = str(module.__file__)
         with open(filename, encoding="utf-8-sig", errors="replace") as file:
             source = file.read()

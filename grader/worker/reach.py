@@ -140,7 +140,8 @@ class Reach:
             if function.__closure__ and dis.opmap["STORE_DEREF"] in operations:
                 self.stateless = False
             if dis.opmap["IMPORT_NAME"] in operations:
-                self.stateless &= all(map(_stateless, operands(code, "IMPORT_NAME")))
+                imported = {name.partition(".")[0] for name in operands(code, "IMPORT_NAME")}
+                self.stateless &= imported <= _STATELESS_LIBRARIES - self._student.shadowed
             scope = function.__globals__
             names = [name for name in code.co_names if name in scope]
             if not all(isinstance(scope[name], ModuleType | FunctionType) for name in names):

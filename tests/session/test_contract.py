@@ -1,6 +1,8 @@
 """What every runner promises. Each test runs against the fork server and the spawned runner."""
 
+import random
 import textwrap
+import wave
 
 import numpy as np
 import pytest
@@ -242,6 +244,33 @@ def test_siblings_are_imported_forgivingly_and_replace_no_library(start):
     with start(source, files=files) as session:
         assert (session.call("f", []).value, session.read("pi").value) == (1, np.pi)
         assert session.cause("g").place.file == "helpers.py"
+
+
+def test_a_scripts_sibling_hides_the_standard_library_from_the_student_alone(runner):
+    files = {
+        "wave.py": b"def speed(): return 3",
+        "code/__init__.py": b"",
+        "code/tools.py": b"from wave import speed",
+        "statistics.py": b"import statistics\nmean, seen = statistics.mean, []",
+        "random.py": b"raise SystemExit",
+        "os.py": b"raise SystemExit",
+    }
+    source = (
+        "import os, importlib, code.tools, statistics\n"
+        "standard = importlib.import_module('wave'), importlib.import_module('random')\n"
+        "got = [code.tools.speed(), statistics.mean([1, 3]), os.sep, *map(str, standard)]\n"
+        "def count():\n    import statistics\n    statistics.seen.append(0)\n"
+        "    return len(statistics.seen)"
+    )
+    script = Program(filename="hw.py", notebook=False, cells=(Cell("code", source),), files=files)
+    with runner.start(script) as session:
+        assert session.read("got").value == [3, 2, "/", str(wave), str(random)]
+        assert [session.call("count", []).value for _ in range(3)] == [1, 1, 1]
+
+
+def test_a_notebooks_sibling_leaves_the_standard_library_as_jupyter_does(start):
+    with start("import wave\nname = wave.Error.__name__", files={"wave.py": b""}) as session:
+        assert session.read("name").value == "Error"
 
 
 USES_PINV = {
