@@ -15,6 +15,7 @@ from grader.suite.dependence import Dependence
 from grader.suite.files import SourceFile
 from grader.suite.sources import Sources
 from grader.suite.task_digests import digest_of
+from grader.worker.statements import first_line
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,5 +126,4 @@ def _given(assignment: Assignment) -> set[str]:
 
 
 def _lines(node: ast.stmt) -> range:
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-    return range(first, (node.end_lineno or first) + 1)
+    return range(first_line(node), (node.end_lineno or node.lineno) + 1)

@@ -1,7 +1,5 @@
 """What a Dask worker does for `--cluster`. It needs no file of the machine that runs `grade`."""
 
-import io
-import marshal
 import pickle
 import tempfile
 import threading
@@ -9,9 +7,6 @@ from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import CodeType
-
-import cloudpickle
 
 from grader.classroom.job import run_job
 from grader.confine import open_runner
@@ -19,6 +14,7 @@ from grader.model import GraderError, Result, Student, Transcript
 from grader.program.records import Files
 from grader.session.box import lay_out
 from grader.session.runner import Runner
+from grader.spec.pickling import pickled
 from grader.suite import Build
 from grader.suite.software import imported, pickling_software, versions_by_import
 
@@ -37,18 +33,7 @@ class Briefing:
 
     def packed(self) -> bytes:
         """For `grade`, which reads the versions before it unpickles any of our objects."""
-        pickled = io.BytesIO()
-        _Pickler(pickled).dump(self)
-        return pickle.dumps((pickling_software(), pickled.getvalue()))
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Keeps the name of the author's file, which cloudpickle drops. Lines are found by it."""
-
-    def reducer_override(self, value: object) -> object:
-        if isinstance(value, CodeType):
-            return marshal.loads, (marshal.dumps(value),)
-        return super().reducer_override(value)
+        return pickle.dumps((pickling_software(), pickled(self)))
 
 
 @dataclass(frozen=True)
@@ -86,10 +71,10 @@ def forget(run_id: str) -> None:
 
 
 def _begin(packed: bytes) -> _Run:
-    software, pickled = pickle.loads(packed)
+    software, content = pickle.loads(packed)
     if software != (here := pickling_software()):
         raise GraderError(f"A worker has {here}, not {software}. Install the same everywhere.")
-    briefing: Briefing = pickle.loads(pickled)
+    briefing: Briefing = pickle.loads(content)
     ours = versions_by_import(file.text for file in briefing.built.sources.code)
     unlike = {
         name: f"{name} {ours[name]}, not {version}" if name in ours else f"no {name}"

@@ -1,6 +1,5 @@
 """Spread work over this machine's cores: orders to grade, pages to write, mutants to try."""
 
-import ctypes
 import gc
 import multiprocessing
 import os
@@ -36,7 +35,6 @@ _LANE_KILLED = (
     "A process was killed. A check or a generator may have passed its time limit inside compiled "
     "code, or the machine may be out of memory."
 )
-_PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 _KEPT_MEMORY = 32 << 20  # Freed, for the next job: fresh pages cost more than filling them.
 _LISTEN_SECONDS = 0.25  # On Windows, Ctrl-C is heard only between waits.
@@ -135,14 +133,15 @@ def _pool(jobs: int) -> Executor:
 
 
 def _begin(parent: int) -> None:
+    from grader.confine.kernel import die_with_parent, libc  # Only Linux can import it.
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     mark_process_disposable()
     gc.freeze()  # Its collections would otherwise copy all that it has inherited.
-    libc = ctypes.CDLL(None)
     with suppress(AttributeError):  # Only glibc has this.
         libc.mallopt(_M_MMAP_THRESHOLD, _KEPT_MEMORY)
         libc.mallopt(_M_TRIM_THRESHOLD, _KEPT_MEMORY)
-    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with_parent()
     if os.getppid() != parent:
         os._exit(1)
 

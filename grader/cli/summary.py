@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.classroom.run import Summary
 from grader.model import Grade, Status
+from grader.model.files import decimals
 
 _MOST_LISTED = 40
 
@@ -59,7 +60,7 @@ def print_changes(summary: Summary) -> None:
 
 
 def _number(points: float | None) -> str:
-    return "-" if points is None else f"{round(points, 2):g}"
+    return decimals(points, 2) or "-"
 
 
 def _score(grade: Grade) -> str:

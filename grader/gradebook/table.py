@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from grader.model import Grade, Outline, inert
-from grader.model.files import csv_text
+from grader.model.files import csv_text, decimals
 
 
 def grades_csv(outline: Outline, grades: Iterable[Grade]) -> str:
@@ -13,9 +13,5 @@ def grades_csv(outline: Outline, grades: Iterable[Grade]) -> str:
     for grade in sorted(grades, key=lambda grade: grade.student.key):
         numbers = [grade.total, grade.max, *map(grade.points.get, names)]
         who = [inert(grade.student.key), inert(grade.student.name)]
-        rows.append([*who, grade.status, *map(_number, numbers)])
+        rows.append([*who, grade.status, *(decimals(number, 6) for number in numbers)])
     return csv_text(rows)
-
-
-def _number(points: float | None) -> str:
-    return "" if points is None else f"{points:.6f}".rstrip("0").rstrip(".")

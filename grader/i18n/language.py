@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from grader.model import GraderError, Message
+from grader.model.files import decimals
 
 if TYPE_CHECKING:
     from babel.messages import Catalog
@@ -84,7 +85,7 @@ class Language:
 
     def number(self, value: float) -> str:
         """Points: at most two decimals, with the language's decimal mark."""
-        digits = f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
+        digits = decimals(value, 2)
         if "." not in digits:
             return digits
         return digits.replace(".", self.decimal_mark or _decimal_mark(self.locale))

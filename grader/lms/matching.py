@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from grader.lms.base import Lms
 from grader.lms.bundles import same_letters
 from grader.model import Grade, GraderError, Status, Student
+from grader.model.files import decimals
 from grader.program.text import listed
 from grader.rosters import Directory
 
@@ -47,7 +48,7 @@ def pulled_key(user: int) -> str:
 
 def plain_number(value: float) -> str:
     """With a point, which LMSs read in every language, and never an exponent."""
-    return f"{value:.5f}".rstrip("0").removesuffix(".")
+    return decimals(value, 5)
 
 
 def score_for(lms: Lms, grade: Grade, maximum: float, notices: Notices) -> float:

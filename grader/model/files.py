@@ -63,3 +63,8 @@ def csv_text(rows: Iterable[Sequence[str]], *, quote_all: bool = False) -> str:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
     return text.getvalue()
+
+
+def decimals(number: float | None, most: int) -> str:
+    """With a point, no exponent and no trailing zero: `decimals(1.5, 6)` is `"1.5"`."""
+    return "" if number is None else f"{number:z.{most}f}".rstrip("0").removesuffix(".")

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from grader.explain.templating import blaming, environment
 from grader.i18n import Language
 from grader.model import Grade, Outline, Student, page_name
+from grader.model.files import decimals
 from grader.pages.names import display_names, name_order
 from grader.pages.pictures import illustrated
 from grader.pages.report_concerns import concerns
@@ -87,4 +88,4 @@ def _builtin_environment() -> Environment:
 
 @cache
 def _points(points: float | None) -> str:
-    return "" if points is None else f"{round(points, 2):g}"
+    return decimals(points, 2)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from grader.model import Cell
 from grader.worker.bindings import bound
+from grader.worker.statements import first_line
 
 _APP = re.compile(r"^app = marimo\.App\(", re.M)
 _MOST_CELLS = 1000  # Ordering them takes the square of their number.
@@ -50,7 +51,7 @@ def _block(node: ast.stmt, lines: list[str]) -> _Block | None:
 
 
 def _code(body: list[ast.stmt], lines: list[str], reads: set[str]) -> _Block:
-    first = min(part.lineno for part in (body[0], *getattr(body[0], "decorator_list", ())))
+    first = first_line(body[0])
     margin = " " * body[0].col_offset
     source = "\n".join(line.removeprefix(margin) for line in lines[first - 1 : body[-1].end_lineno])
     return _Block(Cell("code", source), reads, {name for node in body for name in bound(node)})

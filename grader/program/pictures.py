@@ -18,7 +18,7 @@ from grader.program.text import nfc
 MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 # One file can be named in thousands of cells, and each cell is stored with its pictures.
 _MOST_FROM_FILES = 32 * MIB
-_EMBEDDED = re.compile(r"(data:(image/[\w+]+);base64,)([\w+/=]+)")
+EMBEDDED = re.compile(r"(data:(image/[\w+]+);base64,)([\w+/=]+)")
 _EMPTIED = re.compile(r"data:image/[\w+]+;base64,")
 _NAMED = re.compile(
     r"""!\[[^\[\]\n]*\]\(<?([^()<>"\n]+)|<img\b[^<>]*?\bsrc=["']([^"'<>\n]+)""", re.I
@@ -34,9 +34,9 @@ def markdown_cell(source: str, attachments: object = None) -> Cell:
     >>> markdown_cell("![](attachment:a.png)", {"a.png": {"image/png": "QUJD"}}).pictures
     (Picture(address='attachment:a.png', media_type='image/png', content=b'ABC'),)
     """
-    encoded = [*_attached(attachments), *_EMBEDDED.findall(source)]
+    encoded = [*_attached(attachments), *EMBEDDED.findall(source)]
     pictures = (_decoded(*parts) for parts in encoded)
-    return Cell("markdown", _EMBEDDED.sub(r"\1", source), tuple(filter(None, pictures)))
+    return Cell("markdown", EMBEDDED.sub(r"\1", source), tuple(filter(None, pictures)))
 
 
 def with_files(

@@ -15,13 +15,13 @@ from grader.kinds import kind_of
 from grader.model import Cell, Landmark, Outline, WrittenAnswer
 from grader.model.landmarks import Landmarks
 from grader.program.landmarked import answer_at
+from grader.program.pictures import EMBEDDED
 from grader.program.scratch import is_scratch
 
 LONGEST = 64 << 10  # Characters kept of one answer.
 _BLANK = "..."
 _ANCHOR = re.compile(r"\[//\]: # \((given|question|answer)(?: (\w+))?(?: (\w+))?\)")
 _LABEL = re.compile(r"^\s*\*\*\[(\w+)\]\*\* *(\.\.\.|…)?")
-_EMBEDDED = re.compile(r"(data:image/[\w+]+;base64,)[\w+/=]+")
 _DEFINITION = re.compile(r"(?:def +)?(\w+) *[(=]")
 # What an export to `.py` puts between cells, and calls of the self-check.
 _FURNITURE = re.compile(
@@ -197,12 +197,12 @@ def _assigned(name: str, code: str) -> Iterator[str]:
 
 def _checksum(text: str) -> str:
     """Of letters and digits only, since editors and exports change the rest."""
-    text = _EMBEDDED.sub(r"\1", text)
+    text = EMBEDDED.sub(r"\1", text)
     return f"{zlib.crc32(re.sub('[^A-Za-z0-9]', '', text).encode()):08x}"
 
 
 def _tidy(text: str) -> str:
-    text = _EMBEDDED.sub(r"\1", text)
+    text = EMBEDDED.sub(r"\1", text)
     lines = (line.rstrip() for line in text.split("\n") if line.strip() not in (_BLANK, "…"))
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
     return text if re.search(r"\w", text) else ""

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from grader.gradebook import Basis
 from grader.model import GraderError
+from grader.model.files import decimals
 from grader.program.text import unix_lines
 from grader.review.handing_out import Move
 
@@ -77,7 +78,7 @@ def parse_points(text: str, least: float, most: float) -> float | None:
 
 def points_as_typed(points: float | None) -> str:
     """What `parse_points` reads back as `points`: `points_as_typed(1.5)` is `"1.5"`."""
-    return "" if points is None else f"{points:.9f}".rstrip("0").rstrip(".")
+    return decimals(points, 9)
 
 
 def parse_text(text: str) -> str:

@@ -39,7 +39,6 @@ class Table(Struct, frozen=True, kw_only=True):
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]  # Without empty rows, and without titles above the header.
     lines: tuple[int, ...]  # Where each row starts in the file.
-    delimiter: str = ","
 
     def column(self, *headings: str) -> int | None:
         """The column of the first heading that is there, whatever its case and accents."""
@@ -112,7 +111,6 @@ def read_table(path: Path, *, headings: Iterable[str] = ()) -> Table:
         header=tuple(header),
         rows=tuple((*row, *[""] * len(header))[: len(header)] for _, row in body),
         lines=tuple(line for line, _ in body),
-        delimiter=delimiter,
     )
 
 

@@ -100,9 +100,8 @@ def play(session: Session, task: Task, script: Script, cpu: float, relay: Relay 
     """The outcome's value is the observations, also those made before a failure."""
     remember_source(script.file, script.source)
     outcome = _play_once(session, task, script, cpu, relay)
-    if (
-        outcome.verdict is Verdict.CRASHED and not _SHARING.get()
-    ):  # Once may be a kill from outside.
+    # One crash may be a kill from outside.
+    if outcome.verdict is Verdict.CRASHED and not _SHARING.get():
         return _play_once(session, task, script, cpu, relay)
     return outcome
 

@@ -6,14 +6,11 @@ Unlike grading, it sets no limits and shares the modules that are already import
 import ast
 import inspect
 import io
-import random
 import re
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
-
-import numpy as np
 
 import grader
 from grader import grading
@@ -24,6 +21,7 @@ from grader.selfcheck.parsing import as_python
 from grader.session import wording
 from grader.session.live import LiveSession
 from grader.worker.answers import seed
+from grader.worker.entropy import streams_put_back
 from grader.worker.faults import Code
 from grader.worker.statements import Statement, split
 
@@ -91,8 +89,7 @@ def _execute(statement: Statement, filename: str, namespace: dict[str, Any]) -> 
 def _unseen() -> Iterator[None]:
     """Nothing is shown, `check` cells do nothing, and the random streams are put back."""
     with ExitStack() as stack:
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())
+        stack.enter_context(streams_put_back())
         seed()
         stack.callback(setattr, grader, "check", grader.check)
         vars(grader)["check"] = lambda *tasks: None

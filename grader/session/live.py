@@ -1,18 +1,17 @@
 """A session on a namespace in this very process: the student's running notebook."""
 
 import io
-import random
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stderr, redirect_stdout
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from grader.model import Limits
 from grader.session.base import Block, Relay, Session
 from grader.worker import variant
 from grader.worker.answers import Answers
+from grader.worker.entropy import streams_put_back
 from grader.worker.faults import Code
 from grader.worker.protocol import Call, Describe, Description, Packet, Read, Reply
 from grader.worker.requests import HANDLERS
@@ -38,12 +37,8 @@ class LiveSession(Session):
     def _ask(self, request: Call | Read, relay: Relay | None = None) -> Reply:
         if request == Read(None):
             return self._answers.reply(self._figures)
-        states = random.getstate(), np.random.get_state()
-        try:
+        with streams_put_back():
             return self.ask(request)
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
 
     def _call_back(self, name: str, arguments: bytes) -> bytes | None:
         return self._relay.callback(arguments) if self._relay and self._relay.callback else None

@@ -11,10 +11,10 @@ from typing import Any
 import cloudpickle
 
 
-def pickled(function: Any) -> bytes:
+def pickled(value: Any) -> bytes:
     """As `cloudpickle.dumps`: `pickle.loads(pickled(f)).__code__.co_filename` is that of `f`."""
     buffer = io.BytesIO()
-    _Pickler(buffer).dump(function)
+    _Pickler(buffer).dump(value)
     return buffer.getvalue()
 
 

@@ -11,16 +11,15 @@ import numpy as np
 
 from grader.model.folders import TURN, inside
 from grader.model.time_limit import authors_line
+from grader.session.box import lay_out
+from grader.worker.entropy import streams_put_back
 
 
 @contextmanager
 def workplace(data: Mapping[str, bytes]) -> Iterator[None]:
     """Work in a scratch folder that holds the data files where a student sees them."""
     with tempfile.TemporaryDirectory(prefix="gabarito-build-") as scratch:
-        for name, content in data.items():
-            path = Path(scratch, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        lay_out(scratch, data)
         with inside(Path(scratch)), warnings.catch_warnings(action="ignore"):
             yield
 
@@ -28,15 +27,10 @@ def workplace(data: Mapping[str, bytes]) -> Iterator[None]:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Make code that calls `random` or `np.random` directly repeat."""
-    with TURN:
-        python, numpy = random.getstate(), np.random.get_state()
+    with TURN, streams_put_back():
         random.seed(seed)
         np.random.seed(seed % 2**32)
-        try:
-            yield
-        finally:
-            random.setstate(python)
-            np.random.set_state(numpy)
+        yield
 
 
 def describe(error: BaseException, filename: str) -> str:

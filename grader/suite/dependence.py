@@ -7,6 +7,7 @@ import ast
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from grader.suite import syntax
+from grader.worker.bindings import root
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -119,9 +120,9 @@ class Dependence:
                     targets.append(each)
                 case ast.Global(declared):
                     targets += map(ast.Name, declared)
-                case ast.Expr(ast.Call(func, args)) if _root(func) not in _SHOWING | self._plotting:
+                case ast.Expr(ast.Call(func, args)) if root(func) not in _SHOWING | self._plotting:
                     targets += [func, *args] if isinstance(func, ast.Attribute) else args
-        names = set(filter(None, map(_root, targets)))
+        names = set(filter(None, map(root, targets)))
         return names | {self._aliases[name] for name in names & self._aliases.keys()}
 
     def _is_setting(self, at: int, node: ast.stmt) -> bool:
@@ -155,8 +156,8 @@ def _aliases(body: Iterable[ast.stmt]) -> Iterator[tuple[str, str]]:
     """After `row = A[0]`, a change to `row` is one to `A`."""
     for node in body:
         match node:
-            case ast.Assign([ast.Name(name)], value) if _root(value):
-                yield name, _root(value)
+            case ast.Assign([ast.Name(name)], value) if root(value):
+                yield name, root(value)
 
 
 def _loaded(node: ast.AST) -> set[str]:
@@ -200,10 +201,3 @@ def _parameters(arguments: ast.arguments) -> set[str]:
 def _words(node: ast.AST) -> set[str]:
     attributes = {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
     return attributes | syntax.mentioned(node)
-
-
-def _root(node: ast.expr) -> str:
-    """`a` for `a.b[0].c`, and "" for what does not begin with a name."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""

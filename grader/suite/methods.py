@@ -113,9 +113,8 @@ class Running:
     method: Method
     session: RemoteSession
     limits: Limits
-    varied: Callable[
-        [Variation], RemoteSession
-    ]  # The same method run another way, started on first use.
+    # The same method run another way, started on first use.
+    varied: Callable[[Variation], RemoteSession]
     eager: bool = False  # Its variations are worth starting side by side.
 
     def ask(self, task: Task, case: Case, variation: Variation | None = None) -> Outcome:

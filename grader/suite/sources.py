@@ -34,9 +34,8 @@ class Sources:
     accepted: tuple[SourceFile, ...]
     data: dict[str, bytes]
     seed: str
-    modules: dict[str, SourceFile] = field(
-        default_factory=dict
-    )  # That the reference imports, by path.
+    # Those that the reference imports, by path.
+    modules: dict[str, SourceFile] = field(default_factory=dict)
 
     @property
     def code(self) -> tuple[SourceFile, ...]:

@@ -29,3 +29,10 @@ def bindings(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             case _:
                 children = list(ast.iter_child_nodes(node))
                 pending += ((child, statement) for child in reversed(children))
+
+
+def root(node: ast.expr) -> str:
+    """`a` for `a.b[0].c`, and "" for what does not begin with a name."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""

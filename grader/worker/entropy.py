@@ -2,7 +2,11 @@
 
 import random
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+import numpy as np
 
 _source = random.Random(0)
 _reseed = _source.seed  # Bound before `Random.seed` is replaced.
@@ -27,6 +31,17 @@ def restart(seed: int) -> None:
         generator := getattr(sys.modules.get("torch"), "default_generator", None)
     ):
         generator.manual_seed(seed)
+
+
+@contextmanager
+def streams_put_back() -> Iterator[None]:
+    """Whatever is drawn or seeded inside, `random` and `np.random` then go on where they were."""
+    python, numpy = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)
 
 
 def _in_a_worker() -> bool:

@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from grader.worker.answers import is_stub
+from grader.worker.bindings import root
 from grader.worker.faults import Code
 from grader.worker.reach import codes, operands
 from grader.worker.statements import Statement
@@ -75,19 +76,12 @@ def _changed(node: ast.AST) -> Iterator[str]:
     """The names whose objects a statement plainly changes: `w[0] = 1`, `w.sort()`."""
     match node:
         case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-            yield from _root(node)
+            yield root(node)
         case ast.Expr(ast.Call(ast.Attribute(owner, method), keywords=keywords)):
             if method in _CHANGE_IN_PLACE or any(word.arg == "inplace" for word in keywords):
-                yield from _root(owner)
+                yield root(owner)
         case ast.FunctionDef() | ast.ClassDef() | ast.Call() | ast.BinOp():
             pass
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from _changed(child)
-
-
-def _root(node: ast.expr) -> Iterator[str]:
-    while isinstance(node, ast.Subscript | ast.Attribute):
-        node = node.value
-    if isinstance(node, ast.Name):
-        yield node.id

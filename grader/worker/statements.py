@@ -57,7 +57,7 @@ def _parse(source: str, offset: int, transform: Callable[[str], str]) -> list[St
     if offset:
         ast.increment_lineno(tree, offset)
     return [
-        Statement(_first_line(node), node.end_lineno or node.lineno, tuple(bound(node)), node)
+        Statement(first_line(node), node.end_lineno or node.lineno, tuple(bound(node)), node)
         for whole in tree.body
         for node in _one_import_each(whole)
     ]
@@ -131,8 +131,9 @@ def _broken(
     yield Statement(offset + 1, offset + 1 + text.count("\n"), tuple(names), error=error)
 
 
-def _first_line(node: ast.stmt) -> int:
-    return min([node.lineno, *(item.lineno for item in getattr(node, "decorator_list", ()))])
+def first_line(node: ast.stmt) -> int:
+    """Where a statement begins, which is at its decorators if it has any."""
+    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 
 def _one_import_each(node: ast.stmt) -> list[ast.stmt]:

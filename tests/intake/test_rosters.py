@@ -65,7 +65,7 @@ def test_a_table_keeps_every_cell_as_it_was(tmp_path):
     long = "x" * 200_000
     content = f'\ufeffIdentifier;Grade;Comments\r\nParticipant 1;8,50;" a\r\n""b"";"\r\nP 2;;{long}'
     table = intake.read_table(write(tmp_path / "w.csv", content))
-    assert (table.header, table.delimiter) == (("Identifier", "Grade", "Comments"), ";")
+    assert table.header == ("Identifier", "Grade", "Comments")
     assert table.rows == (("Participant 1", "8,50", ' a\r\n"b";'), ("P 2", "", long))
     assert (table.lines, table.column("Nota", "GRADE")) == ((2, 4), 1)
 

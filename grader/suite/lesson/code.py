@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from grader.suite.lesson.markers import Marked, marked_in
-from grader.worker.statements import Statement, split
+from grader.worker.bindings import root
+from grader.worker.statements import Statement, first_line, split
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _TIMED = re.compile(r"(?m)^([ \t]*)%time +")
@@ -118,7 +119,7 @@ class Code:
         """Half of a statement would be broken code, and half of the answer."""
         if marked.region or not (node := self._innermost(marked.first)):
             return marked
-        return replace(marked, first=_first_line(node), last=node.end_lineno or node.lineno)
+        return replace(marked, first=first_line(node), last=node.end_lineno or node.lineno)
 
     def _innermost(self, line: int) -> ast.stmt | None:
         """The smallest statement that has this line. Of `if a: b`, that is the whole."""
@@ -127,14 +128,10 @@ class Code:
             for statement in self.statements
             if statement.node and statement.line <= line <= statement.end
             for node in ast.walk(statement.node)
-            if isinstance(node, ast.stmt) and _first_line(node) <= line <= (node.end_lineno or 0)
+            if isinstance(node, ast.stmt) and first_line(node) <= line <= (node.end_lineno or 0)
             if not self._lines[node.lineno - 1].startswith("elif", node.col_offset)
         ]
-        return max(around, key=lambda node: (_first_line(node), -node.col_offset), default=None)
-
-
-def _first_line(node: ast.stmt) -> int:
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        return max(around, key=lambda node: (first_line(node), -node.col_offset), default=None)
 
 
 def _outermost(found: list[Marked]) -> list[Marked]:
@@ -167,16 +164,10 @@ def changed_by(statement: Statement) -> set[str]:
     for node in ast.walk(statement.node):
         match node:
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                changed: ast.expr = node
+                names.add(root(node))
             case ast.Expr(ast.Call(func=ast.Attribute() as method)):
-                changed = method
-            case _:
-                continue
-        while isinstance(changed, ast.Subscript | ast.Attribute):
-            changed = changed.value
-        if isinstance(changed, ast.Name):
-            names.add(changed.id)
-    return names
+                names.add(root(method))
+    return names - {""}
 
 
 def _stub(name: str, node: ast.stmt | None) -> str:

@@ -22,9 +22,9 @@ class Sparse(ValueType):
     tags = b"p"
 
     def recognises(self, cls: type) -> bool:
-        return issubclass(cls, loaded("scipy.sparse.dok_array")) or issubclass(
-            cls, loaded("scipy.sparse.dok_matrix")
-        )  # Their nearest ancestor is dict.
+        """Dictionaries of keys, whose nearest ancestor is dict."""
+        names = "scipy.sparse.dok_array", "scipy.sparse.dok_matrix"
+        return any(issubclass(cls, loaded(name)) for name in names)
 
     def write(self, value: Any, writer: Writer, depth: int) -> None:
         stored = value.tocoo()

@@ -41,10 +41,8 @@ class _Writer:
                 signed = (f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in rest)
                 return first + "".join(signed), _SUM
             case "Mul", (factor, _) if self.sp and factor.name == "Rational" and _sums(node):
-                return (
-                    f"sp.Mul({self.all(node.arguments)}, evaluate=False)",
-                    _ATOM,
-                )  # Or it expands.
+                # Written with `*`, the number would be multiplied into the sum.
+                return f"sp.Mul({self.all(node.arguments)}, evaluate=False)", _ATOM
             case "Mul" | "MatMul", (first_factor, *factors) if factors:
                 start = (
                     "-" if first_factor.data == (-1, 1) else f"{self.text(first_factor, _PRODUCT)}*"
