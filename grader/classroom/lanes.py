@@ -1,5 +1,6 @@
 """Spread work over this machine's cores: orders to grade, pages to write, mutants to try."""
 
+import functools
 import gc
 import multiprocessing
 import os
@@ -46,14 +47,20 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def run_in_lanes(work: Work, orders: Sequence[Order], jobs: int) -> Iterator[tuple[Order, Done]]:
-    """Yields as they finish. Only a few results wait at a time, so memory stays flat."""
+def run_in_lanes(
+    work: Work, orders: Sequence[Order], jobs: int, meanwhile: Callable[[], None] = lambda: None
+) -> Iterator[tuple[Order, Done]]:
+    """Yields as they finish. Only a few results wait at a time, so memory stays flat.
+
+    `meanwhile` is called once, in this process, as soon as the lanes have work.
+    """
+    once = functools.cache(meanwhile)
     _inherited[:] = [lambda index: work(orders[index])]
     waiting = deque(range(len(orders)))
     while waiting:
-        suspects = yield from _until_broken(orders, waiting, min(jobs, len(waiting)))
+        suspects = yield from _until_broken(orders, waiting, min(jobs, len(waiting)), once)
         for index in suspects:  # A lane was killed. Each of its neighbours gets a run alone.
-            if (yield from _until_broken(orders, deque([index]), 1)):
+            if (yield from _until_broken(orders, deque([index]), 1, once)):
                 students = orders[index].submission.students
                 yield orders[index], Done("", not_graded(RunnerError(_KILLED), students))
 
@@ -94,7 +101,7 @@ def call_in_lanes(
 
 
 def _until_broken(
-    orders: Sequence[Order], waiting: deque[int], jobs: int
+    orders: Sequence[Order], waiting: deque[int], jobs: int, meanwhile: Callable[[], None]
 ) -> Generator[tuple[Order, Done], None, list[int]]:
     running: dict[Future[Done], int] = {}
     try:
@@ -103,6 +110,7 @@ def _until_broken(
                 while waiting and len(running) < 4 * jobs:
                     running[pool.submit(_run, waiting[0])] = waiting[0]
                     waiting.popleft()
+                meanwhile()
                 for future in wait(running, _LISTEN_SECONDS, FIRST_COMPLETED).done:
                     done = future.result()
                     yield orders[running.pop(future)], done

@@ -110,11 +110,15 @@ def grade_class(
             runner.warm([*sources, case_imports(built.suite)] if programs else [])
         if not request.dry_run:  # While the server imports.
             keep_files(book, found.submissions, fingerprints, limits)
-        if orders and not request.dry_run:
-            # A broken template shows now, and not after the whole run.
-            pages.warm(map(unrun, programs))
-            report(outline, [], templates=pages.templates)
-        results = stack.enter_context(closing(_results(request, built, orders, classmates, runner)))
+
+        def warm_pages() -> None:
+            """A broken template shows now, and not after the whole run."""
+            if not request.dry_run:
+                pages.warm(map(unrun, programs))
+                report(outline, [], templates=pages.templates)
+
+        results = _results(request, built, orders, classmates, runner, meanwhile=warm_pages)
+        stack.enter_context(closing(results))
         progress(0, len(orders))
         failed = False
         for count, (order, done) in enumerate(results, 1):
@@ -143,6 +147,7 @@ def _results(
     orders: Sequence[Order],
     classmates: frozenset[str],
     runner: Runner,
+    meanwhile: Callable[[], None],
 ) -> Generator[tuple[Order, Done], None, None]:
     if not orders:
         return
@@ -151,6 +156,7 @@ def _results(
     if request.cluster:
         from grader.classroom.cluster import run_on_cluster
 
+        meanwhile()
         secrets = [request.course.root, request.course.out, request.source]
         yield from run_on_cluster(
             request.cluster, built, classmates, orders, request.sandbox, secrets
@@ -170,7 +176,7 @@ def _results(
         )
         return Done(fingerprint, result, transcript)
 
-    yield from run_in_lanes(work, orders, request.jobs or cores())
+    yield from run_in_lanes(work, orders, request.jobs or cores(), meanwhile)
 
 
 def _copy_of(gradebook: Path, stack: ExitStack) -> Path:
