@@ -19,11 +19,10 @@ from grader.pages.names import display_names, name_order
 from grader.pages.pictures import illustrated
 from grader.pages.report_concerns import concerns
 from grader.pages.report_figures import rates, spread, wrong_groups
+from grader.similarity.pairs import PAIRS_SHOWN, SuspectPair
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-    from grader.similarity import SuspectPair
 
 
 def report(
@@ -65,6 +64,7 @@ def instructor_environment(templates: Path | None) -> Environment:
     env = environment(templates, Language.load(None))
     env.filters["illustrated"] = illustrated
     env.filters["points"] = _points
+    env.globals["PAIRS_SHOWN"] = PAIRS_SHOWN
     env.filters["by_key"] = lambda grades: {grade.student.key: grade.student for grade in grades}
     return env
 
