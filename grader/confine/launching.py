@@ -53,8 +53,9 @@ class ServerProcess:
 def launch_ahead() -> None:
     """Start a server now, for the runner that this process will open once it has imported it."""
     if sys.platform == "linux" and not _ahead:
-        _ahead.append(ServerProcess())
-        atexit.register(_ahead[0].close)
+        with suppress(OSError):  # The runner will try again, where the command can say why.
+            _ahead.append(ServerProcess())
+            atexit.register(_ahead[0].close)
 
 
 def launched() -> ServerProcess:
