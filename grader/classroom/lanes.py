@@ -48,7 +48,7 @@ def cores() -> int:
 
 
 def run_in_lanes(
-    work: Work, orders: Sequence[Order], jobs: int, meanwhile: Callable[[], None] = lambda: None
+    work: Work, orders: Sequence[Order], jobs: int, meanwhile: Callable[[], None]
 ) -> Iterator[tuple[Order, Done]]:
     """Yields as they finish. Only a few results wait at a time, so memory stays flat.
 
@@ -111,7 +111,8 @@ def _until_broken(
                     running[pool.submit(_run, waiting[0])] = waiting[0]
                     waiting.popleft()
                 meanwhile()
-                for future in wait(running, _LISTEN_SECONDS, FIRST_COMPLETED).done:
+                finished = wait(running, _LISTEN_SECONDS, FIRST_COMPLETED).done
+                for future in sorted(finished, key=running.__getitem__):  # A set has no order.
                     done = future.result()
                     yield orders[running.pop(future)], done
     except BrokenExecutor:
