@@ -24,7 +24,7 @@ _PARTS = {
 _SIGNS = {
     "pandas": ("pandas",),
     "matplotlib.pyplot": ("matplotlib", "seaborn", "pylab", ".plot", ".hist("),
-    # Many import pyplot and draw nothing, and a first drawing costs a fifth of a second.
+    # Many import pyplot and draw nothing, and a first drawing costs about 30 ms.
     "matplotlib.backends.backend_agg": ("plt.", "pyplot.", "sns.", "pylab", ".plot", ".hist("),
     "IPython": ("\n%", "\n!", "display(", "IPython", "\nget_ipython", "ipywidgets"),
 }
